@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(millrace VERSION 0.1.0 LANGUAGES C CXX)  # FindHDF5 needs C
+
+set(MILLRACE_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if CUDA 12.4 or later is found")
+set(MILLRACE_CPU_ARCH native CACHE STRING "The value of -march; empty for the compiler's default")
+option(MILLRACE_WERROR "Treat warnings as errors" ON)
+option(MILLRACE_TESTS "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/Cuda.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Parts.cmake)
+
+add_subdirectory(solver)
+add_subdirectory(postprocess)
+add_subdirectory(app)
+
+if(MILLRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,57 @@
+// The commands, as plain functions of their arguments. Each returns an exit code; main.cpp parses the command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "postprocess/compare.hpp"
+#include "solver/run/run.hpp"
+
+namespace millrace {
+
+namespace exit_code {
+constexpr int success = 0;
+constexpr int check_failed = 1;
+constexpr int bad_input = 2;
+constexpr int diverged = 3;
+constexpr int machine_failed = 4;
+constexpr int stopped = 5;
+}  // namespace exit_code
+
+/// The options of every command that takes a case.
+struct CaseOptions {
+  Overrides overrides;
+  MachineRequest machine;
+  bool overwrite = false;
+  bool quiet = false;
+};
+
+struct VerifyArguments {
+  std::vector<std::string> cases;
+  bool update = false;
+  std::string junit;
+};
+
+struct CompareArguments {
+  std::string file;
+  std::string reference;
+  Tolerance tolerance{.atol = 0, .rtol = 1e-9};
+  std::vector<std::string> fields;
+};
+
+struct SampleArguments {
+  std::string file;
+  std::string points;
+  std::vector<std::string> line;
+  int count = 101;
+};
+
+int run_command(const std::string& file, const CaseOptions& options);
+int check_command(const std::string& file, const CaseOptions& options);
+int graph_command(const std::string& file, const CaseOptions& options);
+int verify_command(const VerifyArguments& arguments, const CaseOptions& options);
+int compare_command(const CompareArguments& arguments);
+int sample_command(const SampleArguments& arguments);
+
+}  // namespace millrace

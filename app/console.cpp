@@ -1,0 +1,98 @@
+#include "app/console.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace millrace {
+namespace {
+
+std::atomic<bool> stop_requested{false};  // a signal handler can reach nothing else
+
+void catch_stop_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { stop_requested = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
+}
+
+}  // namespace
+
+Console::Console(const Case& setup, const CaseOptions& options)
+    : setup_(setup), options_(options), terminal_(isatty(STDERR_FILENO) != 0) {}
+
+RunResult Console::run() {
+  catch_stop_signals();
+  RunResult result = run_case(setup_, {.machine = options_.machine,
+                                       .overwrite = options_.overwrite,
+                                       .stop = &stop_requested,
+                                       .notice = [this](const std::string& text) { notice(text); },
+                                       .progress = [this](const ClockState& now) { progress(now); }});
+  clear_bar();
+  return result;
+}
+
+void Console::clear_bar() {
+  if (bar_shown_) std::fputs("\r\x1b[K", stderr);
+  bar_shown_ = false;
+}
+
+void Console::notice(const std::string& text) {
+  if (options_.quiet && !text.starts_with("warning")) return;
+  clear_bar();
+  fmt::print(stderr, "{}\n", text);
+}
+
+double Console::fraction_done(const ClockState& now) const {
+  const TimeSettings& time = setup_.time;
+  const double by_steps =
+      time.max_steps == no_step ? 0 : static_cast<double>(now.step) / static_cast<double>(time.max_steps);
+  return std::clamp(std::max(now.time / time.end, by_steps), 0.0, 1.0);
+}
+
+void Console::progress(const ClockState& now) {
+  constexpr int bar_width = 20;
+  constexpr double bar_interval = 0.1;
+  constexpr double longest_log_interval = 300;
+  if (!first_) {
+    first_ = now;
+    stopwatch_ = {};
+    next_report_ = terminal_ ? 0 : 1;
+    return;
+  }
+  const double elapsed = stopwatch_.seconds();
+  if (options_.quiet || elapsed < next_report_) return;
+  next_report_ = elapsed + (terminal_ ? bar_interval : std::clamp(elapsed / 2, 2.0, longest_log_interval));
+
+  const double done = fraction_done(now);
+  const double gained = done - fraction_done(*first_);
+  std::string text = fmt::format("{:3.0f}%  t = {:.4g}  step {}", std::floor(100 * done), now.time, now.step);
+  if (setup_.time.steady > 0) text += fmt::format("  change {:.1e}", now.rate_of_change);
+  if (gained > 0 && elapsed > bar_interval) {
+    text += fmt::format("  {}{} left", setup_.time.steady > 0 ? "at most " : "",
+                        format_seconds(elapsed * (1 - done) / gained));
+  }
+  if (terminal_) {
+    fmt::print(stderr, "\r[{:{}}] {}\x1b[K", std::string(static_cast<std::size_t>(done * bar_width), '#'), bar_width,
+               text);
+    bar_shown_ = true;
+  } else {
+    fmt::print(stderr, "{}\n", text);
+  }
+}
+
+std::string format_seconds(double seconds) {
+  if (seconds < 100) return fmt::format("{:.{}f} s", seconds, seconds < 10 ? 2 : 0);
+  return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string format_bytes(double bytes) {
+  constexpr auto units = std::to_array({"B", "kB", "MB", "GB", "TB"});
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+  return fmt::format("{:.3g} {}", bytes, units[unit]);
+}
+
+}  // namespace millrace

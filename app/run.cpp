@@ -1,0 +1,44 @@
+#include <fmt/format.h>
+
+#include "app/console.hpp"
+
+namespace millrace {
+namespace {
+
+std::string outcome(const RunResult& result) {
+  const std::string where = fmt::format("t = {:g} after {} steps", result.clock.time, result.clock.step);
+  if (result.status == Status::steady) return "steady at " + where;
+  if (result.status == Status::max_steps) return "reached max_steps at " + where;
+  return fmt::format("{} at {}", status_name(result.status), where);
+}
+
+}  // namespace
+
+int run_command(const std::string& file, const CaseOptions& options) {
+  const Case setup = load_case(file, options.overrides);
+  const RunResult result = Console(setup, options).run();
+  const fs::path& folder = setup.output.directory;
+
+  if (result.status == Status::diverged) {
+    fmt::print(stderr, "error: {}\nTo see the last state: paraview {}\n", result.explanation,
+               (folder / "diverged.xdmf").string());
+    return exit_code::diverged;
+  }
+  if (result.status == Status::stopped) {
+    fmt::print(stderr, "{}: {}; the same command resumes it\n", setup.name, outcome(result));
+    return exit_code::stopped;
+  }
+  if (options.quiet) return exit_code::success;
+  if (result.was_finished) {
+    fmt::print(stderr, "{}: already finished ({}); --overwrite runs it again\n", setup.name, outcome(result));
+  } else {
+    fmt::print(stderr, "{}: {}, in {} of stepping ({:.0f} µs a step)\n", setup.name, outcome(result),
+               format_seconds(result.stepping_seconds),
+               1e6 * result.stepping_seconds / static_cast<double>(std::max<std::int64_t>(1, result.steps_taken)));
+  }
+  const fs::path index = folder / (fs::exists(folder / "fields.xdmf") ? "fields.xdmf" : "final.xdmf");
+  fmt::print(stderr, "To open the result: paraview {}\n", index.string());
+  return exit_code::success;
+}
+
+}  // namespace millrace

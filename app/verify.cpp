@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/console.hpp"
+#include "postprocess/checks.hpp"
+#include "solver/error.hpp"
+
+namespace millrace {
+namespace {
+
+struct CaseReport {
+  std::string name;
+  std::vector<Verdict> verdicts;
+  double seconds = 0;
+
+  std::ptrdiff_t failures() const { return std::ranges::count(verdicts, false, &Verdict::passed); }
+};
+
+CaseReport verify_case(const Case& setup, const CaseOptions& options, bool update) {
+  if (setup.checks.empty()) return {setup.name, {{"checks", false, "the case has no checks"}}};
+  const RunResult result = Console(setup, options).run();
+  CaseReport report{setup.name, {}, result.wall_seconds};
+  if (result.status == Status::diverged || result.status == Status::stopped) {
+    report.verdicts.push_back(
+        {"run", false, result.status == Status::stopped ? "stopped before its end" : result.explanation});
+    return report;
+  }
+  for (const Check& check : setup.checks) {
+    if (const auto* fields = std::get_if<FieldsCheck>(&check.what); fields != nullptr && update) {
+      update_reference(*fields, setup.output.directory);
+      fmt::print(stderr, "updated {}\n", fields->reference.string());
+    }
+    std::ranges::move(judge(check, setup.output.directory), std::back_inserter(report.verdicts));
+  }
+  return report;
+}
+
+std::string junit_xml(const std::vector<CaseReport>& reports) {
+  std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
+  for (const CaseReport& report : reports) {
+    const std::string name = xml_escaped(report.name);
+    text += fmt::format(" <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" time=\"{:.3f}\">\n", name,
+                        report.verdicts.size(), report.failures(), report.seconds);
+    for (const Verdict& verdict : report.verdicts) {
+      text +=
+          fmt::format("  <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", name, xml_escaped(verdict.subject),
+                      verdict.passed ? "" : fmt::format("<failure message=\"{}\"/>", xml_escaped(verdict.detail)));
+    }
+    text += " </testsuite>\n";
+  }
+  return text + "</testsuites>\n";
+}
+
+}  // namespace
+
+int verify_command(const VerifyArguments& arguments, const CaseOptions& options) {
+  const ScratchFolder scratch;
+  const std::optional<fs::path>& kept = options.overrides.output_directory;
+  std::vector<Case> cases;
+  for (const std::string& file : arguments.cases) {
+    Overrides overrides = options.overrides;
+    if (!kept || arguments.cases.size() > 1) {
+      overrides.output_directory =
+          kept.value_or(scratch.path()) / fmt::format("{}_{}", cases.size(), fs::path(file).stem().string());
+    }
+    Case& setup = cases.emplace_back(load_case(file, overrides));
+    require_references(setup, arguments.update);
+    if (!kept) setup.output.frames.write.clear();  // their times still shape the steps
+    if (kept && !options.overwrite && fs::exists(setup.output.directory / "case.yaml")) {
+      throw InputError(setup.output.directory.string() + " holds a run; verify starts afresh, so add --overwrite");
+    }
+  }
+
+  std::vector<CaseReport> reports;
+  std::ptrdiff_t failures = 0;
+  std::ptrdiff_t total = 0;
+  for (const Case& setup : cases) {
+    const CaseReport& report = reports.emplace_back(verify_case(setup, options, arguments.update));
+    for (const Verdict& verdict : report.verdicts) {
+      fmt::print("{}  {}: {}: {}\n", verdict.passed ? "PASS" : "FAIL", report.name, verdict.subject, verdict.detail);
+    }
+    std::fflush(stdout);
+    failures += report.failures();
+    total += std::ssize(report.verdicts);
+  }
+  fmt::print("{} of {} checks passed\n", total - failures, total);
+  if (!arguments.junit.empty()) write_text(arguments.junit, junit_xml(reports));
+  return failures == 0 ? exit_code::success : exit_code::check_failed;
+}
+
+}  // namespace millrace

@@ -1,0 +1,20 @@
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(yaml-cpp REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+if(NOT TARGET yaml-cpp::yaml-cpp)  # version 0.7 has no namespace
+  add_library(yaml-cpp::yaml-cpp INTERFACE IMPORTED)
+  target_link_libraries(yaml-cpp::yaml-cpp INTERFACE yaml-cpp)
+endif()
+
+find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
+find_library(FFTW_DOUBLE_LIBRARY fftw3 REQUIRED)
+find_library(FFTW_SINGLE_LIBRARY fftw3f REQUIRED)
+add_library(FFTW::FFTW INTERFACE IMPORTED)
+target_include_directories(FFTW::FFTW INTERFACE ${FFTW_INCLUDE_DIR})
+target_link_libraries(FFTW::FFTW INTERFACE ${FFTW_DOUBLE_LIBRARY} ${FFTW_SINGLE_LIBRARY})

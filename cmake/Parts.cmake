@@ -1,0 +1,40 @@
+# The options that every part shares, and the function that declares a part.
+
+# The kernels are headers, so their target carries the options.
+add_library(millrace_kernels INTERFACE)
+target_include_directories(millrace_kernels INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(millrace_kernels INTERFACE MILLRACE_CUDA=${MILLRACE_HAS_CUDA}
+                                                      MILLRACE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(millrace_kernels INTERFACE OpenMP::OpenMP_CXX)
+
+set(host_options -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno -fno-trapping-math
+                 -ffp-contract=fast)
+set(device_options --expt-relaxed-constexpr -lineinfo --diag-suppress=1675)  # 1675: a pragma meant for GCC
+if(MILLRACE_CPU_ARCH)
+  list(APPEND host_options -march=${MILLRACE_CPU_ARCH})
+endif()
+if(MILLRACE_WERROR)
+  list(APPEND host_options -Werror)
+  list(APPEND device_options --Werror=all-warnings)
+endif()
+list(JOIN host_options "," forwarded)
+target_compile_options(millrace_kernels INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:${host_options}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:${device_options};-Xcompiler=${forwarded},-fopenmp>")
+
+# millrace_part(NAME SOURCES ... PORTABLE ... CUDA ... USES ... PRIVATE ...)
+#   PORTABLE  sources that record functors, which nvcc compiles if the build has CUDA
+#   CUDA      sources that are left out of a build without it
+#   USES      parts whose headers this part's headers include
+#   PRIVATE   libraries and parts that only its sources use
+function(millrace_part name)
+  cmake_parse_arguments(PART "" "" "SOURCES;PORTABLE;CUDA;USES;PRIVATE" ${ARGN})
+  add_library(${name} STATIC ${PART_SOURCES} ${PART_PORTABLE})
+  target_link_libraries(${name} PUBLIC millrace_kernels ${PART_USES} PRIVATE ${PART_PRIVATE})
+  if(MILLRACE_HAS_CUDA)
+    target_sources(${name} PRIVATE ${PART_CUDA})
+    if(PART_PORTABLE)
+      set_source_files_properties(${PART_PORTABLE} PROPERTIES LANGUAGE CUDA)
+    endif()
+  endif()
+endfunction()

@@ -1,0 +1,14 @@
+description: The cavity of cavity.yaml on twice the cells along each axis, and so four times as close to the reference.
+parameters: {Re: 1000}
+domain:
+  x: {range: [0, 1], cells: 256}
+  y: {range: [0, 1], cells: 256}
+fluid: {viscosity: 1/Re}
+boundaries:
+  x: wall
+  y_min: wall
+  y_max: {type: wall, velocity: [1, 0]}
+time: {end: 200, steady: 1e-5}
+checks:
+  - {sample: reference/botella_peyret_u.csv, atol: 0.003}
+  - {sample: reference/botella_peyret_v.csv, atol: 0.003}

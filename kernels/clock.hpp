@@ -1,0 +1,186 @@
+// Time, the choice of dt, and the decision to stop: all made on the device.
+#pragma once
+
+#include "kernels/condition.hpp"
+
+namespace millrace {
+
+/// Wray's three-stage Runge-Kutta scheme in base form, with R the momentum tendency and P the projection:
+///   u1 = P(u0 + 8/15 dt R(u0)),   base = u0 + 1/4 dt R(u0)
+///   u2 = P(base + 5/12 dt R(u1))
+///   u3 = P(base + 3/4 dt R(u2))
+namespace wray {
+
+constexpr int stages = 3;
+constexpr double base_weight = 1.0 / 4;
+
+MILLRACE_HD constexpr double weight(int stage) {
+  if (stage == 0) return 8.0 / 15;
+  return stage == 1 ? 5.0 / 12 : 3.0 / 4;
+}
+
+/// The fraction of the step that a stage's result has reached.
+MILLRACE_HD constexpr double reach(int stage) { return stage == 0 ? weight(0) : base_weight + weight(stage); }
+
+/// One value's unprojected result, from its change dt R. Stage 0 writes `base`; the others read it.
+template <class T>
+MILLRACE_HD T advance(int stage, T value, T change, T& base) {
+  if (stage != 0) return base + T(weight(stage)) * change;
+  base = value + T(base_weight) * change;
+  return value + T(weight(0)) * change;
+}
+
+/// Recovers u0 from stage 0's two results, which spares the fused steps a copy of it.
+template <class T>
+MILLRACE_HD T starting_value(T unprojected, T base) {
+  return base + T(base_weight / (weight(0) - base_weight)) * (base - unprojected);
+}
+
+}  // namespace wray
+
+enum class Status : int { running, finished, steady, max_steps, diverged, stopped };
+
+/// What the case asks of the clock. A "speed" here is |u|/dx + |v|/dy + |w|/dz: the Courant number per unit time.
+struct StepRules {
+  double fixed_dt;  ///< 0 for adaptive steps
+  double cfl;
+  double dt_limit;  ///< from diffusion and from the boundaries' speed
+  double end;
+  double steady;  ///< 0 for no steady test
+  std::int64_t max_steps;
+  std::int64_t history_every;
+};
+
+/// Where one launch ends. Only `landing` changes the solution.
+struct Leg {
+  double landing;     ///< a time to reach exactly; at most the end
+  double pause_time;  ///< return after the first step that reaches it
+  std::int64_t pause_step;
+};
+
+/// The part of the clock that a checkpoint holds.
+struct ClockState {
+  double time;
+  double time_error;  ///< what rounding has added to `time` since the last landing
+  double last_dt;
+  double longest_dt;
+  double speed;  ///< the largest, as the last stage saw it, a third of a step ago
+  double speed_growth;
+  double rate_of_change;
+  std::int64_t step;
+};
+
+struct Clock {
+  // What every stage reads comes first, in one cache line.
+  double dt;
+  int idle;     ///< a row or the leg's end is due: unrolled steps store nothing until it has been served
+  int swapped;  ///< an odd number of steps have run in this leg
+  int watch_change;
+  Peak speed_peak;
+  Peak change_peak;  ///< largest |u1 - u0|
+  int row_due;
+  int leg_over;
+  int rows;  ///< history rows collected in this leg
+  Status status;
+  double next_time;
+  ClockState state;
+  StepRules rules;
+  Leg leg;
+
+  MILLRACE_HD double stage_time(int stage) const {
+    return stage == wray::stages - 1 ? next_time : state.time + wray::reach(stage) * dt;
+  }
+
+  /// Solves dt (speed + growth (lag + dt)) = cfl, so that an accelerating flow keeps its Courant number as well.
+  /// The rounding is spelled out: several kernels plan steps, and no bit may depend on which one did.
+  MILLRACE_HD double stable_dt() const {
+    if (rules.fixed_dt > 0) return rules.fixed_dt;
+    const double now = std::fma(state.speed_growth, state.last_dt * (1 - wray::reach(1)), state.speed);
+    const double dt_flow = 2 * rules.cfl / (now + std::sqrt(std::fma(now, now, 4 * state.speed_growth * rules.cfl)));
+    return smaller(rules.dt_limit, dt_flow);
+  }
+
+  /// Picks the next step. The approach to a landing is spread over the last steps, so that none is a sliver.
+  MILLRACE_HD void plan() {
+    constexpr double slack = 1e-6;
+    constexpr double spread_steps = 3;
+    dt = stable_dt();
+    const double left = leg.landing - state.time;
+    const double steps = larger(1.0, std::ceil(left / dt - slack));
+    const bool fits = rules.fixed_dt > 0 && std::fabs(left - steps * dt) <= slack * dt;
+    if (steps <= spread_steps && !fits) dt = left / steps;
+    next_time = steps == 1 ? leg.landing : state.time + (dt - state.time_error);
+    watch_change = static_cast<int>(rules.steady > 0 || leg_ends_at(state.step + 1, next_time) ||
+                                    (state.step + 1) % rules.history_every == 0);
+  }
+
+  MILLRACE_HD bool leg_ends_at(std::int64_t step, double time) const {
+    return time >= smaller(leg.landing, leg.pause_time) || step >= smaller(leg.pause_step, rules.max_steps);
+  }
+
+  /// A blow-up is caught while the numbers are still finite, so that its place can be found.
+  MILLRACE_HD Status judge() const {
+    constexpr double runaway_courant = 100;
+    constexpr double collapsed_dt = 1e-7;
+    if (!(state.speed * state.last_dt < runaway_courant)) return Status::diverged;
+    if (rules.fixed_dt == 0 && state.speed * state.longest_dt * collapsed_dt > rules.cfl) return Status::diverged;
+    if (state.time >= rules.end) return Status::finished;
+    // The first step cannot feel a wall that starts moving from rest.
+    if (state.step > 1 && state.rate_of_change < rules.steady) return Status::steady;
+    return state.step >= rules.max_steps ? Status::max_steps : Status::running;
+  }
+
+  MILLRACE_HD void finish_step() {
+    const double speed = from_peak(speed_peak);
+    const double since_last_speed = state.last_dt * (1 - wray::reach(1)) + dt * wray::reach(1);
+    state.speed_growth = larger(0.0, (speed - state.speed) / since_last_speed);
+    state.speed = speed;
+    state.rate_of_change = from_peak(change_peak) / (wray::reach(0) * dt);
+    state.time_error = next_time == leg.landing ? 0 : (next_time - state.time) - (dt - state.time_error);
+    state.time = next_time;
+    state.last_dt = dt;
+    state.longest_dt = larger(state.longest_dt, dt);
+    ++state.step;
+    speed_peak = change_peak = 0;
+    swapped ^= 1;
+
+    status = judge();
+    leg_over = static_cast<int>(status != Status::running || leg_ends_at(state.step, state.time));
+    row_due = static_cast<int>(state.step % rules.history_every == 0);
+    idle = leg_over | row_due;
+    plan();
+  }
+};
+
+/// Starts a launch.
+struct BeginLeg {
+  Clock* clock;
+  Condition* stepping;
+
+  MILLRACE_HD void operator()() const {
+    clock->idle = clock->swapped = clock->row_due = clock->leg_over = clock->rows = 0;
+    clock->speed_peak = clock->change_peak = 0;
+    clock->plan();
+    stepping->set(true);
+  }
+};
+
+/// Ends a step. The last one of a loop's body has the conditions, and sets them.
+struct Tick {
+  Clock* clock = nullptr;
+  Condition* stepping = nullptr;
+  Condition* row_due = nullptr;
+
+  MILLRACE_HD void operator()() const {
+    Clock now = *clock;
+    if (now.idle == 0) {
+      now.finish_step();
+      *clock = now;
+    }
+    if (stepping == nullptr) return;
+    stepping->set(now.leg_over == 0);
+    row_due->set(now.row_due != 0);
+  }
+};
+
+}  // namespace millrace

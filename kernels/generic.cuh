@@ -1,0 +1,111 @@
+// The CUDA kernels that run portable functors.
+#pragma once
+
+#include "kernels/overlap.cuh"
+
+namespace millrace {
+
+constexpr int generic_block_size = 256;
+
+template <class Functor>
+struct OverCells {
+  Functor functor;
+  Int3 extent;
+  Int3 tiles;  ///< blocks along each axis; the grid is flat, because its y and z are limited to 65,535
+  bool release_early;
+  Peak* peak;
+
+  MILLRACE_DEVICE Int3 cell(unsigned tile) const {
+    const unsigned row = tile / tiles[0];
+    return {static_cast<int>(tile % tiles[0] * blockDim.x + threadIdx.x),
+            static_cast<int>(row % tiles[1] * blockDim.y + threadIdx.y),
+            static_cast<int>(row / tiles[1] * blockDim.z + threadIdx.z)};
+  }
+  MILLRACE_DEVICE bool contains(Int3 at) const { return at[0] < extent[0] && at[1] < extent[1] && at[2] < extent[2]; }
+};
+
+template <class Functor, bool FindPeak>
+__global__ void __launch_bounds__(generic_block_size) for_each_kernel(const __grid_constant__ OverCells<Functor> job) {
+  const Int3 at = job.cell(blockIdx.x);
+  wait_for_previous();
+  if (job.release_early) release_next();
+  if constexpr (FindPeak) {
+    raise_peak(job.peak, job.contains(at) ? job.functor(at) : 0);
+  } else if (job.contains(at)) {
+    job.functor(at);
+  }
+}
+
+template <class Functor>
+__global__ void once_kernel(const __grid_constant__ Functor functor) {
+  wait_for_previous();
+  release_next();
+  functor();
+}
+
+template <class Functor>
+struct Reduction {
+  OverCells<Functor> cells;
+  typename Functor::Value* partials;  ///< one per block
+  unsigned* arrivals;
+};
+
+/// Merges the block's values in a fixed order. Thread 0 gets the result.
+template <class Value>
+MILLRACE_DEVICE Value merge_block(Value value, unsigned thread) {
+  constexpr int words = sizeof(Value) / sizeof(double);
+  constexpr int warps = generic_block_size / warp_size;
+  __shared__ double staged[warps][words];
+  double parts[words];
+  const auto merge_parts = [&] {
+    Value other;
+    memcpy(&other, parts, sizeof other);
+    value.merge(other);
+  };
+  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+    memcpy(parts, &value, sizeof value);
+    for (double& part : parts) part = __shfl_down_sync(whole_warp, part, distance);
+    merge_parts();
+  }
+  if (thread % warp_size == 0) memcpy(staged[thread / warp_size], &value, sizeof value);
+  __syncthreads();
+  for (int warp = 1; thread == 0 && warp < warps; ++warp) {
+    memcpy(parts, staged[warp], sizeof parts);
+    merge_parts();
+  }
+  return value;
+}
+
+/// Whichever block ends last merges all the blocks' results, in an order that does not depend on which it was.
+template <class Functor>
+__global__ void __launch_bounds__(generic_block_size) reduce_kernel(const __grid_constant__ Reduction<Functor> job) {
+  using Value = typename Functor::Value;
+  __shared__ bool is_last;
+  const OverCells<Functor>& cells = job.cells;
+  const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+  const unsigned tiles = cells.tiles[0] * cells.tiles[1] * cells.tiles[2];
+  wait_for_previous();
+  if (cells.release_early) release_next();
+
+  Value value;
+  for (unsigned tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+    const Int3 at = cells.cell(tile);
+    if (cells.contains(at)) value.merge(cells.functor(at));
+  }
+  value = merge_block(value, thread);
+  if (thread == 0) {
+    job.partials[blockIdx.x] = value;
+    __threadfence();
+    is_last = atomicInc(job.arrivals, gridDim.x - 1) == gridDim.x - 1;
+    __threadfence();
+  }
+  __syncthreads();
+  if (!is_last) return;
+
+  value = {};
+  for (unsigned block = thread; block < gridDim.x; block += generic_block_size) value.merge(job.partials[block]);
+  value = merge_block(value, thread);
+  if (thread == 0) cells.functor.finish(value);
+}
+
+}  // namespace millrace

@@ -1,0 +1,80 @@
+// How fields lie in memory, and the grid's spacing as kernels see it.
+//
+// Velocity component c of a cell sits on the cell's high face along axis c. Every array has one layer of ghost cells,
+// so indices run from -1 to n; along its own axis, a component's entries -1 and n - 1 lie on the box.
+#pragma once
+
+#include "kernels/portable.hpp"
+
+namespace millrace {
+
+/// Shared by all fields of a run. A field's pointer addresses cell (0, 0, 0), and each row starts on a cache line.
+struct Layout {
+  Int3 cells;
+  Offset row;
+  Offset plane;
+  Offset origin;  ///< from the start of the allocation to cell (0, 0, 0)
+  Offset size;    ///< of the allocation
+
+  MILLRACE_HD Offset operator()(Int3 at) const { return at[0] + row * at[1] + plane * at[2]; }
+  MILLRACE_HD Offset stride(int axis) const { return (*this)(along(axis)); }
+};
+
+template <class T>
+using Components = std::array<T*, 3>;
+
+/// One axis, as tables over the indices -1 to n. Face i lies between cells i and i + 1.
+template <class T>
+struct AxisTables {
+  const T* inverse_width;  ///< of cell i
+  const T* inverse_gap;    ///< between the centres on either side of face i
+  const T* share;          ///< of cell i in the two cells beside face i
+  const T* gain;           ///< inverse_gap, or 0 where the pressure does not move the face
+  const T* cell_length;    ///< width of cell i; 0 outside the box
+  const T* face_length;    ///< the part of face i's gap that lies inside the box
+  const double* centre;    ///< coordinate of cell i; ghosts sit on the box
+  const double* face;      ///< coordinate of face i
+  int end_face;            ///< n - 1; on a periodic axis, an index that never occurs
+  bool periodic;
+};
+
+template <class T>
+struct Geometry {
+  Layout layout;
+  std::array<AxisTables<T>, 3> axes;
+
+  /// Whether component c of this cell obeys the momentum equation, rather than a boundary condition.
+  MILLRACE_HD bool is_interior_face(int c, Int3 at) const { return at[c] != axes[c].end_face; }
+
+  /// Where component c of this cell sits.
+  template <int Dim>
+  MILLRACE_HD std::array<double, 3> position(int c, Int3 at) const {
+    std::array<double, 3> point{};
+    for_axes<Dim>([&](int d) { point[d] = d == c ? axes[d].face[at[d]] : axes[d].centre[at[d]]; });
+    return point;
+  }
+};
+
+/// The spacing around one cell. Stencils take any type with these three functions.
+template <class T>
+struct LocalSpacing {
+  const Geometry<T>& geometry;
+  Int3 at;
+
+  MILLRACE_HD T inverse_width(int d, int shift = 0) const { return geometry.axes[d].inverse_width[at[d] + shift]; }
+  MILLRACE_HD T inverse_gap(int d, int shift = 0) const { return geometry.axes[d].inverse_gap[at[d] + shift]; }
+  /// Width-weighted mean of the values in this cell and the next along d.
+  MILLRACE_HD T to_face(int d, T here, T next) const { return next + geometry.axes[d].share[at[d]] * (here - next); }
+};
+
+/// The velocity around one cell. Stencils take any type with this call.
+template <class T>
+struct LocalVelocity {
+  const Components<T>& field;
+  const Layout& layout;
+  Offset here;
+
+  MILLRACE_HD T operator()(int c, Int3 shift = {}) const { return field[c][here + layout(shift)]; }
+};
+
+}  // namespace millrace

@@ -1,0 +1,96 @@
+// The momentum equation, written once for every component, axis and back end.
+#pragma once
+
+#include "kernels/clock.hpp"
+#include "kernels/geometry.hpp"
+
+namespace millrace {
+
+/// R_c = -sum_d d/dx_d (u_d u_c - nu du_c/dx_d), on the cell's high face along c.
+///
+/// The carried velocity is a plain mean and the carrier a mean of mass fluxes, so that advection conserves kinetic
+/// energy on stretched grids too.
+template <int Dim, class T, class Velocity, class Spacing>
+MILLRACE_HD T momentum_tendency(int c, const Velocity& u, const Spacing& spacing, T viscosity) {
+  T sum = 0;
+  for_axes<Dim>([&](int d) {
+    const auto twice_flux = [&](int side) {
+      const Int3 at = along(d, side);
+      const T low = u(c, at);
+      const T high = u(c, at + along(d));
+      const T carrier = c == d ? T(0.5) * (low + high) : spacing.to_face(c, u(d, at), u(d, at + along(c)));
+      const T closeness = c == d ? spacing.inverse_width(d, side + 1) : spacing.inverse_gap(d, side);
+      return carrier * (low + high) - 2 * viscosity * closeness * (high - low);
+    };
+    sum += (twice_flux(-1) - twice_flux(0)) * (c == d ? spacing.inverse_gap(d) : spacing.inverse_width(d));
+  });
+  return T(0.5) * sum;
+}
+
+/// |u|/dx + |v|/dy + |w|/dz, taking the faster of the cell's two faces along each axis.
+template <int Dim, class T, class Velocity, class Spacing>
+MILLRACE_HD Peak cell_speed(const Velocity& u, const Spacing& spacing) {
+  T sum = 0;
+  for_axes<Dim>(
+      [&](int d) { sum += larger(std::fabs(u(d)), std::fabs(u(d, along(d, -1)))) * spacing.inverse_width(d); });
+  return to_peak(sum);
+}
+
+/// One Runge-Kutta stage before its projection. Faces on the box get zero; open ones are set afterwards.
+/// Returns the cell's speed.
+template <class T, int Dim, int Stage>
+struct Predict {
+  Geometry<T> geometry;
+  Components<T> velocity, predicted, base;
+  const Clock* clock;
+  T viscosity;
+
+  MILLRACE_HD Peak operator()(Int3 at) const {
+    const Offset here = geometry.layout(at);
+    const LocalVelocity<T> u{velocity, geometry.layout, here};
+    const LocalSpacing<T> spacing{geometry, at};
+    const T dt = T(clock->dt);
+    std::array<T, Dim> result;
+    std::array<T, Dim> kept;
+    for_axes<Dim>([&](int c) {
+      if (Stage != 0) kept[c] = base[c][here];
+      result[c] = wray::advance(Stage, u(c), dt * momentum_tendency<Dim>(c, u, spacing, viscosity), kept[c]);
+    });
+    const Peak speed = cell_speed<Dim, T>(u, spacing);
+    for_axes<Dim>([&](int c) {
+      const bool interior = geometry.is_interior_face(c, at);
+      predicted[c][here] = interior ? result[c] : 0;
+      if (Stage == 0) base[c][here] = interior ? kept[c] : 0;
+    });
+    return speed;
+  }
+};
+
+/// R itself, from which the reported pressure follows.
+template <class T, int Dim>
+struct Tendency {
+  Geometry<T> geometry;
+  Components<T> velocity, tendency;
+  T viscosity;
+
+  MILLRACE_HD void operator()(Int3 at) const {
+    const Offset here = geometry.layout(at);
+    const LocalVelocity<T> u{velocity, geometry.layout, here};
+    std::array<T, Dim> result;
+    for_axes<Dim>([&](int c) { result[c] = momentum_tendency<Dim>(c, u, LocalSpacing<T>{geometry, at}, viscosity); });
+    for_axes<Dim>([&](int c) { tendency[c][here] = geometry.is_interior_face(c, at) ? result[c] : 0; });
+  }
+};
+
+template <class T, int Dim>
+struct Speed {
+  Geometry<T> geometry;
+  Components<T> velocity;
+
+  MILLRACE_HD Peak operator()(Int3 at) const {
+    return cell_speed<Dim, T>(LocalVelocity<T>{velocity, geometry.layout, geometry.layout(at)},
+                              LocalSpacing<T>{geometry, at});
+  }
+};
+
+}  // namespace millrace

@@ -1,0 +1,103 @@
+// One row of the history.
+#pragma once
+
+#include "kernels/clock.hpp"
+#include "kernels/projection.hpp"
+
+namespace millrace {
+
+struct HistoryRow {
+  std::int64_t step;
+  double time;
+  double dt;
+  double kinetic_energy;
+  double dissipation;
+  double max_velocity;
+  double max_divergence;
+  double rate_of_change;
+};
+
+/// Volume means of |u|^2 / 2 and nu |grad u|^2, each term summed where it lives, so that the dissipation is exactly
+/// what the scheme's viscous term removes. Needs filled ghosts.
+template <class T, int Dim>
+struct MeasureHistory {
+  Geometry<T> geometry;
+  Components<T> velocity;
+  double viscosity;
+  double volume;
+  Clock* clock;
+  HistoryRow* rows;
+
+  struct Value {
+    double squares = 0;
+    double gradient_squares = 0;
+    double speed_squared = 0;
+    double divergence = 0;
+
+    MILLRACE_HD void merge(const Value& other) {
+      squares += other.squares;
+      gradient_squares += other.gradient_squares;
+      speed_squared = larger(speed_squared, other.speed_squared);
+      divergence = larger(divergence, other.divergence);
+    }
+  };
+
+  /// A cell counts its high faces and edges, and those on the low sides of the box that it touches.
+  MILLRACE_HD Value operator()(Int3 at) const {
+    const LocalVelocity<T> u{velocity, geometry.layout, geometry.layout(at)};
+    const LocalSpacing<T> spacing{geometry, at};
+    const auto touches_box = [&](int d) { return at[d] == 0 && !geometry.axes[d].periodic; };
+    const auto length = [&](int d, bool at_face, Int3 shift) {
+      return at_face ? geometry.axes[d].face_length[at[d] + shift[d]] : geometry.axes[d].cell_length[at[d]];
+    };
+    // The volume around a point that lies on faces along the axes a and b.
+    const auto weight = [&](int a, int b, Int3 shift) {
+      T product = 1;
+      for_axes<Dim>([&](int d) { product *= length(d, d == a || d == b, shift); });
+      return product;
+    };
+
+    T squares = 0;
+    T gradient_squares = 0;
+    T speed_squared = 0;
+    for_axes<Dim>([&](int c) {
+      const Int3 low = along(c, -1);
+      const T mean = T(0.5) * (u(c) + u(c, low));
+      const T stretching = (u(c) - u(c, low)) * spacing.inverse_width(c);
+      speed_squared += mean * mean;
+      gradient_squares += stretching * stretching * weight(-1, -1, {});
+      const auto add_face = [&](Int3 face) {
+        squares += u(c, face) * u(c, face) * weight(c, c, face);
+        for_axes<Dim>([&](int d) {
+          if (d == c) return;
+          const auto add_edge = [&](Int3 edge) {
+            const T shear = (u(c, edge + along(d)) - u(c, edge)) * spacing.inverse_gap(d, edge[d]);
+            gradient_squares += shear * shear * weight(c, d, edge);
+          };
+          add_edge(face);
+          if (touches_box(d)) add_edge(face + along(d, -1));
+        });
+      };
+      add_face({});
+      if (touches_box(c)) add_face(low);
+    });
+    return {squares, gradient_squares, speed_squared, std::fabs(divergence<Dim, T>(u, spacing))};
+  }
+
+  /// Stores the row, and lets the steps go on.
+  MILLRACE_HD void finish(const Value& total) const {
+    const ClockState& state = clock->state;
+    rows[clock->rows++] = {.step = state.step,
+                           .time = state.time,
+                           .dt = state.step == 0 ? clock->dt : state.last_dt,
+                           .kinetic_energy = total.squares / (2 * volume),
+                           .dissipation = viscosity * total.gradient_squares / volume,
+                           .max_velocity = std::sqrt(total.speed_squared),
+                           .max_divergence = total.divergence,
+                           .rate_of_change = state.rate_of_change};
+    clock->row_due = 0;
+    clock->idle = clock->leg_over;
+  }
+};
+
+}  // namespace millrace

@@ -1,0 +1,76 @@
+// What lets one functor compile for the host and for the device.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __CUDACC__
+#define MILLRACE_HD __host__ __device__ __forceinline__
+#else
+#define MILLRACE_HD inline
+#endif
+
+namespace millrace {
+
+/// Distance in elements within an array; 64-bit, because large grids pass 2^31.
+using Offset = std::ptrdiff_t;
+
+/// A cell index, an extent or a shift. In 2D the third index is 0 and the third extent 1.
+using Int3 = std::array<int, 3>;
+
+/// A shift of `steps` cells along one axis.
+MILLRACE_HD constexpr Int3 along(int axis, int steps = 1) {
+  return {axis == 0 ? steps : 0, axis == 1 ? steps : 0, axis == 2 ? steps : 0};
+}
+
+MILLRACE_HD constexpr Int3 operator+(Int3 a, Int3 b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
+
+/// Calls `body(axis)` for each axis, always unrolled, so that a stencil's offsets become constants.
+template <int Dim, class Body>
+MILLRACE_HD void for_axes(const Body& body) {
+  body(0);
+  body(1);
+  if constexpr (Dim == 3) body(2);
+}
+
+template <class T>
+MILLRACE_HD constexpr T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+MILLRACE_HD constexpr T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+MILLRACE_HD constexpr T divide_up(T count, T size) {
+  return (count + size - 1) / size;
+}
+
+/// A magnitude as the bits of a float. These order as the magnitudes do, with NaN above infinity, so an integer
+/// maximum finds the peak in any order, can be atomic, and cannot lose a NaN.
+using Peak = std::uint32_t;
+
+template <class T>
+MILLRACE_HD Peak to_peak(T value) {
+  const auto rounded = static_cast<float>(value);
+#ifdef __CUDA_ARCH__
+  return __float_as_uint(rounded) & 0x7fffffffU;
+#else
+  Peak bits = 0;
+  std::memcpy(&bits, &rounded, sizeof bits);
+  return bits & 0x7fffffffU;
+#endif
+}
+
+MILLRACE_HD double from_peak(Peak bits) {
+  float value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+}  // namespace millrace

@@ -1,0 +1,4 @@
+millrace_part(millrace_postprocess
+  SOURCES checks.cpp compare.cpp sample.cpp series.cpp
+  USES millrace_io
+  PRIVATE fmt::fmt)

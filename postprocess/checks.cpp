@@ -1,0 +1,126 @@
+#include "postprocess/checks.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "postprocess/compare.hpp"
+#include "postprocess/sample.hpp"
+#include "postprocess/series.hpp"
+#include "solver/case/spelling.hpp"
+#include "solver/error.hpp"
+
+namespace millrace {
+namespace {
+
+std::vector<Verdict> judge(const FieldsCheck& check, Tolerance tolerance, const fs::path& run_folder) {
+  const std::string file = check.reference.filename().string();
+  const Comparison comparison =
+      compare_frames(FrameFile(run_folder / "final.h5"), FrameFile(check.reference), tolerance);
+  if (!comparison.grid_mismatch.empty()) return {{"fields against " + file, false, comparison.grid_mismatch}};
+  std::vector<Verdict> verdicts;
+  verdicts.reserve(comparison.fields.size());
+  for (const FieldDifference& field : comparison.fields) {
+    verdicts.push_back({fmt::format("{} against {}", field.name, file), field.passed(),
+                        field.missing ? "the run has no such field"
+                                      : fmt::format("error {:.3g}, allowed {:.3g}", field.largest, field.allowed)});
+  }
+  return verdicts;
+}
+
+/// The reference's columns that are not coordinates.
+std::vector<std::string> value_columns(const Table& table, int dimensions, const fs::path& path) {
+  std::vector<std::string> known(component_names.begin(), component_names.begin() + dimensions);
+  known.emplace_back("p");
+  std::vector<std::string> columns;
+  for (const std::string& name : table.names) {
+    if (std::count(axis_names.begin(), axis_names.begin() + dimensions, name) > 0) continue;
+    if (std::ranges::count(known, name) == 0) {
+      throw InputError(fmt::format("{}: unknown column '{}'; {}", path.string(), name, suggest(name, known)));
+    }
+    columns.push_back(name);
+  }
+  if (columns.empty()) {
+    throw InputError(
+        fmt::format("{} needs a header that names coordinates and any of {}", path.string(), fmt::join(known, ", ")));
+  }
+  return columns;
+}
+
+std::vector<Verdict> judge(const SampleCheck& check, Tolerance tolerance, const fs::path& run_folder) {
+  const FrameFile frame(run_folder / "final.h5");
+  const int dimensions = frame.grid().dimensions();
+  const Sampler sampler(frame);
+  const Table table = read_table(check.reference);
+  const std::vector<Point> points = table_points(table, dimensions, check.reference);
+  std::vector<Verdict> verdicts;
+  for (const std::string& name : value_columns(table, dimensions, check.reference)) {
+    const auto sampled = std::ranges::find(sampler.columns(), name) - sampler.columns().begin();
+    Verdict& verdict = verdicts.emplace_back();
+    verdict.subject = fmt::format("{} against {}", name, check.reference.filename().string());
+    double worst_excess = -never;
+    for (std::size_t i = 0; i < points.size() && !std::isnan(worst_excess); ++i) {
+      const double expected = table.rows[i][table.find(name)];
+      const double error = std::abs(sampler(points[i])[sampled] - expected);
+      const double excess = error - tolerance.allowed(expected);
+      if (excess <= worst_excess) continue;
+      worst_excess = excess;
+      verdict.detail =
+          fmt::format("error {:.3g} at ({:g}), allowed {:.3g}", error,
+                      fmt::join(points[i].begin(), points[i].begin() + dimensions, ", "), tolerance.allowed(expected));
+    }
+    verdict.passed = worst_excess <= 0;
+  }
+  return verdicts;
+}
+
+std::vector<Verdict> judge(const HistoryCheck& check, Tolerance tolerance, const fs::path& run_folder) {
+  const Table history = read_table(run_folder / "history.csv");
+  const std::string subject =
+      fmt::format("{} of {}", reduce_names.at(static_cast<std::size_t>(check.reduce)), check.column);
+  std::vector<double> times;
+  std::vector<double> values;
+  for (const std::vector<double>& row : history.rows) {
+    if (row[history.find("time")] < check.from) continue;
+    times.push_back(row[history.find("time")]);
+    values.push_back(row[history.find(check.column)]);
+  }
+  if (values.empty()) return {{subject, false, fmt::format("the window from t = {:g} is empty", check.from)}};
+  const double value = reduce_series(check.reduce, times, values);
+  const double error = std::abs(value - check.value);
+  const double allowed = tolerance.allowed(check.value);
+  return {{subject, error <= allowed,
+           fmt::format("{:.7g} against {:.7g}: error {:.3g}, allowed {:.3g}", value, check.value, error, allowed)}};
+}
+
+}  // namespace
+
+void require_references(const Case& setup, bool updating) {
+  const int dimensions = setup.problem.grid.dimensions();
+  for (const Check& check : setup.checks) {
+    if (const auto* fields = std::get_if<FieldsCheck>(&check.what); fields != nullptr && !updating) {
+      if (!fs::exists(fields->reference)) {
+        throw InputError(
+            fmt::format("the reference {} does not exist; `verify --update` writes it", fields->reference.string()));
+      }
+      const FrameFile readable(fields->reference);
+    } else if (const auto* sample = std::get_if<SampleCheck>(&check.what)) {
+      const Table table = read_table(sample->reference);
+      value_columns(table, dimensions, sample->reference);
+      table_points(table, dimensions, sample->reference);
+    }
+  }
+}
+
+std::vector<Verdict> judge(const Check& check, const fs::path& run_folder) {
+  return std::visit([&](const auto& what) { return judge(what, {check.atol, check.rtol}, run_folder); }, check.what);
+}
+
+void update_reference(const FieldsCheck& check, const fs::path& run_folder) {
+  const FrameFile result(run_folder / "final.h5");
+  make_directories(check.reference.parent_path());
+  write_atomically(check.reference, true, [&](const fs::path& temporary) { copy_fields(result, temporary); });
+}
+
+}  // namespace millrace

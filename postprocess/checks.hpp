@@ -1,0 +1,23 @@
+// Judges a case's `checks` against the folder of a finished run.
+#pragma once
+
+#include "solver/case/case.hpp"
+
+namespace millrace {
+
+struct Verdict {
+  std::string subject;
+  bool passed = false;
+  std::string detail;
+};
+
+/// Throws InputError if a reference cannot be read, before any time is spent on the run.
+void require_references(const Case& setup, bool updating);
+
+/// One verdict for each field or column that the check covers.
+std::vector<Verdict> judge(const Check& check, const std::filesystem::path& run_folder);
+
+/// Replaces a `fields` reference by the run's last fields.
+void update_reference(const FieldsCheck& check, const std::filesystem::path& run_folder);
+
+}  // namespace millrace

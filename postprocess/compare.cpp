@@ -1,0 +1,84 @@
+#include "postprocess/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "solver/case/spelling.hpp"
+#include "solver/error.hpp"
+
+namespace millrace {
+namespace {
+
+std::string grid_mismatch(const Grid& grid, const Grid& reference) {
+  if (grid.shape() != reference.shape()) {
+    return fmt::format("the grids differ: {} cells against {}", grid.shape(), reference.shape());
+  }
+  for (int d = 0; d < grid.dimensions(); ++d) {
+    const Axis& axis = reference.axes[d];
+    // Loose enough for coordinates that were stored in single precision.
+    const double rounding = 2e-7 * std::max(std::abs(axis.low()), std::abs(axis.high()));
+    for (int i = 0; i <= axis.cells(); ++i) {
+      if (std::abs(grid.axes[d].faces()[i] - axis.faces()[i]) <= std::min(rounding, axis.length() / axis.cells() / 100))
+        continue;
+      return fmt::format("the grids differ: face {} along {} is at {} against {}", i, axis_names[d],
+                         grid.axes[d].faces()[i], axis.faces()[i]);
+    }
+  }
+  return "";
+}
+
+Field comparable_field(const FrameFile& frame, const std::string& name, const Grid& grid) {
+  Field field = frame.field(name);
+  if (name != "pressure") return field;
+  long double sum = 0;
+  for_each_index(grid.cells(), [&](Int3 at) { sum += field(at) * grid.cell_volume(at); });
+  const auto mean = static_cast<double>(sum / grid.volume());
+  if (!std::isfinite(mean)) return field;  // so that the bad cell is the one reported
+  for (double& value : field.values) value -= mean;
+  return field;
+}
+
+FieldDifference compare_field(const FrameFile& frame, const FrameFile& reference, const std::string& name) {
+  FieldDifference result{.name = name, .missing = !frame.has_field(name)};
+  if (result.missing) return result;
+  const Field a = comparable_field(frame, name, reference.grid());
+  const Field b = comparable_field(reference, name, reference.grid());
+  if (a.components != b.components) throw InputError(fmt::format("'{}' is a vector in only one of the files", name));
+  double squares = 0;
+  for_each_index(b.extent, [&](Int3 at) {
+    for (int c = 0; c < b.components; ++c) {
+      const double difference = std::abs(a(at, c) - b(at, c));
+      squares += difference * difference * reference.grid().cell_volume(at);
+      result.scale = std::max(result.scale, std::abs(b(at, c)));
+      if (std::isnan(result.largest) || difference <= result.largest) continue;
+      result.largest = difference;
+      result.cell = at;
+    }
+  });
+  result.rms = std::sqrt(squares / reference.grid().volume());
+  return result;
+}
+
+}  // namespace
+
+bool Comparison::passed() const {
+  return grid_mismatch.empty() && std::ranges::all_of(fields, &FieldDifference::passed);
+}
+
+Comparison compare_frames(const FrameFile& frame, const FrameFile& reference, Tolerance tolerance,
+                          const std::vector<std::string>& names) {
+  Comparison comparison{grid_mismatch(frame.grid(), reference.grid()), {}};
+  if (!comparison.grid_mismatch.empty()) return comparison;
+  for (const std::string& name : names.empty() ? reference.field_names() : names) {
+    if (!reference.has_field(name)) {
+      throw InputError(fmt::format("{} has no field '{}'; {}", reference.file().path().string(), name,
+                                   suggest(name, reference.field_names())));
+    }
+    FieldDifference& difference = comparison.fields.emplace_back(compare_field(frame, reference, name));
+    difference.allowed = tolerance.allowed(difference.scale);
+  }
+  return comparison;
+}
+
+}  // namespace millrace

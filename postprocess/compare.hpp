@@ -1,0 +1,38 @@
+// Field-by-field comparison of two stored frames.
+#pragma once
+
+#include "solver/io/frame.hpp"
+
+namespace millrace {
+
+struct Tolerance {
+  double atol = 0;
+  double rtol = 0;
+
+  double allowed(double scale) const { return atol + rtol * std::abs(scale); }
+};
+
+struct FieldDifference {
+  std::string name;
+  bool missing = false;
+  double largest = 0;  ///< NaN if either field holds one
+  double rms = 0;
+  double scale = 0;  ///< the reference's largest magnitude
+  double allowed = 0;
+  Int3 cell{};  ///< the worst
+
+  bool passed() const { return !missing && std::isfinite(largest) && largest <= allowed; }
+};
+
+struct Comparison {
+  std::string grid_mismatch;  ///< if not empty, no field was compared
+  std::vector<FieldDifference> fields;
+
+  bool passed() const;
+};
+
+/// Compares the named fields, or all of the reference's. Pressures lose their means first.
+Comparison compare_frames(const FrameFile& frame, const FrameFile& reference, Tolerance tolerance,
+                          const std::vector<std::string>& names = {});
+
+}  // namespace millrace

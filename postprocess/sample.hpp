@@ -1,0 +1,40 @@
+// Second-order interpolation of a stored frame.
+#pragma once
+
+#include "kernels/faces.hpp"
+#include "solver/io/frame.hpp"
+#include "solver/io/table.hpp"
+
+namespace millrace {
+
+using Point = std::array<double, 3>;
+
+class Sampler {
+ public:
+  explicit Sampler(const FrameFile& frame);
+
+  /// u, v, w and p as far as the frame has them, then its other fields.
+  const std::vector<std::string>& columns() const { return columns_; }
+
+  /// One value for each column. Throws InputError if the point is outside the box.
+  std::vector<double> operator()(const Point& point) const;
+
+ private:
+  struct Source {
+    Field cells;
+    std::array<Field, face_count> faces;
+    int components = 1;  ///< that are reported
+  };
+
+  /// Index -1 or n along an axis stands for the face of the box.
+  double node_value(const Source& source, int component, Int3 at) const;
+
+  Grid grid_;
+  std::vector<Source> sources_;
+  std::vector<std::string> columns_;
+};
+
+/// The points of a table with columns x, y and, in 3D, z. Without a header they are its first columns.
+std::vector<Point> table_points(const Table& table, int dimensions, const fs::path& path);
+
+}  // namespace millrace

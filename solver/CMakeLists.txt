@@ -1,0 +1,47 @@
+millrace_part(millrace_grid SOURCES grid/axis.cpp)
+
+millrace_part(millrace_case
+  SOURCES case/boundary_survey.cpp case/entry.cpp case/expression.cpp case/read_boundaries.cpp case/read_case.cpp
+          case/read_domain.cpp case/read_output.cpp case/spelling.cpp case/tree.cpp
+  USES millrace_grid
+  PRIVATE fmt::fmt yaml-cpp::yaml-cpp)
+
+millrace_part(millrace_runtime
+  SOURCES runtime/cpu_device.cpp runtime/dot.cpp runtime/host_player.cpp
+  CUDA runtime/gpu_device.cpp runtime/gpu_launch.cpp runtime/graph_player.cpp runtime/probe.cu
+  PRIVATE fmt::fmt)
+
+millrace_part(millrace_pressure
+  SOURCES pressure/axis_operator.cpp pressure/eigen_pass.cpp pressure/fftw_pass.cpp
+  PORTABLE pressure/direct_solver.cpp pressure/line_solver.cpp
+  CUDA pressure/cublas_pass.cpp
+  USES millrace_grid millrace_runtime
+  PRIVATE Eigen3::Eigen FFTW::FFTW)
+# Threads share the products out themselves. GCC misjudges the vector intrinsics that Eigen inlines.
+set_source_files_properties(pressure/axis_operator.cpp pressure/eigen_pass.cpp PROPERTIES
+  COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE
+  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-array-bounds>")
+
+millrace_part(millrace_flow
+  SOURCES flow/axis_order.cpp flow/simulation.cpp flow/tables.cpp
+  PORTABLE flow/boundaries.cpp flow/flow.cpp flow/recording.cpp
+  USES millrace_case millrace_pressure)
+
+millrace_part(millrace_io
+  SOURCES io/derived.cpp io/files.cpp io/frame.cpp io/hdf5.cpp io/run_folder.cpp io/snapshot_file.cpp io/table.cpp
+          io/writer_thread.cpp io/xdmf.cpp
+  USES millrace_case Threads::Threads
+  PRIVATE fmt::fmt HDF5::HDF5)
+
+millrace_part(millrace_run
+  SOURCES run/machine.cpp run/run.cpp run/schedule.cpp run/stability.cpp run/summary.cpp
+  USES millrace_flow millrace_io
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+
+if(MILLRACE_HAS_CUDA)
+  # The static runtime looks for the driver only when asked, so the program starts on a machine without one.
+  target_link_libraries(millrace_runtime PRIVATE CUDA::cudart_static)
+  target_link_libraries(millrace_pressure PRIVATE CUDA::cublas)
+else()
+  target_sources(millrace_runtime PRIVATE runtime/no_gpu.cpp)
+endif()

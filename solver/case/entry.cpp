@@ -1,0 +1,191 @@
+#include "solver/case/entry.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "solver/case/spelling.hpp"
+#include "solver/error.hpp"
+
+namespace millrace {
+
+bool Reading::attempt(const std::function<void()>& read) {
+  try {
+    read();
+    return true;
+  } catch (const InputError& error) {
+    problems.emplace_back(error.what());
+    return false;
+  }
+}
+
+void Entry::fail(const std::string& cause) const {
+  throw InputError(fmt::format("{}: {}{}{}", tree_->origin, path_, path_.empty() ? "" : ": ", cause));
+}
+
+Entry Entry::child(Tree& tree, const std::string& name) const {
+  Entry entry(*reading_, tree);
+  entry.path_ = path_.empty() ? name : path_ + "." + name;
+  return entry;
+}
+
+void Entry::require(Tree::Kind kind, const std::string& expected) const {
+  if (tree_->kind == kind) return;
+  const std::array<std::string, 4> found{"nothing", "'" + tree_->text + "'", "a list", "a map"};
+  fail(fmt::format("expected {}, found {}", expected, found.at(static_cast<std::size_t>(tree_->kind))));
+}
+
+void Entry::allow(const std::vector<std::string>& keys) const {
+  require(Tree::Kind::map, fmt::format("a map with the keys {}", fmt::join(keys, ", ")));
+  for (const Entry& member : members()) {
+    if (std::ranges::count(keys, member.key()) > 0) continue;
+    // Inside {...}, YAML reads the "01" of "0,01" or the "1)" of "min(t,1)" as a key with no value.
+    const bool split = member.tree_->kind == Tree::Kind::null && !close_name(member.key(), keys);
+    attempt([&] {
+      member.fail(fmt::format("unknown key; {}{}",
+                              split ? "if a comma split a value here, use a decimal point or quotes; " : "",
+                              suggest(member.key(), keys)));
+    });
+  }
+}
+
+Entry Entry::operator[](const std::string& name) const {
+  require(Tree::Kind::map, "a map");
+  Tree* found = tree_->find(name);
+  if (found == nullptr) fail(fmt::format("the key '{}' is missing", name));
+  return child(*found, name);
+}
+
+Entry Entry::get(const std::string& name, const std::string& default_yaml) const {
+  require(Tree::Kind::map, "a map");
+  if (!has(name)) {
+    Tree& added = tree_->children.emplace_back(parse_yaml(default_yaml, "default"));
+    added.key = name;
+    added.origin = tree_->origin;
+  }
+  return (*this)[name];
+}
+
+void Entry::if_given(const std::string& name, const std::function<void(const Entry&)>& read) const {
+  if (has(name)) attempt([&] { read((*this)[name]); });
+}
+
+std::string Entry::one_of(const std::vector<std::string>& keys) const {
+  std::vector<std::string> given;
+  std::ranges::copy_if(keys, std::back_inserter(given), [&](const std::string& name) { return has(name); });
+  if (given.empty()) fail(fmt::format("needs one of the keys {}", fmt::join(keys, ", ")));
+  if (given.size() > 1) (*this)[given[1]].fail(fmt::format("cannot be given together with '{}'", given[0]));
+  return given[0];
+}
+
+std::vector<Entry> Entry::members() const {
+  require(Tree::Kind::map, "a map");
+  std::vector<Entry> result;
+  for (Tree& member : tree_->children) result.push_back(child(member, member.key));
+  return result;
+}
+
+std::vector<Entry> Entry::items() const {
+  require(Tree::Kind::list, "a list");
+  std::vector<Entry> result;
+  for (Tree& item : tree_->children) result.push_back(child(item, std::to_string(result.size())));
+  return result;
+}
+
+std::vector<Entry> Entry::items(std::size_t count, const std::string& meaning) const {
+  require(Tree::Kind::list, fmt::format("a list of {} ({})", count, meaning));
+  std::vector<Entry> result = items();
+  if (result.size() == count) return result;
+  const bool split = std::ranges::any_of(tree_->children, [](const Tree& item) {
+    return std::ranges::count(item.text, '(') != std::ranges::count(item.text, ')');
+  });
+  fail(fmt::format("expected {} entries ({}), found {}{}", count, meaning, result.size(),
+                   split ? "; inside [...], put quotes around an expression that contains a comma" : ""));
+}
+
+const std::string& Entry::text() const {
+  require(Tree::Kind::text, "a single value");
+  return tree_->text;
+}
+
+void Entry::set_text(std::string text) const {
+  tree_->kind = Tree::Kind::text;
+  tree_->text = std::move(text);
+  tree_->children.clear();
+}
+
+int Entry::choice(const std::vector<std::string>& choices) const {
+  const auto found = std::ranges::find(choices, lower_case(text()));
+  if (found == choices.end()) fail(fmt::format("unknown value '{}'; {}", text(), suggest(text(), choices)));
+  return static_cast<int>(found - choices.begin());
+}
+
+Expression Entry::expression(std::string_view variables) const {
+  require(Tree::Kind::text, "a number or an expression");
+  Expression result;
+  try {
+    result = parse_expression(tree_->text, reading_->parameters, variables);
+  } catch (const InputError& error) {
+    fail(error.what());
+  }
+  if (result.is_constant() && !std::isfinite(result())) fail(fmt::format("'{}' is not a finite number", tree_->text));
+  return result;
+}
+
+Expression Entry::field(int dimensions) const { return expression(dimensions == 3 ? "xyzt" : "xyt"); }
+
+double Entry::number() const { return expression("")(); }
+
+double Entry::positive() const {
+  const double value = number();
+  if (value <= 0) fail(fmt::format("must be positive, but is {}", value));
+  return value;
+}
+
+double Entry::non_negative() const {
+  const double value = number();
+  if (value < 0) fail(fmt::format("must not be negative, but is {}", value));
+  return value;
+}
+
+std::int64_t Entry::whole(std::int64_t least, std::int64_t most) const {
+  const double value = number();
+  const double nearest = std::round(value);
+  if (std::abs(value - nearest) > 1e-12 * std::abs(value))
+    fail(fmt::format("must be a whole number, but is {}", value));
+  if (nearest < static_cast<double>(least)) fail(fmt::format("must be at least {}, but is {}", least, nearest));
+  if (nearest > static_cast<double>(most)) fail(fmt::format("must be at most {}, but is {}", most, nearest));
+  return static_cast<std::int64_t>(nearest);
+}
+
+Interval Entry::interval() const {
+  const std::vector<Entry> ends = items(2, "low and high");
+  const Interval result{ends[0].number(), ends[1].number()};
+  if (result.low >= result.high) fail(fmt::format("must increase, but is [{}, {}]", result.low, result.high));
+  return result;
+}
+
+double Entry::duration() const {
+  constexpr std::size_t longest = 200;
+  constexpr double minute = 60;
+  constexpr double hour = 60 * minute;
+  constexpr double day = 24 * hour;
+  const std::string value = lower_case(text().substr(0, longest));
+  const auto evaluate = [](const std::string& digits) { return digits.empty() ? 0 : parse_expression(digits, {})(); };
+  double seconds = 0;
+  std::smatch parts;
+  if (std::regex_match(value, parts, std::regex(R"((?:(\d+)-)?(\d+):([0-5]?\d):([0-5]?\d))"))) {
+    seconds = evaluate(parts[1]) * day + evaluate(parts[2]) * hour + evaluate(parts[3]) * minute + evaluate(parts[4]);
+  } else if (std::regex_match(value, parts, std::regex(R"(((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?) *(s|min|h|d))"))) {
+    const std::map<std::string, double> units{{"s", 1}, {"min", minute}, {"h", hour}, {"d", day}};
+    seconds = evaluate(parts[1]) * units.at(parts[2]);
+  } else {
+    fail(fmt::format("'{}' is not a duration: give a unit (s, min, h or d), or write [D-]HH:MM:SS", text()));
+  }
+  if (seconds <= 0) fail("must be longer than zero");
+  return seconds;
+}
+
+}  // namespace millrace

@@ -1,0 +1,47 @@
+// Arithmetic in a case file, compiled to the bytecode of kernels/bytecode.hpp.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernels/bytecode.hpp"
+
+namespace millrace {
+
+/// A value of x, y, z and t. Whatever is constant has been folded.
+class Expression {
+ public:
+  explicit Expression(double value = 0) : code_{{.op = Op::constant, .value = value}} {}
+  explicit Expression(std::vector<Instruction> code) : code_(std::move(code)) {}
+
+  const std::vector<Instruction>& code() const { return code_; }
+  bool is_constant() const { return code_.size() == 1 && code_[0].op == Op::constant; }
+  bool is_zero() const { return is_constant() && code_[0].value == 0; }
+  bool depends_on_time() const;
+
+  double operator()(const std::array<double, 3>& point = {}, double time = 0) const {
+    return Bytecode{code_.data(), static_cast<int>(code_.size())}(point, time);
+  }
+
+  /// The same function for renumbered axes: what was axis d is axis `new_axis[d]`.
+  Expression with_axes(Int3 new_axis) const;
+
+  bool operator==(const Expression&) const = default;
+
+ private:
+  std::vector<Instruction> code_;
+};
+
+using Parameters = std::map<std::string, double, std::less<>>;
+
+constexpr std::size_t longest_expression = 10000;
+
+/// `variables` lists the letters of x, y, z and t that may occur. Throws InputError.
+Expression parse_expression(std::string_view text, const Parameters& parameters, std::string_view variables = "");
+
+/// Whether expressions already give the name a meaning.
+bool is_expression_word(std::string_view name);
+
+}  // namespace millrace

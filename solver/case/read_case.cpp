@@ -1,0 +1,170 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "solver/case/sections.hpp"
+#include "solver/error.hpp"
+
+namespace millrace {
+namespace {
+
+constexpr std::size_t largest_case_file = 1 << 20;
+
+void check_name(const Entry& entry) {
+  const std::string& name = entry.key();
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const auto is_allowed = [&](char c) { return is_letter(c) || (c >= '0' && c <= '9') || c == '_'; };
+  if (name.empty() || !is_letter(name[0]) || !std::ranges::all_of(name, is_allowed)) {
+    entry.fail("a name is a letter followed by letters, digits and underscores");
+  }
+  const auto among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
+  if (is_expression_word(name) || among(component_names) || among(face_names) || among(quantity_names) ||
+      among(std::array{"p", "forcing", "solid", "speed"})) {
+    entry.fail("this name is reserved");
+  }
+}
+
+void read_parameters(const Entry& parameters, Parameters& values) {
+  for (const Entry& parameter : parameters.members()) {
+    double value = 1;  // stands in for a bad one, so that its uses raise no further errors
+    parameters.attempt([&] {
+      check_name(parameter);
+      value = parameter.number();
+    });
+    values[parameter.key()] = value;
+  }
+}
+
+std::string read_name(const Entry& root, const std::filesystem::path& file) {
+  if (!root.has("name")) root.get("name", "case").set_text(file.stem().string());
+  const std::string& name = root["name"].text();
+  if (name.empty() || name == "." || name == ".." || name.find_first_of(std::string("/\n\0", 3)) != std::string::npos) {
+    root["name"].fail("names the output folder, so it cannot be empty or a path");
+  }
+  return name;
+}
+
+void read_fluid(const Entry& fluid, Problem& problem) {
+  fluid.allow({"viscosity", "density", "kinematic_viscosity", "dynamic_viscosity"});
+  const std::string key = fluid.one_of({"viscosity", "kinematic_viscosity", "dynamic_viscosity"});
+  if (key == "viscosity" && fluid.has("density")) {
+    fluid[key].fail("with a density, say which it is: kinematic_viscosity or dynamic_viscosity");
+  }
+  if (key == "dynamic_viscosity" || fluid.has("density")) problem.density = fluid["density"].positive();
+  problem.viscosity = fluid[key].non_negative() / (key == "dynamic_viscosity" ? problem.density : 1);
+}
+
+TimeSettings read_time(const Entry& time) {
+  time.allow({"end", "cfl", "dt", "steady", "max_steps", "max_wall"});
+  TimeSettings settings;
+  time.if_given("end", [&](const Entry& entry) { settings.end = entry.non_negative(); });
+  time.if_given("steady", [&](const Entry& entry) { settings.steady = entry.positive(); });
+  time.if_given("max_steps", [&](const Entry& entry) { settings.max_steps = entry.whole(0, most_steps); });
+  time.if_given("max_wall", [&](const Entry& entry) { settings.max_wall = entry.duration(); });
+  time.attempt([&] {
+    if (time.has("dt")) {
+      settings.dt = time[time.one_of({"cfl", "dt"})].positive();
+    } else {
+      settings.cfl = time.get("cfl", "1.5").positive();
+    }
+  });
+  if (!time.has("end") && !time.has("steady") && !time.has("max_steps")) {
+    time.fail("the key 'end' is missing; without it, give 'max_steps' or 'steady'");
+  }
+  return settings;
+}
+
+void read_solver(const Entry& solver, Case& result) {
+  solver.allow({"precision", "path"});
+  solver.attempt([&] { result.precision = read_precision(solver.get("precision", "double")); });
+  result.path = static_cast<Path>(solver.get("path", "auto").choice({"auto", "unfused", "general"}));
+}
+
+void read_problem(const Entry& root, Case& result) {
+  Problem& problem = result.problem;
+  int dimensions = 0;
+  root.attempt([&] {
+    problem.grid = read_domain(root["domain"]);
+    dimensions = root["domain"].has("z") ? 3 : 2;
+  });
+  root.attempt([&] { read_fluid(root["fluid"], problem); });
+  if (dimensions == 0) return;
+  root.attempt([&] {
+    constexpr double most_cells = 1e11;
+    constexpr double most_cells_per_face = 1 << 28;  // the ghost cells are numbered with ints
+    const bool faces_read = read_boundaries(root["boundaries"], dimensions, problem);
+    if (!faces_read || problem.grid.dimensions() != dimensions) return;
+    const Int3 cells = problem.grid.cells();
+    const double count = static_cast<double>(cells[0]) * cells[1] * cells[2];
+    if (count > most_cells || (dimensions == 3 && count / std::ranges::min(cells) > most_cells_per_face)) {
+      root["domain"].fail(fmt::format("a grid of {} cells is too large", problem.grid.shape()));
+    }
+    check_boundary_values(root["boundaries"], problem, result.time.end);
+  });
+  root.attempt([&] {
+    const Entry initial = root.get("initial", "{}");
+    initial.allow({"velocity"});
+    problem.initial_velocity =
+        read_vector(initial.get("velocity", dimensions == 3 ? "[0, 0, 0]" : "[0, 0]"), dimensions);
+  });
+}
+
+}  // namespace
+
+Case parse_case(const std::string& text, const std::filesystem::path& file, const Overrides& overrides) {
+  Tree tree = parse_yaml(text, file.string());
+  for (const std::string& assignment : overrides.assignments) apply_override(tree, assignment);
+
+  Reading reading;
+  const Entry root(reading, tree);
+  root.allow({"name", "description", "parameters", "domain", "fluid", "boundaries", "initial", "time", "solver",
+              "output", "checks"});
+  Case result;
+  root.attempt([&] { result.name = read_name(root, file); });
+  root.if_given("description", [](const Entry& entry) { entry.text(); });
+  root.if_given("parameters", [&](const Entry& entry) { read_parameters(entry, reading.parameters); });
+  root.attempt([&] { result.time = read_time(root["time"]); });
+  read_problem(root, result);
+  root.attempt([&] { read_solver(root.get("solver", "{}"), result); });
+  root.attempt([&] { result.output = read_output(root.get("output", "{}"), result.name, overrides); });
+  root.if_given("checks", [&](const Entry& entry) { result.checks = read_checks(entry, file.parent_path()); });
+  if (!reading.problems.empty()) throw InputError(fmt::format("{}", fmt::join(reading.problems, "\n")));
+  result.yaml = to_yaml(tree);
+  return result;
+}
+
+Case load_case(const std::filesystem::path& file, const Overrides& overrides) {
+  if (std::error_code ignored; std::filesystem::is_directory(file, ignored)) {
+    throw InputError(fmt::format("{} is a folder, not a case file", file.string()));
+  }
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) throw InputError(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
+  std::string text(largest_case_file + 1, '\0');
+  stream.read(text.data(), static_cast<std::streamsize>(text.size()));
+  text.resize(stream.gcount());
+  if (text.size() > largest_case_file) throw InputError(file.string() + ": a case file may have at most 1 MiB");
+  return parse_case(text, file, overrides);
+}
+
+std::vector<std::string> conflicting_keys(const Case& a, const Case& b) {
+  const Problem& first = a.problem;
+  const Problem& second = b.problem;
+  if (first.grid.dimensions() != second.grid.dimensions()) return {"domain"};
+  std::vector<std::string> keys;
+  for (int d = 0; d < first.grid.dimensions(); ++d) {
+    if (first.grid.axes[d] != second.grid.axes[d]) keys.push_back(fmt::format("domain.{}", axis_names[d]));
+  }
+  if (first.viscosity != second.viscosity) keys.emplace_back("fluid.viscosity");
+  if (first.density != second.density) keys.emplace_back("fluid.density");
+  for (int face = 0; face < face_count; ++face) {
+    if (first.faces[face] != second.faces[face]) keys.push_back(fmt::format("boundaries.{}", face_names[face]));
+  }
+  if (a.precision != b.precision) keys.emplace_back("solver.precision");
+  return keys;
+}
+
+}  // namespace millrace

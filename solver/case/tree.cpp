@@ -1,0 +1,212 @@
+#include "solver/case/tree.hpp"
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <sstream>
+
+#include "solver/case/spelling.hpp"
+#include "solver/error.hpp"
+
+namespace millrace {
+namespace {
+
+constexpr int deepest_nesting = 32;
+constexpr int most_values = 200000;  // after aliases are expanded
+
+class Converter {
+ public:
+  Converter(std::string source, bool has_lines) : source_(std::move(source)), has_lines_(has_lines) {}
+
+  Tree parse(const std::string& text) {
+    try {
+      const std::vector<YAML::Node> documents = YAML::LoadAll(text);
+      for (std::size_t i = 1; i < documents.size(); ++i) {
+        if (!documents[i].IsNull()) fail(documents[i].Mark(), "a second YAML document; a file holds one case");
+      }
+      Tree root = documents.empty() ? Tree{} : convert(documents[0], 0);
+      if (root.kind == Tree::Kind::null) root.origin = source_;
+      return root;
+    } catch (const YAML::Exception& error) {
+      const bool tabs = text.find("\n\t") != std::string::npos;
+      fail(error.mark, "not valid YAML: " + error.msg + (tabs ? " (indent with spaces, not tabs)" : ""));
+    }
+  }
+
+ private:
+  std::string origin(const YAML::Mark& mark) const {
+    return has_lines_ && !mark.is_null() ? fmt::format("{}:{}", source_, mark.line + 1) : source_;
+  }
+
+  [[noreturn]] void fail(const YAML::Mark& mark, const std::string& cause) const {
+    throw InputError(origin(mark) + ": " + cause);
+  }
+
+  Tree convert(const YAML::Node& node, int depth) {
+    if (depth > deepest_nesting) fail(node.Mark(), fmt::format("nested more than {} deep", deepest_nesting));
+    if (++values_ > most_values) fail(node.Mark(), fmt::format("more than {} values", most_values));
+    Tree tree;
+    tree.origin = origin(node.Mark());
+    if (node.IsScalar()) {
+      tree.kind = Tree::Kind::text;
+      tree.text = node.Scalar();
+    } else if (node.IsSequence()) {
+      tree.kind = Tree::Kind::list;
+      for (const YAML::Node& item : node) tree.children.push_back(convert(item, depth + 1));
+    } else if (node.IsMap()) {
+      tree.kind = Tree::Kind::map;
+      convert_entries(node, tree, depth);
+    }
+    return tree;
+  }
+
+  void convert_entries(const YAML::Node& node, Tree& map, int depth) {
+    std::map<std::string, std::string> seen;
+    std::list<Tree> merged;
+    for (const auto& entry : node) {
+      const YAML::Mark mark = entry.first.Mark();
+      if (!entry.first.IsScalar()) fail(mark, "a key must be a plain name");
+      Tree child = convert(entry.second, depth + 1);
+      child.key = entry.first.Scalar();
+      child.origin = origin(mark);
+      if (const auto [first, is_new] = seen.emplace(child.key, child.origin); !is_new) {
+        fail(mark, fmt::format("'{}' is given twice; it first appears at {}", child.key, first->second));
+      }
+      if (child.key != "<<") {
+        map.children.push_back(std::move(child));
+      } else {
+        merged = child.kind == Tree::Kind::list ? child.children : std::list<Tree>{child};
+      }
+    }
+    for (const Tree& source : merged) {
+      if (source.kind != Tree::Kind::map) throw InputError(source.origin + ": '<<' merges only maps");
+      for (const Tree& child : source.children) {
+        if (seen.emplace(child.key, child.origin).second) map.children.push_back(child);
+      }
+    }
+  }
+
+  std::string source_;
+  bool has_lines_;
+  int values_ = 0;
+};
+
+/// The child that one part of a dotted path names. A map gets it if `create` is set; otherwise it may be null.
+Tree* descend(Tree& parent, const std::string& part, bool create, const std::string& origin) {
+  if (parent.kind == Tree::Kind::list) {
+    std::size_t index = 0;
+    const auto [end, error] = std::from_chars(part.data(), part.data() + part.size(), index);
+    if (error != std::errc{} || end != part.data() + part.size() || index >= parent.children.size()) {
+      throw InputError(fmt::format("{}: '{}' is not an index into a list of {}", origin, part, parent.children.size()));
+    }
+    return &*std::next(parent.children.begin(), static_cast<std::ptrdiff_t>(index));
+  }
+  if (parent.kind == Tree::Kind::text) {
+    throw InputError(
+        fmt::format("{}: '{}' is the single value '{}', so set it as a whole", origin, parent.key, parent.text));
+  }
+  if (Tree* child = parent.find(part); child != nullptr || !create) return child;
+  parent.kind = Tree::Kind::map;
+  Tree& child = parent.children.emplace_back();
+  child.key = part;
+  child.origin = origin;
+  return &child;
+}
+
+void require_declared(Tree& root, const std::string& name, const std::string& origin) {
+  std::vector<std::string> declared;
+  if (const Tree* parameters = root.find("parameters")) {
+    for (const Tree& parameter : parameters->children) declared.push_back(parameter.key);
+  }
+  if (std::ranges::count(declared, name) > 0) return;
+  throw InputError(fmt::format("{}: the case declares no parameter '{}'{}", origin, name,
+                               declared.empty() ? "" : "; " + suggest(name, declared)));
+}
+
+/// Plain words and plain decimals mean the same to every YAML reader. The rest is quoted.
+bool is_unmistakable(const std::string& text) {
+  constexpr auto special =
+      std::to_array<std::string_view>({"y", "n", "yes", "no", "on", "off", "true", "false", "null"});
+  if (text.empty() || std::ranges::count(special, lower_case(text)) > 0) return false;
+  const auto only = [&](const char* letters) {
+    return lower_case(text).find_first_not_of(letters) == std::string::npos;
+  };
+  if (std::isalpha(static_cast<unsigned char>(text[0])) != 0) return only("abcdefghijklmnopqrstuvwxyz_0123456789");
+  const std::string_view digits = std::string_view(text).substr(text[0] == '-' ? 1 : 0);
+  const bool octal = digits.size() > 1 && digits[0] == '0' && digits[1] != '.';
+  return !digits.empty() && !octal && digits.find_first_not_of("0123456789.") == std::string_view::npos;
+}
+
+void emit_text(YAML::Emitter& out, const std::string& text) {
+  if (!is_unmistakable(text)) out << YAML::DoubleQuoted;
+  out << text;
+}
+
+void emit(YAML::Emitter& out, const Tree& tree, int depth) {
+  if (tree.kind == Tree::Kind::null) {
+    out << YAML::Null;
+  } else if (tree.kind == Tree::Kind::text) {
+    emit_text(out, tree.text);
+  } else {
+    const bool map = tree.kind == Tree::Kind::map;
+    out << (depth >= 2 ? YAML::Flow : YAML::Block) << (map ? YAML::BeginMap : YAML::BeginSeq);
+    for (const Tree& child : tree.children) {
+      if (map) emit_text(out, child.key);
+      emit(out, child, depth + 1);
+    }
+    out << (map ? YAML::EndMap : YAML::EndSeq);
+  }
+}
+
+}  // namespace
+
+Tree* Tree::find(std::string_view name) {
+  const auto child = std::ranges::find(children, name, &Tree::key);
+  return kind != Kind::map || child == children.end() ? nullptr : &*child;
+}
+
+Tree parse_yaml(const std::string& text, const std::string& file_name) {
+  return Converter(file_name, true).parse(text);
+}
+
+void apply_override(Tree& root, const std::string& assignment) {
+  const std::string origin = "--set " + assignment;
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos || equals == 0) throw InputError(origin + ": expected KEY=VALUE");
+  if (assignment.find_first_not_of(' ', equals + 1) == std::string::npos) {
+    throw InputError(origin + ": the value is empty; write null to remove the key");
+  }
+  Tree value = Converter(origin, false).parse(assignment.substr(equals + 1));
+  const bool remove = value.kind == Tree::Kind::null;
+
+  std::vector<std::string> path;
+  std::istringstream dotted(assignment.substr(0, equals));
+  for (std::string part; std::getline(dotted, part, '.');) path.push_back(part);
+  if (path.size() > deepest_nesting) throw InputError(origin + ": the key has too many parts");
+  if (path.size() > 1 && path[0] == "parameters") require_declared(root, path[1], origin);
+
+  Tree* parent = nullptr;
+  Tree* target = &root;
+  for (const std::string& part : path) {
+    parent = target;
+    target = descend(*parent, part, !remove, origin);
+    if (target == nullptr) return;
+  }
+  if (remove && parent != nullptr) {
+    parent->children.remove_if([target](const Tree& child) { return &child == target; });
+  } else {
+    value.key = target->key;
+    *target = std::move(value);
+  }
+}
+
+std::string to_yaml(const Tree& root) {
+  YAML::Emitter out;
+  emit(out, root, 0);
+  return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace millrace

@@ -1,0 +1,18 @@
+// The solver may take the axes in another order than the case does. Nothing but this file and Simulation knows.
+#pragma once
+
+#include "solver/case/case.hpp"
+
+namespace millrace {
+
+/// Entry d is the case's axis that becomes the solver's axis d.
+///
+/// The last axis is solved by sweeps, which cost the same whatever its length, spacing and ends. So it goes to the axis
+/// that would be dearest to transform.
+Int3 choose_axis_order(const Problem& problem);
+
+constexpr Int3 unchanged_order{0, 1, 2};
+
+Problem reorder_axes(const Problem& problem, Int3 order);
+
+}  // namespace millrace

@@ -1,0 +1,105 @@
+#include "solver/flow/boundaries.hpp"
+
+#include "kernels/ghosts.hpp"
+#include "kernels/open_faces.hpp"
+#include "solver/flow/tables.hpp"
+#include "solver/runtime/record.hpp"
+
+namespace millrace {
+
+template <class T, int Dim>
+Boundaries<T, Dim>::Boundaries(Device& device, const Problem& problem, const Fields<T>& fields)
+    : problem_(problem),
+      fields_(fields),
+      shell_(problem.grid.cells(), problem.face_kinds()),
+      net_outflow_(device.allocate<double>(1)) {
+  for (int face = 0; face < 2 * Dim; ++face) code_[face] = upload_code(device, problem.faces[face].velocity);
+  for (int c = 0; c < Dim; ++c) {
+    prescribed_[c] = device.allocate<T>(shell_.size());
+    prescribed_rate_[c] = device.allocate<T>(shell_.size());
+  }
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::evaluate(Program& program) const {
+  std::array<bool, face_count> all{};
+  all.fill(true);
+  for_each(program, "boundary values", extent(),
+           EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, all, prescribed_, fields_.clock,
+                                 EvaluateFaces<T, Dim>::now, false});
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::evaluate_changing(Program& program, const Components<T>& values, int stage,
+                                           bool derivative) const {
+  std::array<bool, face_count> changing{};
+  for (int face = 0; face < face_count; ++face) changing[face] = problem_.faces[face].depends_on_time();
+  if (changing == std::array<bool, face_count>{}) return;
+  for_each(program, "boundary values", extent(),
+           EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, changing, values, fields_.clock, stage, derivative});
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::complete_initial(Program& program) const {
+  complete(program, prescribed_, SetOpenFaces<T, Dim>::initial);
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::complete_stage(Program& program, int stage) const {
+  evaluate_changing(program, prescribed_, stage, false);
+  complete(program, prescribed_, stage);
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::complete_tendency(Program& program) const {
+  evaluate_changing(program, prescribed_rate_, EvaluateFaces<T, Dim>::now, true);
+  complete(program, prescribed_rate_, SetOpenFaces<T, Dim>::tendency);
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::complete(Program& program, const Components<T>& prescribed, int stage) const {
+  const Fields<T>& f = fields_;
+  if (problem_.has_open_face()) {
+    std::array<T, face_count> pressure{};
+    for (int face = 0; face < face_count; ++face) pressure[face] = T(problem_.faces[face].pressure);
+    reduce(program, "open faces", extent(),
+           SetOpenFaces<T, Dim>{shell_, f.geometry, f.velocity, f.predicted, f.base, prescribed, pressure, f.viscosity,
+                                f.clock, stage, net_outflow_});
+  }
+  if (const FluxBalance balance = flux_balance(problem_); balance.area > 0) {
+    for_each(program, "balance flux", extent(),
+             BalanceFlux<T, Dim>{shell_, f.geometry.layout, f.predicted, balance.kind, balance.area, net_outflow_});
+  }
+  if (problem_.has_face(FaceKind::periodic)) {
+    for_each(program, "periodic faces", extent(), CopyPeriodicFaces<T, Dim>{shell_, f.geometry.layout, f.predicted});
+  }
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::fill_pressure_ghosts(Program& program, T* pressure) const {
+  // Elsewhere the correction's gain is zero, and the ghost's value does not matter.
+  if (!problem_.has_face(FaceKind::periodic) && !problem_.has_face(FaceKind::pressure)) return;
+  for_each(program, "pressure ghosts", extent(), FillPressureGhosts<T, Dim>{shell_, fields_.geometry.layout, pressure});
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::correct_low_faces(Program& program, const T* pressure) const {
+  bool any = false;
+  for (int d = 0; d < Dim; ++d) any |= is_open(shell_.kinds[face_of(d, false)]);
+  if (!any) return;
+  for_each(program, "correct low faces", extent(),
+           CorrectLowFaces<T, Dim>{shell_, fields_.geometry, fields_.predicted, fields_.velocity, pressure});
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::fill_velocity_ghosts(Program& program) const {
+  for_each(program, "velocity ghosts", extent(),
+           FillVelocityGhosts<T, Dim>{shell_, fields_.geometry.layout, fields_.velocity, prescribed_});
+}
+
+template class Boundaries<float, 2>;
+template class Boundaries<float, 3>;
+template class Boundaries<double, 2>;
+template class Boundaries<double, 3>;
+
+}  // namespace millrace

@@ -1,0 +1,86 @@
+#include "solver/flow/recording.hpp"
+
+#include "solver/flow/flow.hpp"
+#include "solver/flow/step.hpp"
+#include "solver/runtime/record.hpp"
+
+namespace millrace {
+namespace {
+
+/// Runs every case on every back end.
+template <class T, int Dim>
+class GeneralStep final : public Step {
+ public:
+  explicit GeneralStep(const Flow<T, Dim>& flow) : flow_(flow) {}
+
+  std::string name() const override { return "general"; }
+
+  void record(Program& program, const Tick& tick) const override {
+    for (int stage = 0; stage < wray::stages; ++stage) {
+      program.set_stage(stage_name(stage));
+      flow_.predict(program, stage);
+      flow_.boundaries.complete_stage(program, stage);
+      flow_.project(program, stage == 0);
+    }
+    once(program, "advance clock", tick);
+  }
+
+ private:
+  const Flow<T, Dim>& flow_;
+};
+
+template <class T, int Dim>
+void record_loop(Program& loop, const Flow<T, Dim>& flow, const Step& step, HistoryRow* rows,
+                 std::int64_t history_every) {
+  Clock* clock = flow.fields.clock;
+  auto* stepping = loop.device().allocate<Condition>(1);
+  auto* row_due = loop.device().allocate<Condition>(1);
+  once(loop, "begin", BeginLeg{clock, stepping});
+  step.enter(loop);
+  loop.repeat_while("not finished, steady, diverged or paused", stepping, [&](Program& pass) {
+    for (int i = 1; i < step.steps_per_pass(history_every); ++i) step.record(pass, Tick{clock});
+    step.record(pass, Tick{clock, stepping, row_due});
+    pass.run_if("a history row is due", row_due, [&](Program& history) {
+      history.set_stage("history");
+      step.settle(history);
+      flow.measure(history, rows);
+    });
+  });
+  step.settle(loop);
+}
+
+template <class T, int Dim>
+Recording record_all(Device& device, const Problem& problem, Path path, std::int64_t history_every) {
+  Recording run(device);
+  const Flow<T, Dim> flow(run.setup, problem, path != Path::general);
+  const std::unique_ptr<Step> step = std::make_unique<GeneralStep<T, Dim>>(flow);
+
+  run.step_name = step->name();
+  run.layout = flow.fields.geometry.layout;
+  for (int c = 0; c < Dim; ++c) run.velocity[c] = reinterpret_cast<std::byte*>(flow.fields.velocity[c]);
+  run.pressure_field = reinterpret_cast<std::byte*>(flow.solver.pressure());
+  run.clock = flow.fields.clock;
+  run.rows = device.allocate<HistoryRow>(Recording::row_capacity);
+  run.acceleration = device.allocate<Peak>(1);
+
+  flow.initialise(run.start, run.acceleration);
+  flow.boundaries.evaluate(run.resume);
+  flow.boundaries.fill_velocity_ghosts(run.resume);
+  record_loop(run.loop, flow, *step, run.rows, history_every);
+  flow.measure(run.row, run.rows);
+  flow.find_pressure(run.pressure);
+  return run;
+}
+
+}  // namespace
+
+Recording record_run(Device& device, const Problem& problem, Precision precision, Path path,
+                     std::int64_t history_every) {
+  const bool flat = problem.grid.dimensions() == 2;
+  if (precision == Precision::single_precision) {
+    return (flat ? record_all<float, 2> : record_all<float, 3>)(device, problem, path, history_every);
+  }
+  return (flat ? record_all<double, 2> : record_all<double, 3>)(device, problem, path, history_every);
+}
+
+}  // namespace millrace

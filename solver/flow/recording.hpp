@@ -1,0 +1,36 @@
+// Everything that a run does on its device, recorded once.
+#pragma once
+
+#include "kernels/monitors.hpp"
+#include "solver/case/case.hpp"
+#include "solver/runtime/program.hpp"
+
+namespace millrace {
+
+struct Recording {
+  /// A launch must end before it has collected more history rows than this.
+  static constexpr int row_capacity = 4096;
+
+  explicit Recording(Device& device)
+      : setup(device), start(device), resume(device), loop(device), row(device), pressure(device) {}
+
+  Program setup;     ///< first, once
+  Program start;     ///< the initial state
+  Program resume;    ///< completes a velocity that was read from a checkpoint
+  Program loop;      ///< steps until the clock's leg ends
+  Program row;       ///< one history row, outside the loop
+  Program pressure;  ///< the pressure to report
+
+  std::string step_name;
+  Layout layout{};
+  Components<std::byte> velocity{};
+  std::byte* pressure_field = nullptr;
+  Clock* clock = nullptr;
+  HistoryRow* rows = nullptr;
+  Peak* acceleration = nullptr;
+};
+
+Recording record_run(Device& device, const Problem& problem, Precision precision, Path path,
+                     std::int64_t history_every);
+
+}  // namespace millrace

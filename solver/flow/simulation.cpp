@@ -1,0 +1,137 @@
+#include "solver/flow/simulation.hpp"
+
+#include <algorithm>
+
+#include "solver/case/boundary_survey.hpp"
+#include "solver/error.hpp"
+#include "solver/flow/axis_order.hpp"
+
+namespace millrace {
+namespace {
+
+StepRules step_rules(const Case& setup) {
+  constexpr double unlimited = 1e30;  // for an inviscid fluid at rest
+  const StepLimits limits = step_limits(setup);
+  const TimeSettings& time = setup.time;
+  const double boundary_dt = limits.boundary_speed > 0 ? time.cfl / limits.boundary_speed : never;
+  return {.fixed_dt = time.dt,
+          .cfl = time.cfl,
+          .dt_limit = std::min({limits.diffusion, boundary_dt, unlimited}),
+          .end = time.end,
+          .steady = time.steady,
+          .max_steps = time.max_steps,
+          .history_every = setup.output.history_every};
+}
+
+}  // namespace
+
+StepLimits step_limits(const Case& setup) {
+  // The scheme is stable in the rectangle that reaches this far along the negative real axis and sqrt(3) along the
+  // imaginary one, so the limits of diffusion and advection can be taken apart.
+  constexpr double stable_decay = 1.65;
+  double fastest_decay = 0;
+  for (const Axis& axis : setup.problem.grid.axes) {
+    fastest_decay += 4 * setup.problem.viscosity / std::pow(axis.smallest_width(), 2);
+  }
+  return {fastest_decay > 0 ? stable_decay / fastest_decay : never,
+          survey_boundaries(setup.problem, setup.time.end).speed};
+}
+
+Status status_of(const Case& setup, const ClockState& state) {
+  Clock clock{};
+  clock.state = state;
+  clock.rules = step_rules(setup);
+  return clock.judge();
+}
+
+Simulation::Simulation(const Case& setup, Device& device, LaunchMode mode)
+    : device_(device),
+      dimensions_(setup.problem.grid.dimensions()),
+      element_bytes_(setup.precision == Precision::single_precision ? sizeof(float) : sizeof(double)),
+      order_(setup.path == Path::general ? unchanged_order : choose_axis_order(setup.problem)),
+      recording_(record_run(device, reorder_axes(setup.problem, order_), setup.precision, setup.path,
+                            setup.output.history_every)) {
+  if (!device.traits().real) return;
+  clock_.rules = step_rules(setup);
+  clock_.leg = {never, never, no_step};
+  play(recording_.setup);
+  loop_ = make_player(recording_.loop, choose_launch(mode, device.traits()).mode);
+}
+
+void Simulation::play(const Program& program) { make_host_player(program)->play(); }
+
+void Simulation::settle_clock() {
+  clock_.status = clock_.judge();
+  clock_.plan();
+  upload_clock();
+}
+
+void Simulation::start() {
+  clock_.plan();
+  clock_.dt = std::min(clock_.dt, clock_.rules.end > 0 ? clock_.rules.end : never);
+  upload_clock();
+  play(recording_.start);
+  clock_ = device_.read(recording_.clock);
+  clock_.state.speed = from_peak(clock_.speed_peak);
+  clock_.state.speed_growth = from_peak(device_.read(recording_.acceleration));
+  clock_.state.rate_of_change = from_peak(clock_.change_peak);
+  if (!std::isfinite(clock_.state.speed + clock_.state.speed_growth)) {
+    throw InputError("initial.velocity is not finite everywhere in the domain");
+  }
+  settle_clock();
+}
+
+void Simulation::restore(const Snapshot& snapshot) {
+  for (int d = 0; d < dimensions_; ++d) {
+    device_.copy(recording_.velocity[d] - origin_bytes(), snapshot.velocity[order_[d]].origin - origin_bytes(),
+                 field_bytes());
+  }
+  clock_.state = snapshot.clock;
+  settle_clock();
+  play(recording_.resume);
+}
+
+std::vector<HistoryRow> Simulation::advance(Leg leg) {
+  const std::int64_t rows_apart = std::min<std::int64_t>(clock_.rules.history_every, 1 << 20);
+  leg.pause_step = std::min(leg.pause_step, clock_.state.step + (Recording::row_capacity - 1) * rows_apart);
+  leg.landing = std::min(leg.landing, clock_.rules.end);
+  clock_.leg = leg;
+  upload_clock();
+  loop_->play();
+  clock_ = device_.read(recording_.clock);
+  std::vector<HistoryRow> rows(clock_.rows);
+  device_.copy(rows.data(), recording_.rows, rows.size() * sizeof(HistoryRow));
+  return rows;
+}
+
+HistoryRow Simulation::measure() {
+  clock_.rows = 0;
+  upload_clock();
+  play(recording_.row);
+  return device_.read(recording_.rows);
+}
+
+Snapshot Simulation::allocate_snapshot() const {
+  Snapshot snapshot;
+  snapshot.memory = device_.allocate_staging(snapshot_bytes());
+  HostField field{.origin = snapshot.memory.get() + origin_bytes(), .single = element_bytes_ == sizeof(float)};
+  for (int d = 0; d < dimensions_; ++d) field.stride[order_[d]] = recording_.layout.stride(d);
+  for (int c = 0; c < dimensions_; ++c) {
+    snapshot.velocity[c] = field;
+    field.origin += field_bytes();
+  }
+  snapshot.pressure = field;
+  return snapshot;
+}
+
+void Simulation::capture(Snapshot& snapshot) {
+  play(recording_.pressure);
+  const auto download = [&](const HostField& to, const std::byte* from) {
+    device_.copy(to.origin - origin_bytes(), from - origin_bytes(), field_bytes());
+  };
+  for (int d = 0; d < dimensions_; ++d) download(snapshot.velocity[order_[d]], recording_.velocity[d]);
+  download(snapshot.pressure, recording_.pressure_field);
+  snapshot.clock = clock_.state;
+}
+
+}  // namespace millrace

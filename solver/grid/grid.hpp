@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "kernels/portable.hpp"
+#include "solver/grid/axis.hpp"
+
+namespace millrace {
+
+constexpr std::array<const char*, 3> axis_names{"x", "y", "z"};
+constexpr std::array<const char*, 3> component_names{"u", "v", "w"};
+constexpr std::array<const char*, 6> face_names{"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"};
+
+struct Grid {
+  std::vector<Axis> axes;  ///< two or three
+
+  int dimensions() const { return static_cast<int>(axes.size()); }
+  Int3 cells() const { return {axes[0].cells(), axes[1].cells(), dimensions() == 3 ? axes[2].cells() : 1}; }
+
+  std::size_t cell_count() const {
+    std::size_t count = 1;
+    for (const Axis& axis : axes) count *= axis.cells();
+    return count;
+  }
+
+  double volume() const {
+    double product = 1;
+    for (const Axis& axis : axes) product *= axis.length();
+    return product;
+  }
+
+  double cell_volume(Int3 at) const {
+    double product = 1;
+    for (int d = 0; d < dimensions(); ++d) product *= axes[d].width(at[d]);
+    return product;
+  }
+
+  std::array<double, 3> centre(Int3 at) const {
+    std::array<double, 3> point{};
+    for (int d = 0; d < dimensions(); ++d) point[d] = axes[d].centre(at[d]);
+    return point;
+  }
+
+  /// Such as "128 x 64".
+  std::string shape() const {
+    std::string text;
+    for (const Axis& axis : axes) text += (text.empty() ? "" : " x ") + std::to_string(axis.cells());
+    return text;
+  }
+
+  bool operator==(const Grid&) const = default;
+};
+
+/// Calls `body(at)` for every index below `extent`, x fastest.
+template <class Body>
+void for_each_index(Int3 extent, const Body& body) {
+  for (int k = 0; k < extent[2]; ++k) {
+    for (int j = 0; j < extent[1]; ++j) {
+      for (int i = 0; i < extent[0]; ++i) body(Int3{i, j, k});
+    }
+  }
+}
+
+}  // namespace millrace

@@ -1,0 +1,41 @@
+// The state of a run, copied to the host.
+#pragma once
+
+#include <memory>
+
+#include "kernels/clock.hpp"
+
+namespace millrace {
+
+/// A field with one layer of ghosts (see kernels/geometry.hpp), indexed in the case's own order of axes.
+struct HostField {
+  std::byte* origin = nullptr;
+  std::array<Offset, 3> stride{};
+  bool single = false;
+
+  Offset offset(Int3 at) const { return at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2]; }
+
+  double operator()(Int3 at) const {
+    return single ? reinterpret_cast<const float*>(origin)[offset(at)]
+                  : reinterpret_cast<const double*>(origin)[offset(at)];
+  }
+
+  void set(Int3 at, double value) const {
+    if (single) {
+      reinterpret_cast<float*>(origin)[offset(at)] = static_cast<float>(value);
+    } else {
+      reinterpret_cast<double*>(origin)[offset(at)] = value;
+    }
+  }
+};
+
+struct Snapshot {
+  std::shared_ptr<std::byte> memory;
+  std::array<HostField, 3> velocity;  ///< on each cell's high faces
+  HostField pressure;                 ///< kinematic, with no ghosts, and with any mean unless a face fixes it
+  ClockState clock{};
+
+  double centred(int c, Int3 at) const { return (velocity[c](at) + velocity[c](at + along(c, -1))) / 2; }
+};
+
+}  // namespace millrace

@@ -1,0 +1,75 @@
+#include "solver/io/derived.hpp"
+
+#include <algorithm>
+
+namespace millrace {
+
+DerivedFields::DerivedFields(const Problem& problem, const Snapshot& snapshot)
+    : problem_(problem), snapshot_(snapshot) {
+  if (problem.has_face(FaceKind::pressure)) return;
+  const Grid& grid = problem.grid;
+  const Int3 cells = grid.cells();
+  std::vector<double> widths(cells[0]);
+  for (int i = 0; i < cells[0]; ++i) widths[i] = grid.axes[0].width(i);
+  for_each_index({1, cells[1], cells[2]}, [&](Int3 start) {
+    double sum = 0;
+    for (int i = 0; i < cells[0]; ++i) sum += widths[i] * snapshot.pressure(start + along(0, i));
+    mean_pressure_ += sum * grid.cell_volume(start) / (widths[0] * grid.volume());
+  });
+}
+
+DerivedFields::Gradient DerivedFields::gradient(Int3 at) const {
+  const int dimensions = problem_.grid.dimensions();
+  Gradient result{};
+  for (int d = 0; d < dimensions; ++d) {
+    const Axis& axis = problem_.grid.axes[d];
+    const int n = axis.cells();
+    const double width = axis.width(at[d]);
+    const auto gap = [&](int next) {
+      return (width + axis.width(problem_.is_periodic(d) ? (next + n) % n : std::clamp(next, 0, n - 1))) / 2;
+    };
+    for (int c = 0; c < dimensions; ++c) {
+      if (c == d) {
+        result[c][d] = (snapshot_.velocity[c](at) - snapshot_.velocity[c](at + along(d, -1))) / width;
+        continue;
+      }
+      const auto u = [&](int shift) { return snapshot_.centred(c, at + along(d, shift)); };
+      result[c][d] = ((u(1) - u(0)) / gap(at[d] + 1) + (u(0) - u(-1)) / gap(at[d] - 1)) / 2;
+    }
+  }
+  return result;
+}
+
+void DerivedFields::fill_row(Quantity quantity, Int3 start, std::span<double> row) const {
+  const int dimensions = problem_.grid.dimensions();
+  const int cells = problem_.grid.axes[0].cells();
+  auto out = row.begin();
+  for (Int3 at = start; at[0] < cells; ++at[0]) {
+    if (quantity == Quantity::velocity) {
+      for (int c = 0; c < 3; ++c) *out++ = c < dimensions ? snapshot_.centred(c, at) : 0;
+    } else if (quantity == Quantity::pressure) {
+      *out++ = problem_.density * (snapshot_.pressure(at) - mean_pressure_);
+    } else if (const Gradient g = gradient(at); quantity == Quantity::vorticity) {
+      for (int c = dimensions == 3 ? 0 : 2; c < 3; ++c)
+        *out++ = g[(c + 2) % 3][(c + 1) % 3] - g[(c + 1) % 3][(c + 2) % 3];
+    } else {
+      // Q = (|rotation|^2 - |strain|^2) / 2
+      double q = 0;
+      for (int c = 0; c < 3; ++c) q -= (g[c][0] * g[0][c] + g[c][1] * g[1][c] + g[c][2] * g[2][c]) / 2;
+      *out++ = q;
+    }
+  }
+}
+
+double DerivedFields::face_velocity(int face, int c, Int3 cell) const {
+  const int normal = axis_of(face);
+  if (c >= problem_.grid.dimensions()) return 0;
+  const Int3 ghost = cell + along(normal, is_high(face) ? 1 : -1);
+  if (c == normal) return snapshot_.velocity[c](is_high(face) ? cell : ghost);
+  const Axis& axis = problem_.grid.axes[normal];
+  const double width = axis.width(cell[normal]);
+  const double beyond = problem_.is_periodic(normal) ? axis.width(axis.cells() - 1 - cell[normal]) : width;
+  return (beyond * snapshot_.centred(c, cell) + width * snapshot_.centred(c, ghost)) / (width + beyond);
+}
+
+}  // namespace millrace

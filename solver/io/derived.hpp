@@ -1,0 +1,36 @@
+// The cell-centre quantities that frames hold, from a snapshot's staggered fields.
+#pragma once
+
+#include <span>
+
+#include "solver/case/case.hpp"
+#include "solver/grid/snapshot.hpp"
+
+namespace millrace {
+
+inline int component_count(Quantity quantity, int dimensions) {
+  return quantity == Quantity::velocity || (quantity == Quantity::vorticity && dimensions == 3) ? 3 : 1;
+}
+
+class DerivedFields {
+ public:
+  DerivedFields(const Problem& problem, const Snapshot& snapshot);
+
+  /// The whole row along x that starts at `start`, with components side by side.
+  void fill_row(Quantity quantity, Int3 start, std::span<double> row) const;
+
+  /// On the face of the box beside this cell.
+  double face_velocity(int face, int c, Int3 cell) const;
+
+ private:
+  using Gradient = std::array<std::array<double, 3>, 3>;
+
+  /// Entry [c][d] is du_c/dx_d.
+  Gradient gradient(Int3 at) const;
+
+  const Problem& problem_;
+  const Snapshot& snapshot_;
+  double mean_pressure_ = 0;
+};
+
+}  // namespace millrace

@@ -1,0 +1,92 @@
+#include "solver/io/frame.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "kernels/faces.hpp"
+#include "solver/error.hpp"
+
+namespace millrace {
+
+Shape dataset_shape(Int3 extent, int dimensions, int components) {
+  Shape shape;
+  for (int d = dimensions - 1; d >= 0; --d) shape.push_back(extent[d]);
+  if (components > 1) shape.push_back(components);
+  return shape;
+}
+
+FrameFile::FrameFile(const fs::path& path) : file_(path, Hdf5File::Mode::read) {
+  const auto fail = [&](const std::string& cause) { throw InputError(path.string() + ": " + cause); };
+  if (!file_.has_attribute("/", "format") || file_.text_attribute("/", "format") != format_name) {
+    fail("not a Millrace file: its root needs the attribute format = \"millrace\"");
+  }
+  if (file_.has_attribute("/", "format_version")) {
+    const double version = file_.number_attribute("/", "format_version");
+    if (version > format_version) {
+      fail(fmt::format("has format version {}, newer than the {} that this Millrace reads", version, format_version));
+    }
+  }
+  for (int d = 0; d < (file_.has("/grid/z") ? 3 : 2); ++d) {
+    const std::string name = fmt::format("/grid/{}", axis_names[d]);
+    if (!file_.has(name)) fail("has no " + name);
+    std::vector<double> faces = file_.read(name);
+    const auto out_of_order = [](double a, double b) { return !(a < b) || !std::isfinite(b - a); };
+    if (faces.size() < 2 || std::ranges::adjacent_find(faces, out_of_order) != faces.end()) {
+      fail(name + " must hold increasing face coordinates");
+    }
+    grid_.axes.emplace_back(std::move(faces));
+  }
+  if (file_.has("/fields")) names_ = file_.members("/fields");
+  if (names_.empty()) fail("has nothing under /fields");
+}
+
+bool FrameFile::has_field(const std::string& name) const { return std::ranges::count(names_, name) > 0; }
+
+Field FrameFile::field(const std::string& name) const { return read("/fields/" + name, grid_.cells()); }
+
+Field FrameFile::face_values(const std::string& name, int face) const {
+  const std::string dataset = fmt::format("/faces/{}/{}", face_names[face], name);
+  Int3 extent = grid_.cells();
+  extent[axis_of(face)] = 1;
+  return file_.has(dataset) ? read(dataset, extent) : Field{};
+}
+
+Field FrameFile::read(const std::string& dataset, Int3 extent) const {
+  const Shape shape = file_.shape(dataset);
+  const int dimensions = grid_.dimensions();
+  for (const int components : {1, 3}) {
+    if (shape == dataset_shape(extent, dimensions, components)) return {extent, components, file_.read(dataset)};
+  }
+  throw InputError(fmt::format("{}: {} has the shape ({}), but the grid needs ({}), with a last axis of 3 for a vector",
+                               file_.path().string(), dataset, fmt::join(shape, ", "),
+                               fmt::join(dataset_shape(extent, dimensions), ", ")));
+}
+
+void write_header(Hdf5File& file, const Grid& grid, double time, std::int64_t step) {
+  file.set_attribute("/", "format", std::string(format_name));
+  file.set_attribute("/", "format_version", format_version);
+  file.set_attribute("/", "time", time);
+  file.set_attribute("/", "step", step);
+  file.set_attribute("/", "version", std::string(MILLRACE_VERSION));
+  for (int d = 0; d < grid.dimensions(); ++d) file.write(fmt::format("/grid/{}", axis_names[d]), grid.axes[d].faces());
+}
+
+void copy_fields(const FrameFile& frame, const fs::path& path) {
+  const Hdf5File& source = frame.file();
+  Hdf5File file(path, Hdf5File::Mode::create);
+  write_header(file, frame.grid(), source.number_attribute("/", "time"),
+               static_cast<std::int64_t>(source.number_attribute("/", "step")));
+  for (const std::string& name : frame.field_names()) {
+    const std::string dataset = "/fields/" + name;
+    const std::vector<double> values = source.read(dataset);
+    file.write(dataset, source.shape(dataset), source.is_single(dataset),
+               [&](std::size_t index, std::span<double> slab) {
+                 std::ranges::copy(std::span(values).subspan(index * slab.size(), slab.size()), slab.begin());
+               });
+  }
+  file.close();
+}
+
+}  // namespace millrace

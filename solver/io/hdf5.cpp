@@ -1,0 +1,241 @@
+#include "solver/io/hdf5.hpp"
+
+#include <fmt/format.h>
+#include <hdf5.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+#include "solver/error.hpp"
+
+namespace millrace {
+
+class Hdf5File::Handle {
+ public:
+  explicit Handle(hid_t id) : id_(id) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
+  ~Handle() { close(); }
+
+  herr_t close() { return id_ < 0 ? 0 : H5Idec_ref(std::exchange(id_, -1)); }
+  operator hid_t() const { return id_; }  // NOLINT(google-explicit-constructor): stands in for the identifier
+
+ private:
+  hid_t id_;
+};
+
+namespace {
+
+std::size_t product(const Shape& shape, std::size_t first = 0) {
+  return std::accumulate(shape.begin() + static_cast<std::ptrdiff_t>(first), shape.end(), std::size_t{1},
+                         std::multiplies<>());
+}
+
+/// The innermost message on HDF5's error stack.
+std::string library_error() {
+  std::string message;
+  H5Ewalk2(
+      H5E_DEFAULT, H5E_WALK_UPWARD,
+      [](unsigned depth, const H5E_error2_t* error, void* result) {
+        if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(result) = error->desc;
+        return 0;
+      },
+      &message);
+  return message;
+}
+
+/// Calls `transfer(first, count, memory_space)` for runs of about a megabyte along the first axis, each selected in
+/// `space`.
+template <class Transfer>
+void for_each_run(hid_t space, const Shape& shape, const Transfer& transfer) {
+  constexpr std::size_t values_per_run = 1 << 17;
+  const std::size_t run = std::max<std::size_t>(1, values_per_run / std::max<std::size_t>(1, product(shape, 1)));
+  std::vector<hsize_t> start(shape.size());
+  std::vector<hsize_t> count(shape.begin(), shape.end());
+  for (std::size_t first = 0; first < shape[0]; first += run) {
+    start[0] = first;
+    count[0] = std::min(run, shape[0] - first);
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
+    transfer(first, count[0], H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
+  }
+}
+
+}  // namespace
+
+Hdf5File::Hdf5File(fs::path path, Mode mode) : path_(std::move(path)), mode_(mode) {
+  H5dont_atexit();  // its clean-up crashes on a file that failed to close
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(access, false, true);  // files are written once, under another name
+  errno = 0;
+  if (mode == Mode::create) {
+    file_ = check(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access), "the file");
+    return;
+  }
+  if (std::error_code ignored; !fs::is_regular_file(path_, ignored)) {
+    throw InputError(fmt::format("cannot read {}: there is no such file", path_.string()));
+  }
+  file_ = H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access);
+  if (file_ < 0) throw InputError(fmt::format("{} is not a whole HDF5 file: {}", path_.string(), library_error()));
+}
+
+Hdf5File::~Hdf5File() {
+  if (file_ >= 0) H5Fclose(file_);
+}
+
+void Hdf5File::close() { check(H5Fclose(std::exchange(file_, -1)), "the file"); }
+
+std::int64_t Hdf5File::check(std::int64_t result, const std::string& subject) const {
+  if (result >= 0) return result;
+  if (mode_ == Mode::read)
+    throw InputError(fmt::format("cannot read {} in {}: {}", subject, path_.string(), library_error()));
+  throw MachineError(
+      fmt::format("cannot write {}: {}", path_.string(), errno != 0 ? std::strerror(errno) : library_error()));
+}
+
+void Hdf5File::set_attribute(const std::string& owner, const std::string& name, std::int64_t type, const void* value) {
+  const Handle space(H5Screate(H5S_SCALAR));
+  const Handle attribute(check(
+      H5Acreate_by_name(file_, owner.c_str(), name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), name));
+  check(H5Awrite(attribute, type, value), name);
+}
+
+void Hdf5File::set_attribute(const std::string& owner, const std::string& name, const std::string& value) {
+  const Handle type(H5Tcopy(H5T_C_S1));
+  H5Tset_size(type, H5T_VARIABLE);
+  H5Tset_cset(type, H5T_CSET_UTF8);
+  const char* text = value.c_str();
+  set_attribute(owner, name, type, static_cast<const void*>(&text));
+}
+
+void Hdf5File::set_attribute(const std::string& owner, const std::string& name, double value) {
+  set_attribute(owner, name, H5T_NATIVE_DOUBLE, &value);
+}
+
+void Hdf5File::set_attribute(const std::string& owner, const std::string& name, std::int64_t value) {
+  set_attribute(owner, name, H5T_NATIVE_INT64, &value);
+}
+
+Hdf5File::Handle Hdf5File::create_dataset(const std::string& name, const Shape& shape, bool single) {
+  const std::vector<hsize_t> extent(shape.begin(), shape.end());
+  const Handle space(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr));
+  const Handle link(H5Pcreate(H5P_LINK_CREATE));
+  H5Pset_create_intermediate_group(link, 1);
+  const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_obj_track_times(creation, false);
+  return Handle(check(
+      H5Dcreate2(file_, name.c_str(), single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE, space, link, creation, H5P_DEFAULT),
+      name));
+}
+
+void Hdf5File::write(const std::string& name, std::span<const double> values) {
+  write(name, {values.size()}, false, [&](std::size_t index, std::span<double> slab) { slab[0] = values[index]; });
+}
+
+void Hdf5File::write(const std::string& name, const Shape& shape, bool single, const SlabSource& source) {
+  Handle dataset = create_dataset(name, shape, single);
+  const Handle space(H5Dget_space(dataset));
+  const std::size_t slab = product(shape, 1);
+  std::vector<double> values;
+  std::vector<float> rounded;  // HDF5's own conversion is several times slower
+  for_each_run(space, shape, [&](std::size_t first, std::size_t count, hid_t memory_id) {
+    const Handle memory(memory_id);
+    values.resize(count * slab);
+    for (std::size_t i = 0; i < count; ++i) source(first + i, std::span(values).subspan(i * slab, slab));
+    if (single) rounded.assign(values.begin(), values.end());
+    check(single ? H5Dwrite(dataset, H5T_NATIVE_FLOAT, memory, space, H5P_DEFAULT, rounded.data())
+                 : H5Dwrite(dataset, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values.data()),
+          name);
+  });
+  check(dataset.close(), name);
+}
+
+bool Hdf5File::has(const std::string& name) const { return H5Lexists(file_, name.c_str(), H5P_DEFAULT) > 0; }
+
+bool Hdf5File::has_attribute(const std::string& owner, const std::string& name) const {
+  return H5Aexists_by_name(file_, owner.c_str(), name.c_str(), H5P_DEFAULT) > 0;
+}
+
+std::string Hdf5File::text_attribute(const std::string& owner, const std::string& name) const {
+  const Handle attribute(check(H5Aopen_by_name(file_, owner.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT), name));
+  const Handle type(H5Aget_type(attribute));
+  const Handle space(H5Aget_space(attribute));
+  if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(space) != 1) {
+    throw InputError(fmt::format("{}: the attribute '{}' is not text", path_.string(), name));
+  }
+  if (H5Tis_variable_str(type) > 0) {
+    char* text = nullptr;
+    check(H5Aread(attribute, type, static_cast<void*>(&text)), name);
+    std::string result = text == nullptr ? "" : text;
+    H5free_memory(text);
+    return result;
+  }
+  std::string text(H5Tget_size(type), '\0');
+  check(H5Aread(attribute, type, text.data()), name);
+  return text.erase(text.find_last_not_of(std::string(" \0", 2)) + 1);
+}
+
+double Hdf5File::number_attribute(const std::string& owner, const std::string& name) const {
+  const Handle attribute(check(H5Aopen_by_name(file_, owner.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT), name));
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1) {
+    throw InputError(fmt::format("{}: the attribute '{}' is not one number", path_.string(), name));
+  }
+  double value = 0;
+  check(H5Aread(attribute, H5T_NATIVE_DOUBLE, &value), name);
+  return value;
+}
+
+std::vector<std::string> Hdf5File::members(const std::string& group) const {
+  H5G_info_t info{};
+  check(H5Gget_info_by_name(file_, group.c_str(), &info, H5P_DEFAULT), group);
+  std::vector<std::string> names(info.nlinks);
+  for (hsize_t i = 0; i < info.nlinks; ++i) {
+    const auto get = [&](char* text, std::size_t size) {
+      return check(H5Lget_name_by_idx(file_, group.c_str(), H5_INDEX_NAME, H5_ITER_INC, i, text, size, H5P_DEFAULT),
+                   group);
+    };
+    names[i].resize(get(nullptr, 0));
+    get(names[i].data(), names[i].size() + 1);
+  }
+  return names;
+}
+
+Hdf5File::Handle Hdf5File::open_dataset(const std::string& name) const {
+  return Handle(check(H5Dopen2(file_, name.c_str(), H5P_DEFAULT), name));
+}
+
+Shape Hdf5File::shape(const std::string& name) const {
+  const Handle space(H5Dget_space(open_dataset(name)));
+  std::vector<hsize_t> extent(check(H5Sget_simple_extent_ndims(space), name));
+  H5Sget_simple_extent_dims(space, extent.data(), nullptr);
+  return {extent.begin(), extent.end()};
+}
+
+bool Hdf5File::is_single(const std::string& name) const {
+  return H5Tget_size(Handle(H5Dget_type(open_dataset(name)))) == sizeof(float);
+}
+
+std::vector<double> Hdf5File::read(const std::string& name) const {
+  std::vector<double> values(product(shape(name)));
+  if (values.empty()) return values;
+  check(H5Dread(open_dataset(name), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), name);
+  return values;
+}
+
+void Hdf5File::read(const std::string& name, const SlabSink& sink) const {
+  const Shape extent = shape(name);
+  const Handle dataset = open_dataset(name);
+  const Handle space(H5Dget_space(dataset));
+  const std::size_t slab = product(extent, 1);
+  std::vector<double> values;
+  for_each_run(space, extent, [&](std::size_t first, std::size_t count, hid_t memory_id) {
+    const Handle memory(memory_id);
+    values.resize(count * slab);
+    check(H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values.data()), name);
+    for (std::size_t i = 0; i < count; ++i) sink(first + i, std::span(values).subspan(i * slab, slab));
+  });
+}
+
+}  // namespace millrace

@@ -1,0 +1,61 @@
+// The little of HDF5 that Millrace needs. Only one thread at a time may use it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "solver/io/files.hpp"
+
+namespace millrace {
+
+using Shape = std::vector<std::size_t>;
+
+/// Produces entry `index` of a dataset's first axis.
+using SlabSource = std::function<void(std::size_t index, std::span<double> values)>;
+using SlabSink = std::function<void(std::size_t index, std::span<const double> values)>;
+
+/// A failure throws MachineError when writing and InputError when reading. `owner` is the path of a group.
+class Hdf5File {
+ public:
+  enum class Mode : std::uint8_t { read, create };
+
+  Hdf5File(fs::path path, Mode mode);
+  ~Hdf5File();
+  Hdf5File(const Hdf5File&) = delete;
+  Hdf5File& operator=(const Hdf5File&) = delete;
+
+  /// A written file is whole only once this has returned.
+  void close();
+
+  void set_attribute(const std::string& owner, const std::string& name, const std::string& value);
+  void set_attribute(const std::string& owner, const std::string& name, double value);
+  void set_attribute(const std::string& owner, const std::string& name, std::int64_t value);
+  void write(const std::string& name, std::span<const double> values);
+  void write(const std::string& name, const Shape& shape, bool single, const SlabSource& source);
+
+  const fs::path& path() const { return path_; }
+  bool has(const std::string& name) const;
+  bool has_attribute(const std::string& owner, const std::string& name) const;
+  std::string text_attribute(const std::string& owner, const std::string& name) const;
+  double number_attribute(const std::string& owner, const std::string& name) const;
+  std::vector<std::string> members(const std::string& group) const;
+  Shape shape(const std::string& name) const;
+  bool is_single(const std::string& name) const;
+  std::vector<double> read(const std::string& name) const;
+  void read(const std::string& name, const SlabSink& sink) const;
+
+ private:
+  class Handle;
+
+  std::int64_t check(std::int64_t result, const std::string& subject) const;
+  Handle open_dataset(const std::string& name) const;
+  Handle create_dataset(const std::string& name, const Shape& shape, bool single);
+  void set_attribute(const std::string& owner, const std::string& name, std::int64_t type, const void* value);
+
+  fs::path path_;
+  Mode mode_;
+  std::int64_t file_ = -1;
+};
+
+}  // namespace millrace

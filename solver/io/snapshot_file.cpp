@@ -1,0 +1,135 @@
+#include "solver/io/snapshot_file.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/error.hpp"
+#include "solver/io/derived.hpp"
+#include "solver/io/frame.hpp"
+
+namespace millrace {
+namespace {
+
+struct ClockAttribute {
+  const char* name;
+  double ClockState::* member;
+};
+
+constexpr auto clock_attributes = std::to_array<ClockAttribute>({{"time_error", &ClockState::time_error},
+                                                                 {"last_dt", &ClockState::last_dt},
+                                                                 {"longest_dt", &ClockState::longest_dt},
+                                                                 {"speed", &ClockState::speed},
+                                                                 {"speed_growth", &ClockState::speed_growth},
+                                                                 {"rate_of_change", &ClockState::rate_of_change}});
+
+/// Calls `body(start, row)` for each row along x of one entry of the slowest axis.
+template <class Value, class Body>
+void for_each_row(Int3 extent, int dimensions, std::size_t index, std::span<Value> slab, const Body& body) {
+  const int rows = dimensions == 3 ? extent[1] : 1;
+  const std::size_t length = slab.size() / rows;
+  for (int j = 0; j < rows; ++j) {
+    body(along(dimensions - 1, static_cast<int>(index)) + along(1, j), slab.subspan(j * length, length));
+  }
+}
+
+template <class FillRow>
+void write_rows(Hdf5File& file, const std::string& name, Int3 extent, int dimensions, int components, bool single,
+                const FillRow& fill_row) {
+  file.write(
+      name, dataset_shape(extent, dimensions, components), single,
+      [&](std::size_t index, std::span<double> slab) { for_each_row(extent, dimensions, index, slab, fill_row); });
+}
+
+void write_face_velocities(Hdf5File& file, const Grid& grid, const DerivedFields& derived, bool single) {
+  for (int face = 0; face < 2 * grid.dimensions(); ++face) {
+    Int3 extent = grid.cells();
+    const Int3 layer = along(axis_of(face), is_high(face) ? extent[axis_of(face)] - 1 : 0);
+    extent[axis_of(face)] = 1;
+    write_rows(file, fmt::format("/faces/{}/velocity", face_names[face]), extent, grid.dimensions(), 3, single,
+               [&](Int3 start, std::span<double> row) {
+                 for (int i = 0; i < 3 * extent[0]; ++i) {
+                   row[i] = derived.face_velocity(face, i % 3, start + layer + along(0, i / 3));
+                 }
+               });
+  }
+}
+
+void write_fields(Hdf5File& file, const Case& setup, const Snapshot& snapshot, const std::vector<Quantity>& quantities,
+                  Precision precision) {
+  const Grid& grid = setup.problem.grid;
+  const int dimensions = grid.dimensions();
+  const bool single = precision == Precision::single_precision;
+  write_header(file, grid, snapshot.clock.time, snapshot.clock.step);
+  file.set_attribute("/", "case", setup.yaml);
+
+  const DerivedFields derived(setup.problem, snapshot);
+  for (const Quantity quantity : quantities) {
+    write_rows(file, fmt::format("/fields/{}", quantity_names.at(static_cast<std::size_t>(quantity))), grid.cells(),
+               dimensions, component_count(quantity, dimensions), single,
+               [&](Int3 start, std::span<double> row) { derived.fill_row(quantity, start, row); });
+    if (quantity == Quantity::velocity) write_face_velocities(file, grid, derived, single);
+  }
+}
+
+std::string state_name(int c) { return fmt::format("/state/{}", component_names[c]); }
+
+}  // namespace
+
+void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot,
+                 const std::vector<Quantity>& quantities, Precision precision) {
+  write_atomically(path, false, [&](const fs::path& temporary) {
+    Hdf5File file(temporary, Hdf5File::Mode::create);
+    write_fields(file, setup, snapshot, quantities, precision);
+    file.close();
+  });
+}
+
+std::vector<Quantity> checkpoint_quantities() { return {Quantity::velocity, Quantity::pressure}; }
+
+void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot,
+                      const std::vector<double>& frame_times) {
+  const Grid& grid = setup.problem.grid;
+  write_atomically(path, true, [&](const fs::path& temporary) {
+    Hdf5File file(temporary, Hdf5File::Mode::create);
+    write_fields(file, setup, snapshot, checkpoint_quantities(), setup.precision);
+    for (int c = 0; c < grid.dimensions(); ++c) {
+      const Int3 extent = grid.cells() + along(c);
+      write_rows(file, state_name(c), extent, grid.dimensions(), 1, setup.precision == Precision::single_precision,
+                 [&](Int3 start, std::span<double> row) {
+                   for (int i = 0; i < extent[0]; ++i)
+                     row[i] = snapshot.velocity[c](start + along(c, -1) + along(0, i));
+                 });
+    }
+    file.write("/state/frame_times", frame_times);
+    for (const auto& [name, member] : clock_attributes) file.set_attribute("/state", name, snapshot.clock.*member);
+    file.close();
+  });
+}
+
+Checkpoint open_checkpoint(const fs::path& path) {
+  const FrameFile frame(path);
+  const Hdf5File& file = frame.file();
+  if (!file.has("/state")) throw InputError(path.string() + " is a frame, not a checkpoint");
+  Checkpoint checkpoint{path, file.text_attribute("/", "case"), {}, file.read("/state/frame_times")};
+  checkpoint.clock.time = file.number_attribute("/", "time");
+  checkpoint.clock.step = static_cast<std::int64_t>(file.number_attribute("/", "step"));
+  for (const auto& [name, member] : clock_attributes) checkpoint.clock.*member = file.number_attribute("/state", name);
+  return checkpoint;
+}
+
+void read_state(const Checkpoint& checkpoint, const Grid& grid, Snapshot& snapshot) {
+  const Hdf5File file(checkpoint.path, Hdf5File::Mode::read);
+  snapshot.clock = checkpoint.clock;
+  for (int c = 0; c < grid.dimensions(); ++c) {
+    const Int3 extent = grid.cells() + along(c);
+    if (file.shape(state_name(c)) != dataset_shape(extent, grid.dimensions())) {
+      throw InputError(fmt::format("{}: {} does not fit the grid", checkpoint.path.string(), state_name(c)));
+    }
+    file.read(state_name(c), [&](std::size_t index, std::span<const double> slab) {
+      for_each_row(extent, grid.dimensions(), index, slab, [&](Int3 start, std::span<const double> row) {
+        for (int i = 0; i < extent[0]; ++i) snapshot.velocity[c].set(start + along(c, -1) + along(0, i), row[i]);
+      });
+    });
+  }
+}
+
+}  // namespace millrace

@@ -1,0 +1,33 @@
+// Frames and checkpoints, to and from HDF5.
+#pragma once
+
+#include "solver/case/case.hpp"
+#include "solver/grid/snapshot.hpp"
+#include "solver/io/files.hpp"
+
+namespace millrace {
+
+void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot,
+                 const std::vector<Quantity>& quantities, Precision precision);
+
+/// What a checkpoint's /fields hold, at the run's own precision.
+std::vector<Quantity> checkpoint_quantities();
+
+/// `frame_times` are those of the frames written so far.
+void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot,
+                      const std::vector<double>& frame_times);
+
+struct Checkpoint {
+  fs::path path;
+  std::string case_yaml;
+  ClockState clock{};
+  std::vector<double> frame_times;
+};
+
+/// Reads all but the velocity. Throws InputError if the file is no whole checkpoint.
+Checkpoint open_checkpoint(const fs::path& path);
+
+/// Fills the snapshot's clock and velocity, but not the velocity's ghosts.
+void read_state(const Checkpoint& checkpoint, const Grid& grid, Snapshot& snapshot);
+
+}  // namespace millrace

@@ -1,0 +1,42 @@
+#include "solver/io/xdmf.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace millrace {
+
+std::string xdmf_element(const FrameFile& frame, const std::string& link) {
+  const Hdf5File& file = frame.file();
+  const int dimensions = frame.grid().dimensions();
+  const auto data = [&](const std::string& name) {
+    return fmt::format(
+        R"(    <DataItem Format="HDF" NumberType="Float" Precision="{}" Dimensions="{}">{}:{}</DataItem>)"
+        "\n",
+        file.is_single(name) ? 4 : 8, fmt::join(file.shape(name), " "), xml_escaped(link), xml_escaped(name));
+  };
+
+  std::string text = fmt::format(R"(  <Grid Name="flow" GridType="Uniform">
+   <Time Value="{}"/>
+   <Topology TopologyType="{}DRectMesh" Dimensions="{}"/>
+   <Geometry GeometryType="{}">
+)",
+                                 file.number_attribute("/", "time"), dimensions,
+                                 fmt::join(dataset_shape(frame.grid().cells() + Int3{1, 1, 1}, dimensions), " "),
+                                 dimensions == 3 ? "VXVYVZ" : "VXVY");
+  for (int d = 0; d < dimensions; ++d) text += data(fmt::format("/grid/{}", axis_names[d]));
+  text += "   </Geometry>\n";
+  for (const std::string& name : frame.field_names()) {
+    const bool vector = static_cast<int>(file.shape("/fields/" + name).size()) > dimensions;
+    text += fmt::format("   <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Cell\">\n{}   </Attribute>\n",
+                        xml_escaped(name), vector ? "Vector" : "Scalar", data("/fields/" + name));
+  }
+  return text + "  </Grid>\n";
+}
+
+std::string xdmf_document(const std::string& elements) {
+  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"3.0\"><Domain>\n"
+         " <Grid Name=\"frames\" GridType=\"Collection\" CollectionType=\"Temporal\">\n" +
+         elements + " </Grid>\n</Domain></Xdmf>\n";
+}
+
+}  // namespace millrace

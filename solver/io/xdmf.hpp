@@ -1,0 +1,14 @@
+// The index through which ParaView reads frames.
+#pragma once
+
+#include "solver/io/frame.hpp"
+
+namespace millrace {
+
+/// The XDMF element that describes a stored frame. `link` is its path as seen from the index.
+std::string xdmf_element(const FrameFile& frame, const std::string& link);
+
+/// A time series of such elements.
+std::string xdmf_document(const std::string& elements);
+
+}  // namespace millrace

@@ -1,0 +1,34 @@
+// The second difference along one axis, and the modes that make it diagonal.
+#pragma once
+
+#include "kernels/lines.hpp"
+#include "solver/grid/axis.hpp"
+
+namespace millrace {
+
+struct AxisOperator {
+  Axis axis;
+  bool periodic = false;
+  bool fixed_low = false;  ///< the value is zero at that end; otherwise its gradient is
+  bool fixed_high = false;
+
+  int size() const { return axis.cells(); }
+  bool is_singular() const { return !fixed_low && !fixed_high; }
+  std::vector<LineRow<double>> rows() const;
+};
+
+/// `forward` and `backward` are inverse matrices, stored by columns `pitch` apart and padded with zeros.
+struct Modes {
+  std::vector<double> eigenvalues;  ///< negated, so none is negative; a singular operator's first is exactly zero
+  std::vector<double> forward;
+  std::vector<double> backward;
+  int pitch = 0;
+};
+
+/// Of an even axis, in the order in which Fourier, Hartley, cosine and sine transforms return the modes.
+std::vector<double> even_eigenvalues(const AxisOperator& op);
+
+/// With `sizes_only`, the matrices are left zero.
+Modes find_modes(const AxisOperator& op, bool sizes_only = false);
+
+}  // namespace millrace

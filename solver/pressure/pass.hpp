@@ -1,0 +1,50 @@
+// One stage of the direct solver: takes a field to the modes of one axis (or two), and back.
+#pragma once
+
+#include "solver/grid/grid.hpp"
+#include "solver/pressure/axis_operator.hpp"
+#include "solver/runtime/program.hpp"
+
+namespace millrace {
+
+enum class Direction : std::uint8_t { forward, backward };
+
+inline std::string pass_name(const std::string& method, const std::string& axes, Direction direction) {
+  return method + " " + axes + (direction == Direction::forward ? " forward" : " backward");
+}
+
+template <class T>
+class Pass {
+ public:
+  virtual ~Pass() = default;
+
+  virtual void record(Program& program, Direction direction, T* from, T* to) const = 0;
+
+  /// If so, `from` and `to` are the same array; if not, they differ.
+  virtual bool is_in_place() const = 0;
+
+  /// What going forward and backward multiplies by.
+  virtual double gain() const { return 1; }
+
+  /// Records the forward pass of the velocity's divergence, if this pass can take that on the way.
+  virtual bool record_from_velocity(Program& /*program*/, const Components<T>& /*velocity*/, T* /*to*/) const {
+    return false;
+  }
+};
+
+/// Products with the eigenvectors: any axis. Through Eigen on the CPU, and cuBLAS on the GPU.
+template <class T>
+std::unique_ptr<Pass<T>> make_eigen_pass(Device& device, const Layout& layout, int axis, const Modes& modes);
+template <class T>
+std::unique_ptr<Pass<T>> make_cublas_pass(Device& device, const Layout& layout, int axis, const Modes& modes);
+
+/// Fast transforms of an even axis on the CPU.
+template <class T>
+std::unique_ptr<Pass<T>> make_fftw_pass(Device& device, const Layout& layout, int axis, const AxisOperator& op);
+
+template <class T>
+const T* upload_as(Device& device, const std::vector<double>& values, std::ptrdiff_t origin = 0) {
+  return device.upload(std::vector<T>(values.begin(), values.end()), origin);
+}
+
+}  // namespace millrace

@@ -1,0 +1,30 @@
+// Chooses the device and the way of launching for a run.
+#pragma once
+
+#include "solver/case/case.hpp"
+#include "solver/runtime/player.hpp"
+
+namespace millrace {
+
+enum class DeviceKind : std::uint8_t { automatic, gpu, cpu };
+
+struct MachineRequest {
+  DeviceKind kind = DeviceKind::automatic;
+  int gpu_index = 0;
+  int threads = 0;  ///< 0: all
+  LaunchMode launch;
+};
+
+struct Machine {
+  std::unique_ptr<Device> device;
+  LaunchMode launch;
+  std::vector<std::string> notes;  ///< one line for each thing that was asked for and cannot be had
+
+  /// "graph", "stream" or "cpu".
+  std::string launch_name() const;
+  std::string description() const;
+};
+
+Machine open_machine(const MachineRequest& request, const Case& setup);
+
+}  // namespace millrace

@@ -1,0 +1,72 @@
+// Hands rows and snapshots to the writer thread. The steps wait only for the copy to the host.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+
+#include "solver/flow/simulation.hpp"
+#include "solver/io/run_folder.hpp"
+#include "solver/io/writer_thread.hpp"
+
+namespace millrace {
+
+class OutputQueue {
+ public:
+  OutputQueue(Simulation& simulation, RunFolder& folder) : simulation_(simulation), folder_(folder) {}
+
+  void add_rows(std::vector<HistoryRow> rows) {
+    writer_.submit([this, rows = std::move(rows)] {
+      folder_.add_rows(rows);
+      folder_.update_index(false);
+    });
+  }
+
+  /// Captures the present state, for `write` to use on the writer thread.
+  void add_snapshot(std::function<void(const Snapshot&)> write) {
+    Slot& slot = free_slot();
+    simulation_.capture(slot.snapshot);
+    slot.ticket = writer_.submit([this, &slot, write = std::move(write)] {
+      write(slot.snapshot);
+      folder_.update_index(false);
+    });
+  }
+
+  /// A buffer that no job is using.
+  Snapshot& spare_snapshot() { return free_slot().snapshot; }
+
+  void finish() {
+    writer_.submit([this] { folder_.update_index(true); });
+    writer_.wait_for_all();
+  }
+
+  std::size_t staging_bytes() const { return slots_.size() * simulation_.snapshot_bytes(); }
+
+  /// Small grids may run a few frames ahead of the disk; large ones keep one copy.
+  static std::size_t most_slots(std::size_t snapshot_bytes) {
+    constexpr std::size_t budget = std::size_t{32} << 20;
+    return std::clamp<std::size_t>(budget / snapshot_bytes, 1, 8);
+  }
+
+ private:
+  struct Slot {
+    Snapshot snapshot;
+    std::size_t ticket = 0;
+  };
+
+  Slot& free_slot() {
+    const auto oldest = std::ranges::min_element(slots_, {}, &Slot::ticket);
+    const bool may_grow = slots_.size() < most_slots(simulation_.snapshot_bytes());
+    if (oldest == slots_.end() || (may_grow && !writer_.is_done(oldest->ticket))) {
+      return slots_.emplace_back(Slot{simulation_.allocate_snapshot()});
+    }
+    writer_.wait_for(oldest->ticket);
+    return *oldest;
+  }
+
+  Simulation& simulation_;
+  RunFolder& folder_;
+  std::deque<Slot> slots_;
+  WriterThread writer_;  // last, so that it ends before the slots go
+};
+
+}  // namespace millrace

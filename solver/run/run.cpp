@@ -1,0 +1,197 @@
+#include "solver/run/run.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "solver/error.hpp"
+#include "solver/run/output_queue.hpp"
+#include "solver/run/schedule.hpp"
+#include "solver/run/stability.hpp"
+#include "solver/run/summary.hpp"
+
+namespace millrace {
+namespace {
+
+/// Keeps each launch near a fifth of a second, so that signals and progress stay prompt. No bit depends on it.
+class StepBudget {
+ public:
+  explicit StepBudget(std::int64_t fixed) : fixed_(fixed) {}
+
+  std::int64_t steps() const { return fixed_ > 0 ? fixed_ : steps_; }
+
+  void learn(std::int64_t steps, double seconds) {
+    constexpr double aim = 0.2;
+    constexpr double fastest_step = 1e-6;
+    const double each = std::max(fastest_step, seconds / static_cast<double>(steps));
+    steps_ = std::max<std::int64_t>(1, static_cast<std::int64_t>(aim / each));
+  }
+
+ private:
+  std::int64_t fixed_;
+  std::int64_t steps_ = 1;
+};
+
+class Run {
+ public:
+  Run(const Case& setup, const RunOptions& options, RunFolder& folder, const Machine& machine, const Stopwatch& wall)
+      : setup_(setup),
+        options_(options),
+        folder_(folder),
+        machine_(machine),
+        wall_(wall),
+        schedule_(setup),
+        simulation_(setup, *machine.device, machine.launch),
+        output_(simulation_, folder) {}
+
+  RunResult run(const std::optional<Checkpoint>& checkpoint) {
+    const Grid& grid = setup_.problem.grid;
+    result_.step_name = simulation_.recording().step_name;
+    options_.notice(fmt::format("{}: {} cells in {} precision on {}, {} step", setup_.name, grid.shape(),
+                                setup_.precision == Precision::single_precision ? "single" : "double",
+                                machine_.description(), result_.step_name));
+    if (checkpoint) {
+      resume(*checkpoint);
+    } else {
+      start();
+    }
+    const std::string warning = stability_warning(setup_, simulation_.clock().speed);
+    if (!warning.empty()) options_.notice(warning);
+
+    result_.setup_seconds = wall_.seconds();
+    take_steps();
+    result_.stepping_seconds = wall_.seconds() - result_.setup_seconds;
+    finish();
+    return result_;
+  }
+
+ private:
+  void start() {
+    simulation_.start();
+    folder_.start_afresh();
+    output_.add_rows({simulation_.measure()});
+    frame_due_ = schedule_.frame_at_start();
+    if (simulation_.status() == Status::running) write_what_is_due(false);
+  }
+
+  void resume(const Checkpoint& checkpoint) {
+    Snapshot& snapshot = output_.spare_snapshot();
+    read_state(checkpoint, setup_.problem.grid, snapshot);
+    simulation_.restore(snapshot);
+    folder_.rewind_to(checkpoint);
+    has_frame_ = !checkpoint.frame_times.empty() && checkpoint.frame_times.back() == checkpoint.clock.time;
+    options_.notice(fmt::format("resuming from {} at step {}, t = {:g}", checkpoint.path.string(),
+                                checkpoint.clock.step, checkpoint.clock.time));
+  }
+
+  bool must_stop() const {
+    return (options_.stop != nullptr && options_.stop->load()) || wall_.seconds() >= setup_.time.max_wall;
+  }
+
+  void take_steps() {
+    StepBudget budget(options_.step_budget);
+    Stopwatch since_checkpoint;
+    options_.progress(simulation_.clock());
+    while (simulation_.status() == Status::running && !must_stop()) {
+      const ClockState before = simulation_.clock();
+      Leg leg = schedule_.next_leg(before);
+      leg.pause_step = std::min(leg.pause_step, before.step + budget.steps());
+      const Stopwatch launch;
+      output_.add_rows(simulation_.advance(leg));
+      const ClockState& now = simulation_.clock();
+      budget.learn(now.step - before.step, launch.seconds());
+      result_.steps_taken += now.step - before.step;
+      options_.progress(now);
+
+      has_frame_ = false;
+      frame_due_ = schedule_.frame_due(before, now);
+      checkpoint_due_ = schedule_.checkpoint_due(before, now);
+      if (simulation_.status() != Status::running) return;
+      checkpoint_due_ |= since_checkpoint.seconds() >= setup_.output.checkpoints.every_wall;
+      if (checkpoint_due_) since_checkpoint = {};
+      write_what_is_due(false);
+    }
+  }
+
+  /// One snapshot serves all. The frame comes first, because a checkpoint lists the frames before it.
+  void write_what_is_due(bool is_final) {
+    if (!frame_due_ && !checkpoint_due_ && !is_final) return;
+    output_.add_snapshot(
+        [&folder = folder_, frame = frame_due_, checkpoint = checkpoint_due_, is_final](const Snapshot& snapshot) {
+          if (frame) folder.add_frame(snapshot);
+          if (checkpoint) folder.add_checkpoint(snapshot);
+          if (is_final) folder.write_final(snapshot);
+        });
+    has_frame_ |= frame_due_;
+    frame_due_ = checkpoint_due_ = false;
+  }
+
+  void finish() {
+    result_.clock = simulation_.clock();
+    result_.status = simulation_.status() == Status::running ? Status::stopped : simulation_.status();
+    if (result_.clock.step % setup_.output.history_every != 0) output_.add_rows({simulation_.measure()});
+    if (result_.status == Status::diverged) {
+      output_.add_snapshot([this](const Snapshot& snapshot) {
+        result_.explanation = explain_divergence(setup_, snapshot);
+        folder_.write_diverged(snapshot);
+      });
+    } else if (result_.status == Status::stopped) {
+      checkpoint_due_ = true;
+      write_what_is_due(false);
+    } else {
+      frame_due_ |= schedule_.frame_at_end() && !has_frame_;
+      write_what_is_due(true);
+    }
+    output_.finish();
+
+    const Device& device = *machine_.device;
+    result_.peak_bytes = device.allocated_bytes() + (device.traits().gpu ? 0 : output_.staging_bytes());
+    result_.wall_seconds = wall_.seconds();
+    write_text(folder_.summary_path(), summary_json(setup_, machine_, result_));
+  }
+
+  const Case& setup_;
+  const RunOptions& options_;
+  RunFolder& folder_;
+  const Machine& machine_;
+  const Stopwatch& wall_;
+  Schedule schedule_;
+  RunResult result_;
+  bool has_frame_ = false;  ///< of the present state
+  bool frame_due_ = false;
+  bool checkpoint_due_ = false;
+  Simulation simulation_;
+  OutputQueue output_;
+};
+
+void require_same_physics(const Case& setup, const Checkpoint& checkpoint) {
+  const std::vector<std::string> keys = conflicting_keys(setup, parse_case(checkpoint.case_yaml, checkpoint.path));
+  if (keys.empty()) return;
+  throw InputError(
+      fmt::format("{} holds a run that differs in {}; add --overwrite to replace it, or choose another --output",
+                  setup.output.directory.string(), fmt::join(keys, ", ")));
+}
+
+}  // namespace
+
+RunResult run_case(const Case& setup, const RunOptions& options) {
+  const Stopwatch wall;
+  RunFolder folder(setup);
+  const std::optional<Checkpoint> checkpoint =
+      options.overwrite ? std::nullopt : folder.latest_checkpoint(options.notice);
+  if (checkpoint) {
+    require_same_physics(setup, *checkpoint);
+    RunResult stored;
+    stored.status = status_of(setup, checkpoint->clock);
+    stored.clock = checkpoint->clock;
+    stored.was_finished = stored.status != Status::running && checkpoint->path == folder.final_path() &&
+                          fs::exists(folder.summary_path());
+    if (stored.was_finished) return stored;
+  } else {
+    sample_initial_speed(setup.problem);
+  }
+  const Machine machine = open_machine(options.machine, setup);
+  for (const std::string& note : machine.notes) options.notice(note);
+  return Run(setup, options, folder, machine, wall).run(checkpoint);
+}
+
+}  // namespace millrace

@@ -1,0 +1,22 @@
+// Warnings before a run, and the explanation after one has blown up.
+#pragma once
+
+#include "solver/case/case.hpp"
+#include "solver/grid/snapshot.hpp"
+
+namespace millrace {
+
+/// The largest |u|/dx + |v|/dy + |w|/dz of the initial velocity as written, sampled on at most 64 cells an axis.
+/// Throws InputError, with the place, if it is not finite.
+double sample_initial_speed(const Problem& problem);
+
+/// The largest stable dt while the flow has this speed.
+double stability_limit(const Case& setup, double speed);
+
+/// Empty unless the case's dt or cfl is above the stability limit.
+std::string stability_warning(const Case& setup, double speed);
+
+/// Gives the step, the component and place of the fastest cell, and advice.
+std::string explain_divergence(const Case& setup, const Snapshot& snapshot);
+
+}  // namespace millrace

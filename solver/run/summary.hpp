@@ -1,0 +1,10 @@
+#pragma once
+
+#include "solver/run/run.hpp"
+
+namespace millrace {
+
+/// The text of summary.json.
+std::string summary_json(const Case& setup, const Machine& machine, const RunResult& result);
+
+}  // namespace millrace

@@ -1,0 +1,81 @@
+// The loops that run portable functors on the CPU.
+#pragma once
+
+#include <vector>
+
+#include "kernels/portable.hpp"
+
+namespace millrace::cpu {
+
+/// A run of cells along x. Its length does not depend on the number of threads, so no sum's order does either.
+struct Pieces {
+  static constexpr int length = 1024;
+
+  Int3 extent;
+  int per_row = divide_up(extent[0], length);
+
+  Offset count() const { return Offset{per_row} * extent[1] * extent[2]; }
+  Int3 start(Offset piece) const {
+    const Offset row = piece / per_row;
+    return {static_cast<int>(piece % per_row) * length, static_cast<int>(row % extent[1]),
+            static_cast<int>(row / extent[1])};
+  }
+  int end(Int3 start) const { return smaller(extent[0], start[0] + length); }
+};
+
+/// No cell may read what another writes, which lets the compiler vectorise the row.
+template <bool FindPeak, class Functor>
+[[gnu::flatten, gnu::noinline]] Peak run_row(const Functor& shared, Int3 start, int end) {
+  const Functor functor = shared;  // a local copy, which no store can alias
+  const int j = start[1];
+  const int k = start[2];
+  Peak peak = 0;
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC ivdep
+#endif
+  for (int i = start[0]; i < end; ++i) {
+    if constexpr (FindPeak) {
+      peak = larger(peak, functor(Int3{i, j, k}));
+    } else {
+      functor(Int3{i, j, k});
+    }
+  }
+  return peak;
+}
+
+template <bool FindPeak, class Functor>
+Peak for_each(const Functor& functor, Int3 extent, int threads) {
+  const Pieces pieces{extent};
+  const Offset count = pieces.count();
+  Peak peak = 0;
+#pragma omp parallel for schedule(static) num_threads(threads) if (threads > 1 && count > 1) reduction(max : peak)
+  for (Offset piece = 0; piece < count; ++piece) {
+    const Int3 start = pieces.start(piece);
+    peak = larger(peak, run_row<FindPeak>(functor, start, pieces.end(start)));
+  }
+  return peak;
+}
+
+template <class Functor>
+[[gnu::flatten]] typename Functor::Value reduce_row(const Functor& functor, Int3 start, int end) {
+  typename Functor::Value value;
+  for (Int3 at = start; at[0] < end; ++at[0]) value.merge(functor(at));
+  return value;
+}
+
+template <class Functor>
+void reduce(const Functor& functor, Int3 extent, int threads) {
+  const Pieces pieces{extent};
+  const Offset count = pieces.count();
+  std::vector<typename Functor::Value> partials(count);
+#pragma omp parallel for schedule(static) num_threads(threads) if (threads > 1 && count > 1)
+  for (Offset piece = 0; piece < count; ++piece) {
+    const Int3 start = pieces.start(piece);
+    partials[piece] = reduce_row(functor, start, pieces.end(start));
+  }
+  typename Functor::Value total;
+  for (const auto& partial : partials) total.merge(partial);
+  functor.finish(total);
+}
+
+}  // namespace millrace::cpu

@@ -1,0 +1,86 @@
+// Where a run's memory lives and its kernels execute.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace millrace {
+
+/// A block of memory that frees itself.
+using Memory = std::shared_ptr<std::byte>;
+
+struct DeviceTraits {
+  std::string name;
+  bool gpu = false;
+  bool real = true;  ///< false: records and counts, but holds no memory and runs nothing
+  int threads = 1;   ///< of a CPU
+  int multiprocessors = 0;
+  int architecture = 0;  ///< that the kernels in use were compiled for: 90 for sm_90
+  bool conditional_nodes = false;
+
+  bool has_pdl() const { return architecture >= 90; }
+};
+
+/// One run's device. It owns the run's stream, and every array allocated from it.
+class Device {
+ public:
+  explicit Device(DeviceTraits traits) : traits_(std::move(traits)) {}
+  virtual ~Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  const DeviceTraits& traits() const { return traits_; }
+  std::size_t allocated_bytes() const { return allocated_bytes_; }
+
+  /// A zeroed array that lives as long as the device. `origin` elements precede the returned pointer.
+  template <class T>
+  T* allocate(std::size_t count, std::ptrdiff_t origin = 0) {
+    allocated_bytes_ += count * sizeof(T);
+    if (!traits_.real) return nullptr;
+    arrays_.push_back(allocate_zeroed(count * sizeof(T)));
+    return reinterpret_cast<T*>(arrays_.back().get()) + origin;
+  }
+
+  template <class T>
+  T* upload(const std::vector<T>& values, std::ptrdiff_t origin = 0) {
+    T* array = allocate<T>(values.size(), origin);
+    if (traits_.real) copy(array - origin, values.data(), values.size() * sizeof(T));
+    return array;
+  }
+
+  template <class T>
+  T read(const T* address) {
+    T value;
+    copy(&value, address, sizeof(T));
+    return value;
+  }
+
+  /// Copies in any direction once earlier work is done, and waits for the copy.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// Host memory that the device copies to at full speed.
+  virtual Memory allocate_staging(std::size_t bytes) = 0;
+  /// The CUDA stream, or null.
+  virtual void* stream() const { return nullptr; }
+
+ protected:
+  virtual Memory allocate_zeroed(std::size_t bytes) = 0;
+
+ private:
+  DeviceTraits traits_;
+  std::vector<Memory> arrays_;
+  std::size_t allocated_bytes_ = 0;
+};
+
+/// `threads` of 0 takes what OpenMP offers. A small grid gets fewer, since more would slow it down.
+std::unique_ptr<Device> open_cpu(int threads, std::size_t cells);
+
+/// Throws MachineError, saying why, if that GPU cannot run this build's kernels.
+std::unique_ptr<Device> open_gpu(int index);
+
+/// Stands in for an H100 (or, in a build without CUDA, for the CPU) to draw a step or to count its memory.
+std::unique_ptr<Device> open_dry_device(bool gpu);
+
+}  // namespace millrace

@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+
+#include "solver/runtime/cuda_check.hpp"
+#include "solver/runtime/device.hpp"
+#include "solver/runtime/gpu_launch.hpp"
+
+namespace millrace {
+namespace {
+
+class GpuDevice final : public Device {
+ public:
+  explicit GpuDevice(DeviceTraits traits) : Device(std::move(traits)) {
+    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
+  }
+  ~GpuDevice() override { cudaStreamDestroy(stream_); }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
+    check(cudaStreamSynchronize(stream_), "running");
+  }
+
+  Memory allocate_staging(std::size_t bytes) override {
+    void* block = nullptr;
+    check(cudaMallocHost(&block, bytes), fmt::format("pinning {} bytes of host memory", bytes));
+    return {static_cast<std::byte*>(block), [](std::byte* address) { cudaFreeHost(address); }};
+  }
+
+  void* stream() const override { return stream_; }
+
+ protected:
+  Memory allocate_zeroed(std::size_t bytes) override {
+    if (bytes == 0) return {};
+    void* block = nullptr;
+    check(cudaMalloc(&block, bytes),
+          fmt::format("allocating {} bytes ({} with those before)", bytes, allocated_bytes()));
+    Memory memory(static_cast<std::byte*>(block), [](std::byte* address) { cudaFree(address); });
+    check(cudaMemsetAsync(block, 0, bytes, stream_), "clearing memory");
+    return memory;
+  }
+
+ private:
+  cudaStream_t stream_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_gpu(int index) {
+  constexpr int first_driver_with_conditional_nodes = 12040;
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) throw MachineError("no NVIDIA driver is installed");
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    throw MachineError(cudaGetErrorString(status));
+  }
+  if (index >= count) throw MachineError(fmt::format("there is no GPU {}: this machine has {}", index, count));
+  check(cudaSetDevice(index), "starting");
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index), "describing itself");
+  cudaFuncAttributes probe{};
+  if (const cudaError_t status = cudaFuncGetAttributes(&probe, probe_kernel()); status != cudaSuccess) {
+    throw MachineError(fmt::format("this build cannot run on the {} (sm_{}{}): {}", properties.name, properties.major,
+                                   properties.minor, cudaGetErrorString(status)));
+  }
+  return std::make_unique<GpuDevice>(DeviceTraits{.name = properties.name,
+                                                  .gpu = true,
+                                                  .multiprocessors = properties.multiProcessorCount,
+                                                  .architecture = probe.ptxVersion,
+                                                  .conditional_nodes = driver >= first_driver_with_conditional_nodes});
+}
+
+}  // namespace millrace

@@ -1,0 +1,54 @@
+#include "solver/runtime/gpu_launch.hpp"
+
+#include "solver/runtime/cuda_check.hpp"
+
+namespace millrace {
+namespace {
+
+dim3 to_dim3(Int3 extent) {
+  return {static_cast<unsigned>(extent[0]), static_cast<unsigned>(extent[1]), static_cast<unsigned>(extent[2])};
+}
+
+void raise_limits(const void* kernel, const LaunchShape& shape, const std::string& name) {
+  constexpr int portable_cluster = 8;
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "loading " + name);
+  if (shape.shared_bytes > attributes.maxDynamicSharedSizeBytes) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shape.shared_bytes),
+          "reserving shared memory for " + name);
+  }
+  if (shape.cluster > portable_cluster) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
+          "allowing large clusters for " + name);
+  }
+}
+
+}  // namespace
+
+void record_kernel(Program& program, std::string name, const void* kernel, const LaunchShape& shape,
+                   std::shared_ptr<void> argument) {
+  if (program.device().traits().real) raise_limits(kernel, shape, name);
+  auto run = [kernel, shape, argument = std::move(argument), doing = "launching " + name](const Launch& how) {
+    std::array<cudaLaunchAttribute, 2> attributes{};
+    unsigned count = 0;
+    if (how.overlap) {
+      attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      attributes[count++].val.programmaticStreamSerializationAllowed = 1;
+    }
+    if (shape.cluster > 1) {
+      attributes[count].id = cudaLaunchAttributeClusterDimension;
+      attributes[count++].val.clusterDim = {static_cast<unsigned>(shape.cluster), 1, 1};
+    }
+    const cudaLaunchConfig_t config{to_dim3(shape.grid),
+                                    to_dim3(shape.block),
+                                    static_cast<std::size_t>(shape.shared_bytes),
+                                    static_cast<cudaStream_t>(how.stream),
+                                    attributes.data(),
+                                    count};
+    void* parameter = argument.get();
+    check(cudaLaunchKernelExC(&config, kernel, &parameter), doing);
+  };
+  program.add(Operation::Kind::kernel, std::move(name), std::move(run));
+}
+
+}  // namespace millrace

@@ -1,0 +1,16 @@
+// The GPU's entry points in a build without CUDA.
+#include "solver/error.hpp"
+#include "solver/runtime/player.hpp"
+
+namespace millrace {
+namespace {
+
+constexpr const char* no_cuda = "this build has no CUDA support";
+
+}  // namespace
+
+std::unique_ptr<Device> open_gpu(int /*index*/) { throw MachineError(no_cuda); }
+
+std::unique_ptr<Player> make_graph_player(Program /*program*/, bool /*pdl*/) { throw MachineError(no_cuda); }
+
+}  // namespace millrace

@@ -1,0 +1,79 @@
+// Work described once, as a small tree of named operations, for a Player to run.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "kernels/condition.hpp"
+#include "solver/runtime/device.hpp"
+
+namespace millrace {
+
+/// What a player tells an operation.
+struct Launch {
+  void* stream = nullptr;
+  bool overlap = false;  ///< may start before the previous kernel has ended
+};
+
+struct Operation {
+  enum class Kind : std::uint8_t { kernel, library, loop, branch };
+
+  Kind kind;
+  std::string name;
+  std::string stage;  ///< for profilers and drawings
+  std::function<void(const Launch&)> run;
+  Condition* condition = nullptr;
+  std::vector<Operation> body;
+
+  bool is_conditional() const { return kind == Kind::loop || kind == Kind::branch; }
+};
+
+/// Whether operation `index` may overlap the one before it. Only our own kernels know when to wait.
+inline bool may_overlap(const std::vector<Operation>& sequence, std::size_t index) {
+  return index > 0 && sequence[index].kind == Operation::Kind::kernel &&
+         sequence[index - 1].kind == Operation::Kind::kernel;
+}
+
+/// Arguments are frozen when recorded, so whatever changes between runs must live in the device's memory.
+class Program {
+ public:
+  explicit Program(Device& device) : device_(&device) {}
+
+  Device& device() const { return *device_; }
+  bool on_gpu() const { return device_->traits().gpu; }
+  const std::vector<Operation>& operations() const { return operations_; }
+
+  /// Names the operations that follow.
+  void set_stage(std::string stage) { stage_ = std::move(stage); }
+
+  void add(Operation::Kind kind, std::string name, std::function<void(const Launch&)> run) {
+    operations_.push_back({kind, std::move(name), stage_, std::move(run), nullptr, {}});
+  }
+
+  /// A kernel sets the condition before the loop, and again in its body. A condition decides one operation only.
+  void repeat_while(std::string name, Condition* condition, const std::function<void(Program&)>& record_body) {
+    nest(Operation::Kind::loop, std::move(name), condition, record_body);
+  }
+
+  void run_if(std::string name, Condition* condition, const std::function<void(Program&)>& record_body) {
+    nest(Operation::Kind::branch, std::move(name), condition, record_body);
+  }
+
+ private:
+  void nest(Operation::Kind kind, std::string name, Condition* condition,
+            const std::function<void(Program&)>& record_body) {
+    Program body(*device_);
+    record_body(body);
+    operations_.push_back({kind, std::move(name), "", {}, condition, std::move(body.operations_)});
+  }
+
+  Device* device_;
+  std::string stage_;
+  std::vector<Operation> operations_;
+};
+
+/// The program as Graphviz DOT.
+std::string to_dot(const Program& program, bool pdl);
+
+}  // namespace millrace

@@ -1,0 +1,98 @@
+// Records portable functors in a Program, for whichever device it belongs to.
+//
+// A file that includes this one is compiled by nvcc when the build has CUDA.
+#pragma once
+
+#include "solver/runtime/cpu_loops.hpp"
+#include "solver/runtime/program.hpp"
+
+#ifdef __CUDACC__
+#include "kernels/generic.cuh"
+#include "solver/runtime/gpu_launch.hpp"
+#endif
+
+namespace millrace {
+namespace detail {
+
+#ifdef __CUDACC__
+template <class Functor>
+std::pair<OverCells<Functor>, LaunchShape> tile(const Program& program, Int3 extent, const Functor& functor,
+                                                Peak* peak) {
+  Int3 block{generic_block_size, 1, 1};
+  if (extent[1] > 1) block = extent[2] > 1 ? Int3{32, 4, 2} : Int3{32, 8, 1};
+  const Int3 tiles{divide_up(extent[0], block[0]), divide_up(extent[1], block[1]), divide_up(extent[2], block[2])};
+  const int blocks = tiles[0] * tiles[1] * tiles[2];
+  const bool release_early = blocks <= 2 * program.device().traits().multiprocessors;
+  return {{functor, extent, tiles, release_early, peak}, {.grid = {blocks, 1, 1}, .block = block}};
+}
+#endif
+
+template <bool FindPeak, class Functor>
+void record_cells(Program& program, std::string name, Int3 extent, const Functor& functor, Peak* peak) {
+#ifdef __CUDACC__
+  if (program.on_gpu()) {
+    const auto [job, shape] = tile(program, extent, functor, peak);
+    launch(program, std::move(name), for_each_kernel<Functor, FindPeak>, shape, job);
+    return;
+  }
+#endif
+  const int threads = program.device().traits().threads;
+  program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) {
+    const Peak found = cpu::for_each<FindPeak>(functor, extent, threads);
+    if (peak != nullptr) *peak = larger(*peak, found);
+  });
+}
+
+}  // namespace detail
+
+/// Calls `functor(at)` for every index below `extent`, in any order.
+template <class Functor>
+void for_each(Program& program, std::string name, Int3 extent, const Functor& functor) {
+  detail::record_cells<false>(program, std::move(name), extent, functor, nullptr);
+}
+
+/// The same, raising `*peak` to the largest Peak that the functor returns.
+template <class Functor>
+void for_each(Program& program, std::string name, Int3 extent, const Functor& functor, Peak* peak) {
+  detail::record_cells<true>(program, std::move(name), extent, functor, peak);
+}
+
+/// Merges the Values that `functor(at)` returns, in a fixed order, and calls `functor.finish(total)` once.
+/// A Value consists of doubles.
+template <class Functor>
+void reduce(Program& program, std::string name, Int3 extent, const Functor& functor) {
+#ifdef __CUDACC__
+  if (program.on_gpu()) {
+    constexpr int most_blocks = 4096;  // fixed, so that the sum's order is the same on every card
+    auto [cells, shape] = detail::tile(program, extent, functor, nullptr);
+    shape.grid[0] = smaller(shape.grid[0], most_blocks);
+    Device& device = program.device();
+    launch(program, std::move(name), reduce_kernel<Functor>, shape,
+           Reduction<Functor>{cells, device.allocate<typename Functor::Value>(shape.grid[0]),
+                              device.allocate<unsigned>(1)});
+    return;
+  }
+#endif
+  const int threads = program.device().traits().threads;
+  program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) { cpu::reduce(functor, extent, threads); });
+}
+
+/// Calls `functor()` on one thread.
+template <class Functor>
+void once(Program& program, std::string name, const Functor& functor) {
+#ifdef __CUDACC__
+  if (program.on_gpu()) {
+    launch(program, std::move(name), once_kernel<Functor>, {}, functor);
+    return;
+  }
+#endif
+  program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) { functor(); });
+}
+
+/// The address of a member of an object in device memory. A dry device's objects are null.
+template <class Object, class Member>
+Member* member_of(Object* object, Member Object::* member) {
+  return object == nullptr ? nullptr : &(object->*member);
+}
+
+}  // namespace millrace
