@@ -1,0 +1,40 @@
+find_package(Catch2 REQUIRED)
+string(REGEX MATCH "^[0-9]+" catch_version ${Catch2_VERSION})
+
+add_executable(millrace_tests
+  app/commands_test.cpp case/expression_test.cpp case/reader_test.cpp flow/accuracy_test.cpp flow/clock_test.cpp
+  flow/players_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp pressure/projection_test.cpp
+  run/run_test.cpp runtime/program_test.cpp support/cases.cpp support/main.cpp)
+target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version})
+target_compile_options(millrace_tests PRIVATE -O0)  # the work is in the libraries, and this builds much sooner
+target_link_libraries(millrace_tests PRIVATE millrace_run millrace_postprocess Catch2::Catch2 fmt::fmt
+                                             nlohmann_json::nlohmann_json)
+add_dependencies(millrace_tests millrace)
+if(MILLRACE_HAS_CUDA)
+  target_sources(millrace_tests PRIVATE runtime/graph_test.cpp)
+  target_link_libraries(millrace_tests PRIVATE CUDA::cudart_static)
+endif()
+
+# Tags: one for the part; [device] for tests that run on the CPU and again on the GPU; [gpu] for the GPU alone.
+foreach(part case grid runtime pressure flow run postprocess app)
+  add_test(NAME ${part} COMMAND millrace_tests "[${part}]")
+endforeach()
+add_test(NAME gpu_device COMMAND millrace_tests "[device]")
+add_test(NAME gpu_only COMMAND millrace_tests "[gpu]")
+set_tests_properties(gpu_device gpu_only PROPERTIES ENVIRONMENT MILLRACE_TEST_DEVICE=gpu SKIP_RETURN_CODE 77)
+
+function(add_verify_tests name)
+  add_test(NAME ${name} COMMAND millrace verify --device cpu ${ARGN})
+  add_test(NAME gpu_${name} COMMAND millrace verify --device gpu ${ARGN})
+  set_tests_properties(gpu_${name} PROPERTIES SKIP_REGULAR_EXPRESSION "no usable GPU")
+endfunction()
+
+file(GLOB regression_cases CONFIGURE_DEPENDS regression/*.yaml)
+add_verify_tests(regression ${regression_cases})
+add_verify_tests(cavity ${PROJECT_SOURCE_DIR}/configs/cavity.yaml)
+add_test(NAME gpu_validation COMMAND millrace verify --device gpu ${PROJECT_SOURCE_DIR}/configs/cavity_256.yaml
+                                     ${PROJECT_SOURCE_DIR}/configs/taylor_green.yaml)
+set_tests_properties(gpu_validation PROPERTIES SKIP_REGULAR_EXPRESSION "no usable GPU")
+
+add_test(NAME paraview COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/paraview/run.sh $<TARGET_FILE:millrace>)
+set_tests_properties(paraview PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,0 +1,74 @@
+"""Run by pvpython: ParaView must find the right bounds, times and values in runs whose folders have moved.
+
+Usage: pvpython open_runs.py MILLRACE
+"""
+
+import csv
+import io
+import math
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from paraview import servermanager, simple
+
+CASES = Path(__file__).resolve().parent.parent / "regression"
+RUNS = [
+    ("pressure_channel", (-1, 1, 2, 6, 0, 0), [0, 1, 2]),
+    ("duct", (0, 3, 0, 1, 0, 1), [0, 0.5, 1, 1.5]),
+]
+
+
+def expect(holds, message):
+    if not holds:
+        sys.exit(f"FAILED: {message}")
+
+
+def close(first, second):
+    return len(first) == len(second) and all(math.isclose(a, b, abs_tol=1e-9) for a, b in zip(first, second))
+
+
+def centre(grid, cell):
+    bounds = [0.0] * 6
+    grid.GetCellBounds(cell, bounds)
+    return [(bounds[2 * d] + bounds[2 * d + 1]) / 2 for d in range(3)]
+
+
+def check_values(millrace, grid, frame, dimensions):
+    """At the cell centres as ParaView places them, `millrace sample` must give ParaView's values."""
+    points = frame.with_suffix(".csv")
+    cells = range(grid.GetNumberOfCells())
+    points.write_text("".join(",".join(map(repr, centre(grid, cell)[:dimensions])) + "\n" for cell in cells))
+    table = subprocess.run([millrace, "sample", frame, "--points", points], check=True, capture_output=True, text=True)
+    velocity, pressure = (grid.GetCellData().GetArray(name) for name in ("velocity", "pressure"))
+    rows = list(csv.DictReader(io.StringIO(table.stdout)))
+    expect(len(rows) == len(cells) > 100, f"{frame}: {len(rows)} rows for {len(cells)} cells")
+    for cell, row in enumerate(rows):
+        seen = [*velocity.GetTuple3(cell), pressure.GetValue(cell)]
+        expect(close(seen, [float(row.get(name, 0)) for name in "uvwp"]), f"{frame}, cell {cell}: {seen} is not {row}")
+
+
+def check_reader(millrace, reader, folder, bounds, times):
+    reader.UpdatePipelineInformation()
+    expect(close(list(reader.TimestepValues), times), f"{folder}: times {reader.TimestepValues}")
+    for number, time in enumerate(times):
+        reader.UpdatePipeline(time)
+        grid = servermanager.Fetch(reader)
+        expect(close(grid.GetBounds(), bounds), f"{folder}: bounds {grid.GetBounds()}")
+        check_values(millrace, grid, folder / "fields" / f"{number:06}.h5", 3 if bounds[5] > bounds[4] else 2)
+
+
+def main():
+    millrace = sys.argv[1]
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, bounds, times in RUNS:
+            written = Path(scratch) / name
+            subprocess.run([millrace, "run", CASES / f"{name}.yaml", "--output", written, "--quiet"], check=True)
+            folder = written.rename(Path(scratch) / f"moved {name}")
+            reader = simple.XDMFReader(FileNames=[str(folder / "fields.xdmf")])
+            check_reader(millrace, reader, folder, bounds, times)
+    print("ParaView read both runs")
+
+
+main()

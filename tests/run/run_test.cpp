@@ -1,0 +1,161 @@
+// Whole runs, through their folders.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "postprocess/compare.hpp"
+#include "postprocess/sample.hpp"
+#include "solver/io/snapshot_file.hpp"
+#include "tests/support/cases.hpp"
+#include "tests/support/catch.hpp"
+
+namespace millrace::test {
+namespace {
+
+class Folder {
+ public:
+  fs::path operator/(const std::string& name) const { return scratch_.path() / name; }
+
+  RunResult run(const std::string& yaml, const Settings& settings, RunOptions options = {}) const {
+    options.machine = test_machine();
+    return run_case(parse_case(yaml, "test.yaml", {settings, scratch_.path()}), options);
+  }
+
+  std::vector<double> frame_times() const { return open_checkpoint(*this / "final.h5").frame_times; }
+  std::ptrdiff_t count(const std::string& name) const {
+    return std::distance(fs::directory_iterator(*this / name), {});
+  }
+
+ private:
+  ScratchFolder scratch_;
+};
+
+void check_same_run(const Folder& a, const Folder& b) {
+  CHECK(compare_frames(FrameFile(a / "final.h5"), FrameFile(b / "final.h5"), {}).passed());
+  CHECK(FrameFile(a / "final.h5").file().read("/state/u") == FrameFile(b / "final.h5").file().read("/state/u"));
+  CHECK(read_text(a / "history.csv") == read_text(b / "history.csv"));
+}
+
+Settings operator+(Settings settings, const std::string& one_more) {
+  settings.push_back(one_more);
+  return settings;
+}
+
+}  // namespace
+
+TEST_CASE("200 steps equal 100, a resume and 100 more, bit for bit", "[run][device]") {
+  const std::string precision = GENERATE("solver.precision=double", "solver.precision=single");
+  const std::string yaml = GENERATE(std::string(cavity_yaml), std::string(vortex_yaml), random_case(3, {{{32}, {21}}}),
+                                    random_case(5, {{{9}, {12}, {7}}}), random_case(6, {{{64}, {40}}, true, false}),
+                                    random_case(7, {{{32}, {32}, {20}}, false, false, false}));
+  const Settings settings{precision, "time={end: 1000}", "output.history.every_steps=7"};
+  CAPTURE(yaml, precision);
+  const Folder whole;
+  const Folder halves;
+  REQUIRE(whole.run(yaml, settings + "time.max_steps=200").status == Status::max_steps);
+  halves.run(yaml, settings + "time.max_steps=100");
+  CHECK(halves.run(yaml, settings + "time.max_steps=200").steps_taken == 100);
+  check_same_run(halves, whole);
+}
+
+TEST_CASE("A stopped run resumes with no row or frame missing or doubled", "[run][device]") {
+  const Settings settings{"time.end=4", GENERATE("output.fields={every: 0.3}", "output.fields={}")};
+  const Folder whole;
+  const Folder broken;
+  whole.run(cavity_yaml, settings);
+  std::atomic<bool> stop{false};
+  int stops = 0;
+  const auto stop_after_one_launch = [&, calls = 0](const ClockState&) mutable { stop = ++calls % 2 == 0; };
+  while (
+      broken.run(cavity_yaml, settings, {.step_budget = 3, .stop = &stop, .progress = stop_after_one_launch}).status ==
+      Status::stopped) {
+    ++stops;
+  }
+  CHECK(stops > 10);
+  CHECK(broken.count("checkpoints") == 2);
+  check_same_run(broken, whole);
+  CHECK(read_text(broken / "fields.xdmf") == read_text(whole / "fields.xdmf"));
+}
+
+TEST_CASE("What was written after the last whole checkpoint is redone", "[run][device]") {
+  const Settings settings{"time={end: 2, dt: 0.02}", "output.fields.every=0.2", "output.checkpoints={every_steps: 30}"};
+  const Folder whole;
+  const Folder damaged;
+  whole.run(cavity_yaml, settings);
+  damaged.run(cavity_yaml, settings);
+  fs::remove(damaged / "final.h5");
+  fs::resize_file(damaged / "checkpoints/000000090.h5", 3000);
+  append_text(damaged / "history.csv", "10");
+  std::string notices;
+  CHECK(damaged.run(cavity_yaml, settings, {.notice = [&](const std::string& text) { notices += text; }}).steps_taken ==
+        40);
+  CHECK_THAT(notices, says("000000090.h5"));
+  check_same_run(damaged, whole);
+  CHECK(damaged.count("fields") == 11);
+}
+
+TEST_CASE("Frames land exactly on their times", "[run][device]") {
+  const Folder folder;
+  folder.run(cavity_yaml, {"time.end=0.7", "output.fields={every: 0.1, start: 0.2}",
+                           GENERATE("solver.precision=single", "time.dt=0.013")});
+  const std::vector<double> times = folder.frame_times();
+  REQUIRE(times.size() == 6);
+  for (int k = 0; k < 5; ++k) CHECK_THAT(times[k], WithinRel(0.2 + k * 0.1, 2e-16));
+  CHECK(times.back() == 0.7);
+  CHECK(FrameFile(folder / "fields/000005.h5").file().is_single("/fields/velocity"));
+}
+
+TEST_CASE("Default frames and checkpoints leave the solution alone", "[run][device]") {
+  const Folder bare;
+  const Folder full;
+  bare.run(cavity_yaml, {"time.end=5", "output.fields.write=[]"});
+  full.run(cavity_yaml, {"time.end=5", "output.checkpoints={every: 0.77, keep: 3}"});
+  check_same_run(full, bare);
+  CHECK(full.count("fields") == 21);
+  CHECK(full.count("checkpoints") == 3);
+  CHECK_FALSE(fs::exists(bare / "fields"));
+}
+
+TEST_CASE("A finished run is left alone, continued, or protected", "[run]") {
+  const Folder folder;
+  const RunResult first = folder.run(cavity_yaml, {});
+  const auto summary = nlohmann::json::parse(read_text(folder / "summary.json"));
+  CHECK(summary["status"] == "finished");
+  CHECK(summary["steps"] == first.clock.step);
+  CHECK(summary["cells"] == 192);
+  CHECK(read_table(folder / "history.csv").rows.back()[0] == static_cast<double>(first.clock.step));
+
+  const auto written = fs::last_write_time(folder / "final.h5");
+  CHECK(folder.run(read_text(folder / "case.yaml"), {}).was_finished);
+  CHECK_THROWS_WITH(folder.run(cavity_yaml, {"fluid.viscosity=1"}), says("fluid.viscosity") && says("--overwrite"));
+  CHECK(fs::last_write_time(folder / "final.h5") == written);
+  CHECK(folder.run(cavity_yaml, {"time.end=2"}).clock.time == 2);
+
+  write_text(folder / "fields/notes.txt", "mine");
+  CHECK(folder.run(cavity_yaml, {"fluid.viscosity=1", "time.end=0"}, {.overwrite = true}).clock.step == 0);
+  CHECK(folder.count("fields") == 2);
+  CHECK(read_text(folder / "fields/notes.txt") == "mine");
+}
+
+TEST_CASE("A user's own case.yaml is never replaced", "[run]") {
+  const Folder folder;
+  write_text(folder / "case.yaml", cavity_yaml);
+  CHECK_THROWS_WITH(folder.run(cavity_yaml, {}, {.overwrite = true}), says("not written by Millrace"));
+  CHECK(read_text(folder / "case.yaml") == cavity_yaml);
+}
+
+TEST_CASE("Frames hold vorticity and Q in the case's own axes", "[run][device]") {
+  const Folder folder;
+  folder.run(vortex_yaml,
+             {"parameters.N=64", "domain.x.stretch={tanh: 0.5}", "time.end=0",
+              "initial.velocity=[sin(y), 2*sin(x) + sin(z), 0]", "output.fields.write=[vorticity, q_criterion]"});
+  const Sampler sampler{FrameFile(folder / "fields/000000.h5")};
+  REQUIRE(sampler.columns() == Settings{"q_criterion", "vorticity_x", "vorticity_y", "vorticity_z"});
+  const std::vector<double> values = sampler({1, 2, 3});
+  CHECK_THAT(values[0], WithinAbs(-2 * std::cos(1) * std::cos(2), 0.01));
+  CHECK_THAT(values[1], WithinAbs(-std::cos(3), 0.01));
+  CHECK_THAT(values[2], WithinAbs(0, 1e-9));
+  CHECK_THAT(values[3], WithinAbs(2 * std::cos(1) - std::cos(2), 0.01));
+}
+
+}  // namespace millrace::test

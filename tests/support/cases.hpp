@@ -1,0 +1,51 @@
+// Builds and runs cases for the tests, on the device that MILLRACE_TEST_DEVICE names.
+#pragma once
+
+#include <random>
+
+#include "solver/flow/simulation.hpp"
+#include "solver/run/run.hpp"
+
+namespace millrace::test {
+
+using Settings = std::vector<std::string>;
+
+bool on_gpu();
+MachineRequest test_machine();
+
+extern const char* const cavity_yaml;
+extern const char* const vortex_yaml;  ///< 3D and periodic
+
+Case make_case(const std::string& yaml, const Settings& settings = {});
+
+struct Solution {
+  Case setup;
+  Snapshot state;
+  std::vector<HistoryRow> rows;  ///< the first, the regular ones, and the last
+  Status status;
+  std::string step_name;
+};
+
+/// Runs the case in memory, `budget` steps a launch.
+Solution solve(const Case& setup, const MachineRequest& machine = test_machine(), std::int64_t budget = 1000);
+
+/// Over all faces, those on the box included. NaN if there is one.
+double velocity_difference(const Solution& a, const Solution& b);
+/// As reported, relative to b's largest.
+double pressure_difference(const Solution& a, const Solution& b);
+
+/// The largest difference from exact expressions of x, y, z and t.
+double velocity_error(const Solution& solution, const std::vector<std::string>& exact);
+double pressure_error(const Solution& solution, const std::string& exact);
+
+struct Variety {
+  std::vector<std::vector<int>> sizes;  ///< to choose from, for each axis
+  bool open_faces = true;
+  bool changing_faces = true;
+  bool stretching = true;
+};
+
+/// A case with seeded random sizes, stretchings, faces and initial velocity. It takes a few steps of a fixed dt.
+std::string random_case(unsigned seed, const Variety& variety);
+
+}  // namespace millrace::test
