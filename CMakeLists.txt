@@ -4,7 +4,7 @@ project(millrace VERSION 0.1.0 LANGUAGES C CXX)  # FindHDF5 needs C
 set(MILLRACE_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if CUDA 12.4 or later is found")
 set(MILLRACE_CPU_ARCH native CACHE STRING "The value of -march; empty for the compiler's default")
 option(MILLRACE_WERROR "Treat warnings as errors" ON)
-option(MILLRACE_TESTS "Build the tests" ON)
+option(MILLRACE_TESTS "Build the tests, which need Catch2" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

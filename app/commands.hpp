@@ -47,10 +47,18 @@ struct SampleArguments {
   int count = 101;
 };
 
+struct BenchArguments {
+  std::vector<std::string> only;
+  bool scan = false;
+  bool one_launch = false;
+  std::string json;
+};
+
 int run_command(const std::string& file, const CaseOptions& options);
 int check_command(const std::string& file, const CaseOptions& options);
 int graph_command(const std::string& file, const CaseOptions& options);
 int verify_command(const VerifyArguments& arguments, const CaseOptions& options);
+int bench_command(const BenchArguments& arguments, const CaseOptions& options);
 int compare_command(const CompareArguments& arguments);
 int sample_command(const SampleArguments& arguments);
 

@@ -26,7 +26,7 @@ void parse_device(const std::string& text, MachineRequest& request) {
     throw InputError("--device: expected auto, gpu, gpu:N or cpu, found '" + text + "'");
 }
 
-void add_case_options(CLI::App& command, CaseOptions& options) {
+void add_solver_options(CLI::App& command, CaseOptions& options) {
   constexpr int most_threads = 4096;
   MachineRequest& machine = options.machine;
   command
@@ -34,11 +34,6 @@ void add_case_options(CLI::App& command, CaseOptions& options) {
                   "Replace a value of the case, such as time.end=10; repeatable")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  command
-      .add_option_function<std::string>(
-          "--output", [&options](const std::string& path) { options.overrides.output_directory = path; },
-          "Write to this folder")
-      ->type_name("DIR");
   command
       .add_option_function<std::string>(
           "--device", [&machine](const std::string& text) { parse_device(text, machine); },
@@ -53,6 +48,15 @@ void add_case_options(CLI::App& command, CaseOptions& options) {
       ->check(CLI::IsMember({"graph", "stream"}));
   command.add_flag_callback(
       "--no-pdl", [&machine] { machine.launch.pdl = false; }, "Do not overlap kernels in the graph");
+}
+
+void add_case_options(CLI::App& command, CaseOptions& options) {
+  add_solver_options(command, options);
+  command
+      .add_option_function<std::string>(
+          "--output", [&options](const std::string& path) { options.overrides.output_directory = path; },
+          "Write to this folder")
+      ->type_name("DIR");
   command.add_flag("--overwrite", options.overwrite, "Discard an earlier run in the folder and start again");
   command.add_flag("--quiet", options.quiet, "Print only results, warnings and errors");
 }
@@ -70,6 +74,7 @@ class CommandLine {
     add_compare();
     add_sample();
     add_case_command("graph", "Print the recorded step as Graphviz DOT; needs no GPU", graph_command);
+    add_bench();
   }
 
   int run(int argc, char** argv) {
@@ -126,6 +131,15 @@ class CommandLine {
         ->type_name("a,b");
   }
 
+  void add_bench() {
+    CLI::App& command = add("bench", "Time the benchmark cases", [this] { return bench_command(bench_, options_); });
+    command.add_option("--json", bench_.json, "Also write the table as JSON")->type_name("FILE");
+    command.add_option("--only", bench_.only, "Only the rows whose names contain one of these; $ marks a name's end")->delimiter(',')->type_name("a,b");
+    command.add_flag("--scan", bench_.scan, "Time awkward sizes, faces and stretchings in place of the table");
+    command.add_flag("--one-launch", bench_.one_launch, "Time only the chosen way of launching, not the slower ones too");
+    add_solver_options(command, options_);
+  }
+
   void add_sample() {
     constexpr int most_points = 10000000;
     CLI::App& command = add("sample", "Interpolate a frame at points or along a line, as CSV",
@@ -151,6 +165,7 @@ class CommandLine {
   VerifyArguments verify_;
   CompareArguments compare_;
   SampleArguments sample_;
+  BenchArguments bench_;
 };
 
 int report(const char* message, int code) {

@@ -75,7 +75,6 @@ struct Clock {
   double dt;
   int idle;     ///< a row or the leg's end is due: unrolled steps store nothing until it has been served
   int swapped;  ///< an odd number of steps have run in this leg
-  int watch_change;
   Peak speed_peak;
   Peak change_peak;  ///< largest |u1 - u0|
   int row_due;
@@ -110,8 +109,6 @@ struct Clock {
     const bool fits = rules.fixed_dt > 0 && std::fabs(left - steps * dt) <= slack * dt;
     if (steps <= spread_steps && !fits) dt = left / steps;
     next_time = steps == 1 ? leg.landing : state.time + (dt - state.time_error);
-    watch_change = static_cast<int>(rules.steady > 0 || leg_ends_at(state.step + 1, next_time) ||
-                                    (state.step + 1) % rules.history_every == 0);
   }
 
   MILLRACE_HD bool leg_ends_at(std::int64_t step, double time) const {
@@ -170,6 +167,7 @@ struct Tick {
   Clock* clock = nullptr;
   Condition* stepping = nullptr;
   Condition* row_due = nullptr;
+  bool is_wanted = false;  ///< false for a default Tick, which stands for none
 
   MILLRACE_HD void operator()() const {
     Clock now = *clock;

@@ -25,7 +25,7 @@ struct OverCells {
 };
 
 template <class Functor, bool FindPeak>
-__global__ void __launch_bounds__(generic_block_size) for_each_kernel(const __grid_constant__ OverCells<Functor> job) {
+__global__ void __launch_bounds__(generic_block_size, 3) for_each_kernel(const __grid_constant__ OverCells<Functor> job) {
   const Int3 at = job.cell(blockIdx.x);
   wait_for_previous();
   if (job.release_early) release_next();
@@ -46,6 +46,7 @@ __global__ void once_kernel(const __grid_constant__ Functor functor) {
 template <class Functor>
 struct Reduction {
   OverCells<Functor> cells;
+  int rounds;  ///< a block takes this many tiles in a row along the last axis, and `cells.tiles` counts such runs
   typename Functor::Value* partials;  ///< one per block
   unsigned* arrivals;
 };
@@ -77,21 +78,22 @@ MILLRACE_DEVICE Value merge_block(Value value, unsigned thread) {
 }
 
 /// Whichever block ends last merges all the blocks' results, in an order that does not depend on which it was.
-template <class Functor>
-__global__ void __launch_bounds__(generic_block_size) reduce_kernel(const __grid_constant__ Reduction<Functor> job) {
+template <class Functor, int LastAxis>
+__global__ void __launch_bounds__(generic_block_size, 2) reduce_kernel(const __grid_constant__ Reduction<Functor> job) {
   using Value = typename Functor::Value;
   __shared__ bool is_last;
   const OverCells<Functor>& cells = job.cells;
   const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
-  const unsigned tiles = cells.tiles[0] * cells.tiles[1] * cells.tiles[2];
   wait_for_previous();
   if (cells.release_early) release_next();
 
   Value value;
-  for (unsigned tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
-    const Int3 at = cells.cell(tile);
-    if (cells.contains(at)) value.merge(cells.functor(at));
-  }
+  // With the other indices fixed, the compiler takes their tables and offsets out of the loop.
+  const int step = LastAxis == 1 ? blockDim.y : blockDim.z;
+  Int3 at = cells.cell(blockIdx.x);
+  at[LastAxis] += at[LastAxis] / step * step * (job.rounds - 1);
+  const int end = cells.contains(at) ? smaller(at[LastAxis] + job.rounds * step, cells.extent[LastAxis]) : 0;
+  for (; at[LastAxis] < end; at[LastAxis] += step) value.merge(cells.functor(at));
   value = merge_block(value, thread);
   if (thread == 0) {
     job.partials[blockIdx.x] = value;

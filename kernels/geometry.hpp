@@ -28,7 +28,7 @@ template <class T>
 struct AxisTables {
   const T* inverse_width;  ///< of cell i
   const T* inverse_gap;    ///< between the centres on either side of face i
-  const T* share;          ///< of cell i in the two cells beside face i
+  const T* skew;           ///< (width i - width i + 1) / their sum
   const T* gain;           ///< inverse_gap, or 0 where the pressure does not move the face
   const T* cell_length;    ///< width of cell i; 0 outside the box
   const T* face_length;    ///< the part of face i's gap that lies inside the box
@@ -46,6 +46,11 @@ struct Geometry {
   /// Whether component c of this cell obeys the momentum equation, rather than a boundary condition.
   MILLRACE_HD bool is_interior_face(int c, Int3 at) const { return at[c] != axes[c].end_face; }
 
+  /// From a cell's entry of component c to the entry of its low face, without using a periodic ghost.
+  MILLRACE_HD Offset to_low_face(int c, int index) const {
+    return layout.stride(c) * (index == 0 && axes[c].periodic ? layout.cells[c] - 1 : -1);
+  }
+
   /// Where component c of this cell sits.
   template <int Dim>
   MILLRACE_HD std::array<double, 3> position(int c, Int3 at) const {
@@ -55,6 +60,11 @@ struct Geometry {
   }
 };
 
+template <class T>
+MILLRACE_HD T twice_mean(T skew, T here, T next) {
+  return here + next + skew * (here - next);
+}
+
 /// The spacing around one cell. Stencils take any type with these three functions.
 template <class T>
 struct LocalSpacing {
@@ -63,8 +73,8 @@ struct LocalSpacing {
 
   MILLRACE_HD T inverse_width(int d, int shift = 0) const { return geometry.axes[d].inverse_width[at[d] + shift]; }
   MILLRACE_HD T inverse_gap(int d, int shift = 0) const { return geometry.axes[d].inverse_gap[at[d] + shift]; }
-  /// Width-weighted mean of the values in this cell and the next along d.
-  MILLRACE_HD T to_face(int d, T here, T next) const { return next + geometry.axes[d].share[at[d]] * (here - next); }
+  /// Twice the width-weighted mean of the values in this cell and the next along d.
+  MILLRACE_HD T twice_at_face(int d, T here, T next) const { return twice_mean(geometry.axes[d].skew[at[d]], here, next); }
 };
 
 /// The velocity around one cell. Stencils take any type with this call.

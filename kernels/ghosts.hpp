@@ -40,21 +40,6 @@ struct FillVelocityGhosts {
   }
 };
 
-/// The only ghosts that a divergence reads: each component on the low side of its own, periodic, axis.
-template <class T, int Dim>
-struct CopyPeriodicFaces {
-  Shell<Dim> shell;
-  Layout layout;
-  Components<T> velocity;
-
-  MILLRACE_HD void operator()(Int3 number) const {
-    const FacePoint point = shell.point(number[0]);
-    if (is_high(point.face) || shell.kinds[point.face] != FaceKind::periodic || shell.on_rim(point)) return;
-    const int c = point.axis();
-    velocity[c][layout(point.at)] = velocity[c][layout(point.at + along(c, layout.cells[c]))];
-  }
-};
-
 /// The pressure is zero on a pressure face (its given value acts through the face's tendency), and has no normal
 /// gradient on the others.
 template <class T, int Dim>

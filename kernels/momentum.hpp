@@ -14,17 +14,17 @@ template <int Dim, class T, class Velocity, class Spacing>
 MILLRACE_HD T momentum_tendency(int c, const Velocity& u, const Spacing& spacing, T viscosity) {
   T sum = 0;
   for_axes<Dim>([&](int d) {
-    const auto twice_flux = [&](int side) {
+    const auto four_fluxes = [&](int side) {
       const Int3 at = along(d, side);
       const T low = u(c, at);
       const T high = u(c, at + along(d));
-      const T carrier = c == d ? T(0.5) * (low + high) : spacing.to_face(c, u(d, at), u(d, at + along(c)));
+      const T carrier = c == d ? low + high : spacing.twice_at_face(c, u(d, at), u(d, at + along(c)));
       const T closeness = c == d ? spacing.inverse_width(d, side + 1) : spacing.inverse_gap(d, side);
-      return carrier * (low + high) - 2 * viscosity * closeness * (high - low);
+      return carrier * (low + high) - 4 * viscosity * closeness * (high - low);
     };
-    sum += (twice_flux(-1) - twice_flux(0)) * (c == d ? spacing.inverse_gap(d) : spacing.inverse_width(d));
+    sum += (four_fluxes(-1) - four_fluxes(0)) * (c == d ? spacing.inverse_gap(d) : spacing.inverse_width(d));
   });
-  return T(0.5) * sum;
+  return T(0.25) * sum;
 }
 
 /// |u|/dx + |v|/dy + |w|/dz, taking the faster of the cell's two faces along each axis.
@@ -90,6 +90,20 @@ struct Speed {
   MILLRACE_HD Peak operator()(Int3 at) const {
     return cell_speed<Dim, T>(LocalVelocity<T>{velocity, geometry.layout, geometry.layout(at)},
                               LocalSpacing<T>{geometry, at});
+  }
+};
+
+template <class T, int Dim>
+struct LargestInside {
+  Geometry<T> geometry;
+  Components<T> vector;
+
+  MILLRACE_HD Peak operator()(Int3 at) const {
+    Peak peak = 0;
+    for_axes<Dim>([&](int c) {
+      peak = larger(peak, geometry.is_interior_face(c, at) ? to_peak(vector[c][geometry.layout(at)]) : 0);
+    });
+    return peak;
   }
 };
 

@@ -60,28 +60,32 @@ struct MeasureHistory {
     T squares = 0;
     T gradient_squares = 0;
     T speed_squared = 0;
+    const auto add_face = [&](int c, Int3 face) { squares += u(c, face) * u(c, face) * weight(c, c, face); };
+    const auto add_edge = [&](int c, int d, Int3 edge) {
+      if (d == c) return;
+      const T shear = (u(c, edge + along(d)) - u(c, edge)) * spacing.inverse_gap(d, edge[d]);
+      gradient_squares += shear * shear * weight(c, d, edge);
+    };
     for_axes<Dim>([&](int c) {
-      const Int3 low = along(c, -1);
-      const T mean = T(0.5) * (u(c) + u(c, low));
-      const T stretching = (u(c) - u(c, low)) * spacing.inverse_width(c);
+      const T mean = T(0.5) * (u(c) + u(c, along(c, -1)));
+      const T stretching = (u(c) - u(c, along(c, -1))) * spacing.inverse_width(c);
       speed_squared += mean * mean;
       gradient_squares += stretching * stretching * weight(-1, -1, {});
-      const auto add_face = [&](Int3 face) {
-        squares += u(c, face) * u(c, face) * weight(c, c, face);
-        for_axes<Dim>([&](int d) {
-          if (d == c) return;
-          const auto add_edge = [&](Int3 edge) {
-            const T shear = (u(c, edge + along(d)) - u(c, edge)) * spacing.inverse_gap(d, edge[d]);
-            gradient_squares += shear * shear * weight(c, d, edge);
-          };
-          add_edge(face);
-          if (touches_box(d)) add_edge(face + along(d, -1));
-        });
-      };
-      add_face({});
-      if (touches_box(c)) add_face(low);
+      add_face(c, {});
+      for_axes<Dim>([&](int d) { add_edge(c, d, {}); });
     });
-    return {squares, gradient_squares, speed_squared, std::fabs(divergence<Dim, T>(u, spacing))};
+    const T outflow = divergence<Dim, T>(u, spacing);
+    for_axes<Dim>([&](int c) {
+      if (!touches_box(c)) return;
+      const Int3 low = along(c, -1);
+      add_face(c, low);
+      for_axes<Dim>([&](int d) {
+        add_edge(c, d, low);
+        add_edge(d, c, low);
+        if (touches_box(d)) add_edge(c, d, low + along(d, -1));
+      });
+    });
+    return {squares, gradient_squares, speed_squared, std::fabs(outflow)};
   }
 
   /// Stores the row, and lets the steps go on.

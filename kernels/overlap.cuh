@@ -39,16 +39,19 @@ MILLRACE_DEVICE Peak warp_peak(Peak value) {
 #endif
 }
 
-/// Raises `target` to the largest value in the block, with one atomic operation. All threads must call it.
+/// Raises `target` to the largest value in the block, with one atomic operation. All threads must call it,
+/// and it is a barrier. The last warp does the rest, since the first is often the busiest.
 MILLRACE_DEVICE void raise_peak(Peak* target, Peak value) {
   __shared__ Peak warps[warp_size];
   const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
   value = warp_peak(value);
   if (thread % warp_size == 0) warps[thread / warp_size] = value;
   __syncthreads();
-  if (thread >= warp_size) return;
-  value = warp_peak(thread < blockDim.x * blockDim.y * blockDim.z / warp_size ? warps[thread] : 0);
-  if (thread == 0) atomicMax(target, value);
+  const unsigned count = blockDim.x * blockDim.y * blockDim.z / warp_size;
+  if (thread / warp_size != count - 1) return;
+  const unsigned lane = thread % warp_size;
+  value = warp_peak(lane < count ? warps[lane] : 0);
+  if (lane == 0) atomicMax(target, value);
 }
 
 }  // namespace millrace

@@ -1,6 +1,7 @@
 // The two stencils around the pressure solve: L p = D u*, then u = u* - G p.
 #pragma once
 
+#include "kernels/clock.hpp"
 #include "kernels/geometry.hpp"
 
 namespace millrace {
@@ -23,6 +24,7 @@ MILLRACE_HD T corrected(T predicted, T gain, T pressure, T next_pressure) {
 #endif
 }
 
+/// Needs no ghosts: on a periodic axis, the first cell's low face is the last cell's high one.
 template <class T, int Dim>
 struct Divergence {
   Geometry<T> geometry;
@@ -31,26 +33,38 @@ struct Divergence {
 
   MILLRACE_HD void operator()(Int3 at) const {
     const Offset here = geometry.layout(at);
-    result[here] = divergence<Dim, T>(LocalVelocity<T>{velocity, geometry.layout, here}, LocalSpacing<T>{geometry, at});
+    const auto u = [&](int c, Int3 shift = {}) {
+      if (shift[c] == 0) return velocity[c][here];
+      if (c > 0) return velocity[c][here + geometry.to_low_face(c, at[c])];
+      // Loading both candidates keeps a CPU's row free of gathers.
+      const T before = velocity[0][here - 1];
+      const T before_first = velocity[0][geometry.layout({0, at[1], at[2]}) + geometry.to_low_face(0, 0)];
+      return at[0] == 0 ? before_first : before;
+    };
+    result[here] = divergence<Dim, T>(u, LocalSpacing<T>{geometry, at});
   }
 };
 
-/// Corrects each cell's high faces. Returns the largest change that this makes to `velocity` inside the box.
-template <class T, int Dim>
+/// Corrects each cell's high faces. With `Watch`, after stage 0, it returns the largest change inside the box.
+template <class T, int Dim, bool Watch = false>
 struct Correct {
   Geometry<T> geometry;
   Components<T> predicted, velocity;
   const T* pressure;
+  Components<T> base{};
 
   MILLRACE_HD Peak operator()(Int3 at) const {
     const Offset here = geometry.layout(at);
     std::array<T, Dim> result;
     Peak change = 0;
     for_axes<Dim>([&](int c) {
-      result[c] = corrected(predicted[c][here], geometry.axes[c].gain[at[c]], pressure[here],
-                            pressure[here + geometry.layout.stride(c)]);
-      const Peak moved = to_peak(result[c] - velocity[c][here]);
-      change = larger(change, geometry.is_interior_face(c, at) ? moved : 0);
+      const T unprojected = predicted[c][here];
+      result[c] = corrected(unprojected, geometry.axes[c].gain[at[c]], pressure[here], pressure[here + geometry.layout.stride(c)]);
+      if (Watch) {
+        // Not read from `velocity`: on a GPU, a store that overtakes a load of its own address is several times slower.
+        const Peak moved = to_peak(result[c] - wray::starting_value(unprojected, base[c][here]));
+        change = larger(change, geometry.is_interior_face(c, at) ? moved : 0);
+      }
     });
     for_axes<Dim>([&](int c) { velocity[c][here] = result[c]; });
     return change;

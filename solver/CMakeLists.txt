@@ -14,7 +14,8 @@ millrace_part(millrace_runtime
 millrace_part(millrace_pressure
   SOURCES pressure/axis_operator.cpp pressure/eigen_pass.cpp pressure/fftw_pass.cpp
   PORTABLE pressure/direct_solver.cpp pressure/line_solver.cpp
-  CUDA pressure/cublas_pass.cpp
+  CUDA pressure/cublas_pass.cpp pressure/dense_rows_pass.cu pressure/gpu_transform_double.cu
+       pressure/gpu_transform_single.cu
   USES millrace_grid millrace_runtime
   PRIVATE Eigen3::Eigen FFTW::FFTW)
 # Threads share the products out themselves. GCC misjudges the vector intrinsics that Eigen inlines.
@@ -25,6 +26,7 @@ set_source_files_properties(pressure/axis_operator.cpp pressure/eigen_pass.cpp P
 millrace_part(millrace_flow
   SOURCES flow/axis_order.cpp flow/simulation.cpp flow/tables.cpp
   PORTABLE flow/boundaries.cpp flow/flow.cpp flow/recording.cpp
+  CUDA flow/march_step.cu flow/strip_step.cu
   USES millrace_case millrace_pressure)
 
 millrace_part(millrace_io
@@ -37,6 +39,8 @@ millrace_part(millrace_run
   SOURCES run/machine.cpp run/run.cpp run/schedule.cpp run/stability.cpp run/summary.cpp
   USES millrace_flow millrace_io
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+
+millrace_part(millrace_bench SOURCES bench/rows.cpp bench/timing.cpp USES millrace_run PRIVATE fmt::fmt)
 
 if(MILLRACE_HAS_CUDA)
   # The static runtime looks for the driver only when asked, so the program starts on a machine without one.

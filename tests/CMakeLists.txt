@@ -3,7 +3,7 @@ string(REGEX MATCH "^[0-9]+" catch_version ${Catch2_VERSION})
 
 add_executable(millrace_tests
   app/commands_test.cpp case/expression_test.cpp case/reader_test.cpp flow/accuracy_test.cpp flow/clock_test.cpp
-  flow/players_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp pressure/projection_test.cpp
+  flow/players_test.cpp flow/tuned_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp pressure/projection_test.cpp
   run/run_test.cpp runtime/program_test.cpp support/cases.cpp support/main.cpp)
 target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version})
 target_compile_options(millrace_tests PRIVATE -O0)  # the work is in the libraries, and this builds much sooner

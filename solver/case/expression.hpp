@@ -13,7 +13,7 @@ namespace millrace {
 /// A value of x, y, z and t. Whatever is constant has been folded.
 class Expression {
  public:
-  explicit Expression(double value = 0) : code_{{.op = Op::constant, .value = value}} {}
+  explicit Expression(double value = 0) : code_{{Op::constant, 0, value}} {}
   explicit Expression(std::vector<Instruction> code) : code_(std::move(code)) {}
 
   const std::vector<Instruction>& code() const { return code_; }

@@ -70,9 +70,6 @@ void Boundaries<T, Dim>::complete(Program& program, const Components<T>& prescri
     for_each(program, "balance flux", extent(),
              BalanceFlux<T, Dim>{shell_, f.geometry.layout, f.predicted, balance.kind, balance.area, net_outflow_});
   }
-  if (problem_.has_face(FaceKind::periodic)) {
-    for_each(program, "periodic faces", extent(), CopyPeriodicFaces<T, Dim>{shell_, f.geometry.layout, f.predicted});
-  }
 }
 
 template <class T, int Dim>

@@ -48,11 +48,12 @@ void Flow<T, Dim>::solve_pressure(Program& program) const {
 template <class T, int Dim>
 void Flow<T, Dim>::project(Program& program, bool note_change) const {
   solve_pressure(program);
-  const Correct<T, Dim> correct{fields.geometry, fields.predicted, fields.velocity, solver.pressure()};
   if (note_change) {
-    for_each(program, "correct", cells(), correct, member_of(fields.clock, &Clock::change_peak));
+    for_each(program, "correct", cells(),
+             Correct<T, Dim, true>{fields.geometry, fields.predicted, fields.velocity, solver.pressure(), fields.base},
+             member_of(fields.clock, &Clock::change_peak));
   } else {
-    for_each(program, "correct", cells(), correct);
+    for_each(program, "correct", cells(), Correct<T, Dim>{fields.geometry, fields.predicted, fields.velocity, solver.pressure()});
   }
   boundaries.correct_low_faces(program, solver.pressure());
   boundaries.fill_velocity_ghosts(program);
@@ -70,10 +71,10 @@ void Flow<T, Dim>::initialise(Program& program, Peak* acceleration) const {
   for_each(program, "speed", cells(), Speed<T, Dim>{geometry, fields.velocity},
            member_of(fields.clock, &Clock::speed_peak));
 
-  // `base` is still zero, so correcting the tendency into it measures the projected tendency.
+  // `base` is free, and takes the projected tendency.
   find_pressure(program);
-  for_each(program, "correct", cells(), Correct<T, Dim>{geometry, fields.predicted, fields.base, solver.pressure()},
-           member_of(fields.clock, &Clock::change_peak));
+  for_each(program, "correct", cells(), Correct<T, Dim>{geometry, fields.predicted, fields.base, solver.pressure()});
+  for_each(program, "rate of change", cells(), LargestInside<T, Dim>{geometry, fields.base}, member_of(fields.clock, &Clock::change_peak));
   for_each(program, "speed", cells(), Speed<T, Dim>{geometry, fields.base}, acceleration);
 }
 

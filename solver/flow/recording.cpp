@@ -1,7 +1,7 @@
 #include "solver/flow/recording.hpp"
 
 #include "solver/flow/flow.hpp"
-#include "solver/flow/step.hpp"
+#include "solver/flow/fused_steps.hpp"
 #include "solver/runtime/record.hpp"
 
 namespace millrace {
@@ -11,9 +11,15 @@ namespace {
 template <class T, int Dim>
 class GeneralStep final : public Step {
  public:
-  explicit GeneralStep(const Flow<T, Dim>& flow) : flow_(flow) {}
+  GeneralStep(const Flow<T, Dim>& flow, bool tuned_solver) : flow_(flow), tuned_solver_(tuned_solver) {}
 
-  std::string name() const override { return "general"; }
+  std::string name() const override { return tuned_solver_ ? "unfused" : "general"; }
+  int words_moved() const override { 
+    constexpr int momentum = 3 * Dim;
+    constexpr int divergence = Dim + 1;
+    constexpr int correction = 2 * Dim + 1;
+    return momentum + divergence + flow_.solver.words_moved() + correction;
+  }
 
   void record(Program& program, const Tick& tick) const override {
     for (int stage = 0; stage < wray::stages; ++stage) {
@@ -27,7 +33,22 @@ class GeneralStep final : public Step {
 
  private:
   const Flow<T, Dim>& flow_;
+  bool tuned_solver_;
 };
+
+/// The one place that chooses how a case is stepped.
+template <class T, int Dim>
+std::unique_ptr<Step> choose_step([[maybe_unused]] Device& device, const Flow<T, Dim>& flow, Path path) {
+#if MILLRACE_CUDA
+  if (path == Path::automatic && device.traits().gpu) {
+    if constexpr (Dim == 2) {
+      if (auto strips = make_strip_step(device, flow)) return strips;
+    }
+    if (auto march = make_march_step(device, flow)) return march;
+  }
+#endif
+  return std::make_unique<GeneralStep<T, Dim>>(flow, path != Path::general);
+}
 
 template <class T, int Dim>
 void record_loop(Program& loop, const Flow<T, Dim>& flow, const Step& step, HistoryRow* rows,
@@ -38,8 +59,8 @@ void record_loop(Program& loop, const Flow<T, Dim>& flow, const Step& step, Hist
   once(loop, "begin", BeginLeg{clock, stepping});
   step.enter(loop);
   loop.repeat_while("not finished, steady, diverged or paused", stepping, [&](Program& pass) {
-    for (int i = 1; i < step.steps_per_pass(history_every); ++i) step.record(pass, Tick{clock});
-    step.record(pass, Tick{clock, stepping, row_due});
+    for (int i = 1; i < step.steps_per_pass(history_every); ++i) step.record(pass, Tick{clock, nullptr, nullptr, true});
+    step.record(pass, Tick{clock, stepping, row_due, true});
     pass.run_if("a history row is due", row_due, [&](Program& history) {
       history.set_stage("history");
       step.settle(history);
@@ -53,9 +74,10 @@ template <class T, int Dim>
 Recording record_all(Device& device, const Problem& problem, Path path, std::int64_t history_every) {
   Recording run(device);
   const Flow<T, Dim> flow(run.setup, problem, path != Path::general);
-  const std::unique_ptr<Step> step = std::make_unique<GeneralStep<T, Dim>>(flow);
+  const std::unique_ptr<Step> step = choose_step(device, flow, path);
 
   run.step_name = step->name();
+  run.words_per_step = wray::stages * step->words_moved();
   run.layout = flow.fields.geometry.layout;
   for (int c = 0; c < Dim; ++c) run.velocity[c] = reinterpret_cast<std::byte*>(flow.fields.velocity[c]);
   run.pressure_field = reinterpret_cast<std::byte*>(flow.solver.pressure());

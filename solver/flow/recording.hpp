@@ -22,6 +22,7 @@ struct Recording {
   Program pressure;  ///< the pressure to report
 
   std::string step_name;
+  int words_per_step = 0;  ///< array entries read and written, per cell
   Layout layout{};
   Components<std::byte> velocity{};
   std::byte* pressure_field = nullptr;

@@ -13,6 +13,9 @@ class Step {
 
   virtual std::string name() const = 0;
 
+  /// Array entries that one stage must read and write, per cell.
+  virtual int words_moved() const = 0;
+
   /// How many steps one pass of the loop holds. A step that allows more than one stores nothing while the clock idles.
   virtual int steps_per_pass(std::int64_t /*history_every*/) const { return 1; }
 
@@ -25,6 +28,18 @@ class Step {
   /// Writes the ordinary velocity, with ghosts. Steps may follow without another enter().
   virtual void settle(Program& /*program*/) const {}
 };
+
+/// The number of steps to a pass, up to ten, that wastes least on the loop's conditions and on idle steps.
+inline int cheapest_unrolling(std::int64_t history_every, double step_microseconds) {
+  constexpr double pass_microseconds = 7.5;
+  constexpr int most = 10;
+  const auto cost = [&](int steps) {
+    return static_cast<double>(divide_up<std::int64_t>(history_every, steps)) * (steps * step_microseconds + pass_microseconds);
+  };
+  int best = 1;
+  for (int steps = 2; steps <= most; ++steps) best = cost(steps) < 0.995 * cost(best) ? steps : best;
+  return best;
+}
 
 inline std::string stage_name(int stage) { return "stage " + std::to_string(stage + 1); }
 

@@ -35,7 +35,7 @@ AxisTables<T> upload_axis(Device& device, const AxisOperator& op) {
   const auto is_ghost = [&](int i) { return i < 0 || i == n; };
   return {.inverse_width = table(T{}, [&](int i) { return 1 / width(i); }),
           .inverse_gap = table(T{}, [&](int i) { return 1 / gap(i); }),
-          .share = table(T{}, [&](int i) { return width(i) / (2 * gap(i)); }),
+          .skew = table(T{}, [&](int i) { return (width(i) - width(i + 1)) / (2 * gap(i)); }),
           .gain = table(T{}, [&](int i) { return is_moved(i) ? 1 / gap(i) : 0; }),
           .cell_length = table(T{}, [&](int i) { return is_ghost(i) ? 0 : width(i); }),
           .face_length = table(T{}, [&](int i) { return on_box(i) ? gap(i) / 2 : gap(i); }),

@@ -15,10 +15,12 @@ VectorCode upload_code(Device& device, const VectorExpression& vector);
 
 std::vector<AxisOperator> pressure_operators(const Problem& problem);
 
+/// The components lie `layout.size` apart.
 template <class T>
 Components<T> allocate_vector(Device& device, const Layout& layout, int dimensions) {
   Components<T> vector{};
-  for (int c = 0; c < dimensions; ++c) vector[c] = device.allocate<T>(layout.size, layout.origin);
+  vector[0] = device.allocate<T>(dimensions * layout.size, layout.origin);
+  for (int c = 1; c < dimensions && vector[0] != nullptr; ++c) vector[c] = vector[0] + c * layout.size;
   return vector;
 }
 

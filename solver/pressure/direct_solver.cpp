@@ -1,7 +1,6 @@
 #include "solver/pressure/direct_solver.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "kernels/projection.hpp"
 #include "solver/runtime/record.hpp"
@@ -9,10 +8,25 @@
 namespace millrace {
 namespace {
 
+/// Null if the axis has no fast transform on this device.
 template <class T>
-std::unique_ptr<Pass<T>> make_dense_pass(Device& device, const Layout& layout, int axis, const Modes& modes) {
+std::unique_ptr<Pass<T>> make_transform_pass(Device& device, const Geometry<T>& geometry, int axis,
+                                             const std::vector<AxisOperator>& operators) {
+  if (!operators[axis].axis.is_even()) return nullptr;
 #if MILLRACE_CUDA
-  if (device.traits().gpu) return make_cublas_pass<T>(device, layout, axis, modes);
+  if (device.traits().gpu) return make_gpu_transform_pass<T>(device, geometry, axis, operators);
+#endif
+  return make_fftw_pass<T>(device, geometry.layout, axis, operators[axis]);
+}
+
+template <class T>
+std::unique_ptr<Pass<T>> make_dense_pass(Device& device, const Layout& layout, int axis, const Modes& modes,
+                                         [[maybe_unused]] bool tuned) {
+#if MILLRACE_CUDA
+  if (device.traits().gpu) {
+    auto small = tuned ? make_dense_rows_pass<T>(device, layout, modes) : nullptr;
+    return small ? std::move(small) : make_cublas_pass<T>(device, layout, axis, modes);
+  }
 #endif
   return make_eigen_pass<T>(device, layout, axis, modes);
 }
@@ -27,21 +41,21 @@ DirectSolver<T, Dim>::DirectSolver(Program& setup, const Geometry<T>& geometry,
   const Layout& layout = geometry.layout;
   std::array<std::vector<double>, 2> eigenvalues{{{0}, {0}}};
   double gain = 1;
-  for (int axis = 0; axis < Dim - 1; ++axis) {
-    const AxisOperator& op = operators[axis];
-    if (tuned && !device.traits().gpu && op.axis.is_even()) {
-      eigenvalues[axis] = even_eigenvalues(op);
-      passes_.push_back(make_fftw_pass<T>(device, layout, axis, op));
+  for (int axis = 0; axis < Dim - 1;) {
+    auto pass = tuned ? make_transform_pass(device, geometry, axis, operators) : nullptr;
+    if (pass) {
+      for (int covered = 0; covered < pass->axes(); ++covered, ++axis) eigenvalues[axis] = even_eigenvalues(operators[axis]);
     } else {
-      const Modes modes = find_modes(op, !device.traits().real);
-      eigenvalues[axis] = modes.eigenvalues;
-      passes_.push_back(make_dense_pass<T>(device, layout, axis, modes));
+      const Modes modes = find_modes(operators[axis], !device.traits().real);
+      pass = make_dense_pass<T>(device, layout, axis, modes, tuned);
+      eigenvalues[axis++] = modes.eigenvalues;
     }
-    gain *= passes_.back()->gain();
+    gain *= pass->gain();
+    passes_.push_back(std::move(pass));
   }
   const bool singular =
       std::all_of(operators.begin(), operators.end(), [](const auto& op) { return op.is_singular(); });
-  lines_.emplace(setup, layout, Dim - 1, operators.back(), eigenvalues, singular, 1 / gain);
+  lines_ = std::make_unique<LineSolver<T>>(setup, layout, Dim - 1, operators.back(), eigenvalues, singular, 1 / gain, tuned);
   pressure_ = device.allocate<T>(layout.size, layout.origin);
   if (!std::all_of(passes_.begin(), passes_.end(), [](const auto& pass) { return pass->is_in_place(); })) {
     spare_ = device.allocate<T>(layout.size, layout.origin);
@@ -50,18 +64,28 @@ DirectSolver<T, Dim>::DirectSolver(Program& setup, const Geometry<T>& geometry,
 
 template <class T, int Dim>
 void DirectSolver<T, Dim>::record(Program& program, const Components<T>& velocity) const {
+  for_each(program, "divergence", geometry_.layout.cells, Divergence<T, Dim>{geometry_, velocity, pressure_});
+  record_passes(program, 0, {});
+}
+
+template <class T, int Dim>
+void DirectSolver<T, Dim>::record(Program& program, const PartialDivergence<T>& partial, const Tick& tick) const {
+  const bool completed = first_pass().record_completing(program, partial, pressure_);
+  if (!completed) for_each(program, "complete divergence", geometry_.layout.cells, CompleteDivergence<T>{geometry_, partial, pressure_});
+  record_passes(program, completed ? 1 : 0, tick);
+}
+
+/// Each pass that is not in place comes twice, so the solution ends in the array where the right-hand side began.
+template <class T, int Dim>
+void DirectSolver<T, Dim>::record_passes(Program& program, std::size_t first, const Tick& tick) const {
   T* field = pressure_;
   T* other = spare_;
   const auto run = [&](const Pass<T>& pass, Direction direction) {
     pass.record(program, direction, field, pass.is_in_place() ? field : other);
     if (!pass.is_in_place()) std::swap(field, other);
   };
-  if (!passes_.front()->record_from_velocity(program, velocity, field)) {
-    for_each(program, "divergence", geometry_.layout.cells, Divergence<T, Dim>{geometry_, velocity, field});
-    run(*passes_.front(), Direction::forward);
-  }
-  for (std::size_t i = 1; i < passes_.size(); ++i) run(*passes_[i], Direction::forward);
-  lines_->record(program, field);
+  for (std::size_t i = first; i < passes_.size(); ++i) run(*passes_[i], Direction::forward);
+  lines_->record(program, field, field, tick);
   for (std::size_t i = passes_.size(); i-- > 0;) run(*passes_[i], Direction::backward);
 }
 

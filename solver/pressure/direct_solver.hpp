@@ -15,12 +15,24 @@ class DirectSolver {
   /// Leaves the solution in pressure(), without ghosts. With no fixed end, its constant part is arbitrary.
   void record(Program& program, const Components<T>& velocity) const;
 
+  /// The same for the tiled step. A wanted `tick` is called on the way, once the velocity has been read.
+  void record(Program& program, const PartialDivergence<T>& partial, const Tick& tick) const;
+
+  /// Array entries that one solve reads and writes, per cell, from the divergence on.
+  int words_moved() const { return 4 * static_cast<int>(passes_.size()) + lines_->words_moved(); }
+
+  // For a fused step that arranges the parts itself.
+  const Pass<T>& first_pass() const { return *passes_.front(); }
+  const LineSolver<T>& lines() const { return *lines_; }
+
   T* pressure() const { return pressure_; }
 
  private:
+  void record_passes(Program& program, std::size_t first, const Tick& tick) const;
+
   Geometry<T> geometry_;
   std::vector<std::unique_ptr<Pass<T>>> passes_;
-  std::optional<LineSolver<T>> lines_;
+  std::unique_ptr<LineSolver<T>> lines_;
   T* pressure_ = nullptr;
   T* spare_ = nullptr;
 };

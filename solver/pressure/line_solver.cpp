@@ -2,48 +2,102 @@
 
 #include "solver/grid/grid.hpp"
 #include "solver/runtime/record.hpp"
+#include "solver/runtime/tune.hpp"
+
+#ifdef __CUDACC__
+#include "kernels/tuned/line_scan.cuh"
+#endif
 
 namespace millrace {
+namespace {
+
+// Rows to a thread of the scan: few where latency counts, many where bandwidth does.
+[[maybe_unused]] constexpr int few_rows = 4;
+[[maybe_unused]] constexpr int many_rows = 16;
+[[maybe_unused]] constexpr int narrow_block = 4;  // columns: one sector of doubles
+
+}  // namespace
+
+template <class T>
+int LineSolver<T>::plan_scan([[maybe_unused]] const DeviceTraits& device, [[maybe_unused]] const AxisOperator& op,
+                             [[maybe_unused]] Int3 columns) {
+#ifdef __CUDACC__
+  constexpr int small_grid = 300000;
+  const bool small = Offset{columns[0]} * columns[1] * op.size() <= small_grid && op.size() <= 512;
+  const int rows = small ? few_rows : many_rows;
+  const int chunks = divide_up(op.size(), rows);
+  uniform_ = !small && op.periodic && op.axis.is_even() && op.size() % rows == 0;
+  const int most_threads = most_line_scan_threads<T>(rows, uniform_);
+  if (chunks > most_threads) return 1;
+  int width = smaller(32, tune("LW", 128) / static_cast<int>(sizeof(T)));
+  const auto fills_card = [&] { return divide_up(columns[0], width) * columns[1] >= device.multiprocessors * 3 / 4; };
+  while (width * chunks > most_threads || (width > narrow_block && !fills_card())) width /= 2;
+  block_ = {width, divide_up(chunks * width, warp_size) * warp_size / width, 1};
+  uniform_ &= block_[1] == chunks;
+  return rows;
+#else
+  return 1;
+#endif
+}
 
 template <class T>
 LineSolver<T>::LineSolver(Program& setup, const Layout& layout, int axis, const AxisOperator& op,
-                          const std::array<std::vector<double>, 2>& eigenvalues, bool singular, double scale)
+                          const std::array<std::vector<double>, 2>& eigenvalues, bool singular, double scale, bool tuned)
     : layout_(layout), axis_(axis), scale_(T(scale)) {
   Device& device = setup.device();
-  const std::vector<LineRow<double>> rows = op.rows();
-  std::vector<LineRow<T>> rounded;
-  rounded.reserve(rows.size());
-  for (const LineRow<double>& row : rows) rounded.push_back({T(row.width), T(row.link), T(row.leak)});
-
   const Int3 extent{layout.cells[0], static_cast<int>(eigenvalues[1].size()), 1};
   const int columns = extent[0] * extent[1];
-  factors_ = {.rows = device.upload(rounded),
+  const int stored_every = tuned && setup.on_gpu() ? plan_scan(device.traits(), op, extent) : 1;
+
+  const std::vector<LineRow<double>> rows = op.rows();
+  std::vector<LineRow<T>> padded(larger(op.size(), block_[1] * stored_every), {.width = 0, .link = 1, .leak = 0});
+  for (int k = 0; k < op.size(); ++k) padded[k] = {T(rows[k].width), T(rows[k].link), T(rows[k].leak)};
+  factors_ = {.rows = device.upload(padded),
               .mu = device.allocate<T>(columns),
               .closure = device.allocate<T>(columns),
-              .table = device.allocate<T>(static_cast<std::size_t>(op.size()) * columns),
-              .stored_every = 1,
+              .table = device.allocate<T>(static_cast<std::size_t>(divide_up(op.size(), stored_every)) * columns),
+              .stored_every = stored_every,
               .length = op.size(),
               .across = extent[0],
               .columns = columns,
               .singular = singular,
               .periodic = op.periodic};
+  if (uniform_) {
+    // Held at zero beyond both ends, the pinned column's pivots are those of the plain second difference.
+    std::vector<T> pivots(op.size());
+    for (int k = 0; k + 1 < op.size(); ++k) pivots[k] = T((k + 1) / ((k + 2) * rows[k].link));
+    pinned_pivots_ = device.upload(pivots);
+  }
   for_each(setup, "factor lines", extent,
            FactorLines<T>{factors_, device.upload(rows), device.upload(eigenvalues[0]), device.upload(eigenvalues[1])});
 }
 
 template <class T>
-void LineSolver<T>::record(Program& program, T* field) const {
-  const auto solve = [&](auto functor, int lanes) {
-    const Int3 extent{divide_up(factors_.across, lanes), factors_.columns / factors_.across, 1};
-    functor = {factors_, field, layout_.row, layout_.stride(axis_), scale_};
-    for_each(program, std::string("solve lines ") + axis_names.at(axis_), extent, functor);
-  };
-  constexpr int cpu_lanes = 128;
-  if (program.on_gpu()) {
-    solve(SolveLines<T, 1>{}, 1);
+void LineSolver<T>::record(Program& program, [[maybe_unused]] T* from, T* to, const Tick& tick) const {
+  const std::string name = std::string("solve lines ") + axis_names.at(axis_);
+  const int rows_of_columns = factors_.columns / factors_.across;
+  bool ticked = !tick.is_wanted;
+  if (!program.on_gpu()) {
+    constexpr int cpu_lanes = 128;
+    for_each_on_cpu(program, name, {divide_up(factors_.across, cpu_lanes), rows_of_columns, 1}, SolveLines<T, cpu_lanes>{factors_, to, layout_.row, layout_.stride(axis_), scale_});
+  } else if (!scans()) {
+    for_each(program, name, {factors_.across, rows_of_columns, 1}, SolveLines<T, 1>{factors_, to, layout_.row, layout_.stride(axis_), scale_});
   } else {
-    solve(SolveLines<T, cpu_lanes>{}, cpu_lanes);
+#ifdef __CUDACC__
+    const bool small = factors_.stored_every == few_rows;
+    const bool with_tick = small && !ticked;
+    const int blocks = divide_up(factors_.across, block_[0]) * rows_of_columns;
+    const int maps = 2 * block_[0] * block_[0] * block_[1] / warp_size;
+    auto kernel = uniform_ ? line_scan_kernel<T, many_rows, true> : line_scan_kernel<T, many_rows, false>;
+    if (small) kernel = block_[0] == narrow_block ? line_scan_kernel<T, few_rows, false, narrow_block> : line_scan_kernel<T, few_rows, false>;
+    launch(program, with_tick ? name + ", advance clock" : name, kernel,
+           {.grid = {blocks + (with_tick ? 1 : 0), 1, 1}, .block = block_, .shared_bytes = maps * static_cast<int>(sizeof(CarryMap<T>))},
+           LineScanJob<T>{factors_, pinned_pivots_, from, to, layout_.row, layout_.stride(axis_), scale_,
+                          blocks <= 2 * program.device().traits().multiprocessors, with_tick ? tick : Tick{}});
+    ticked |= with_tick;
+#endif
   }
+  if (!ticked) once(program, "advance clock", tick);
 }
 
 template class LineSolver<float>;

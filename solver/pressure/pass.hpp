@@ -1,6 +1,7 @@
 // One stage of the direct solver: takes a field to the modes of one axis (or two), and back.
 #pragma once
 
+#include "kernels/unprojected.hpp"
 #include "solver/grid/grid.hpp"
 #include "solver/pressure/axis_operator.hpp"
 #include "solver/runtime/program.hpp"
@@ -26,10 +27,11 @@ class Pass {
   /// What going forward and backward multiplies by.
   virtual double gain() const { return 1; }
 
-  /// Records the forward pass of the velocity's divergence, if this pass can take that on the way.
-  virtual bool record_from_velocity(Program& /*program*/, const Components<T>& /*velocity*/, T* /*to*/) const {
-    return false;
-  }
+  /// Records the forward pass of a partial divergence, if this pass can complete one on the way.
+  virtual bool record_completing(Program& /*program*/, const PartialDivergence<T>& /*partial*/, T* /*to*/) const { return false; }
+
+  /// How many axes it covers.
+  virtual int axes() const { return 1; }
 };
 
 /// Products with the eigenvectors: any axis. Through Eigen on the CPU, and cuBLAS on the GPU.
@@ -41,6 +43,15 @@ std::unique_ptr<Pass<T>> make_cublas_pass(Device& device, const Layout& layout, 
 /// Fast transforms of an even axis on the CPU.
 template <class T>
 std::unique_ptr<Pass<T>> make_fftw_pass(Device& device, const Layout& layout, int axis, const AxisOperator& op);
+
+/// Fast transforms on the GPU, of `operators[axis]` and perhaps the next too. Null if there is none for that axis.
+template <class T>
+std::unique_ptr<Pass<T>> make_gpu_transform_pass(Device& device, const Geometry<T>& geometry, int axis,
+                                                 const std::vector<AxisOperator>& operators);
+
+/// The dense pass along x of a small 2D grid on the GPU. Null if the grid or the card does not suit it.
+template <class T>
+std::unique_ptr<Pass<T>> make_dense_rows_pass(Device& device, const Layout& layout, const Modes& modes);
 
 template <class T>
 const T* upload_as(Device& device, const std::vector<double>& values, std::ptrdiff_t origin = 0) {

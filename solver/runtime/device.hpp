@@ -18,6 +18,7 @@ struct DeviceTraits {
   bool real = true;  ///< false: records and counts, but holds no memory and runs nothing
   int threads = 1;   ///< of a CPU
   int multiprocessors = 0;
+  int shared_bytes = 0;  ///< the most that a block can have
   int architecture = 0;  ///< that the kernels in use were compiled for: 90 for sm_90
   bool conditional_nodes = false;
 

@@ -28,6 +28,15 @@ std::pair<OverCells<Functor>, LaunchShape> tile(const Program& program, Int3 ext
 #endif
 
 template <bool FindPeak, class Functor>
+void record_cpu_cells(Program& program, std::string name, Int3 extent, const Functor& functor, Peak* peak) {
+  const int threads = program.device().traits().threads;
+  program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) {
+    const Peak found = cpu::for_each<FindPeak>(functor, extent, threads);
+    if (peak != nullptr) *peak = larger(*peak, found);
+  });
+}
+
+template <bool FindPeak, class Functor>
 void record_cells(Program& program, std::string name, Int3 extent, const Functor& functor, Peak* peak) {
 #ifdef __CUDACC__
   if (program.on_gpu()) {
@@ -36,11 +45,7 @@ void record_cells(Program& program, std::string name, Int3 extent, const Functor
     return;
   }
 #endif
-  const int threads = program.device().traits().threads;
-  program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) {
-    const Peak found = cpu::for_each<FindPeak>(functor, extent, threads);
-    if (peak != nullptr) *peak = larger(*peak, found);
-  });
+  record_cpu_cells<FindPeak>(program, std::move(name), extent, functor, peak);
 }
 
 }  // namespace detail
@@ -51,7 +56,13 @@ void for_each(Program& program, std::string name, Int3 extent, const Functor& fu
   detail::record_cells<false>(program, std::move(name), extent, functor, nullptr);
 }
 
-/// The same, raising `*peak` to the largest Peak that the functor returns.
+/// The same for a functor that is shaped for the CPU, so that no CUDA kernel is built from it.
+template <class Functor>
+void for_each_on_cpu(Program& program, std::string name, Int3 extent, const Functor& functor) {
+  detail::record_cpu_cells<false>(program, std::move(name), extent, functor, nullptr);
+}
+
+/// Like for_each, raising `*peak` to the largest Peak that the functor returns.
 template <class Functor>
 void for_each(Program& program, std::string name, Int3 extent, const Functor& functor, Peak* peak) {
   detail::record_cells<true>(program, std::move(name), extent, functor, peak);
@@ -63,12 +74,16 @@ template <class Functor>
 void reduce(Program& program, std::string name, Int3 extent, const Functor& functor) {
 #ifdef __CUDACC__
   if (program.on_gpu()) {
-    constexpr int most_blocks = 4096;  // fixed, so that the sum's order is the same on every card
+    constexpr int enough_blocks = 512;  // fixed, so that the sum's order is the same on every card
+    constexpr int most_rounds = 16;
     auto [cells, shape] = detail::tile(program, extent, functor, nullptr);
-    shape.grid[0] = smaller(shape.grid[0], most_blocks);
+    const int last = extent[2] > 1 ? 2 : 1;
+    const int rounds = larger(1, smaller(shape.grid[0] / enough_blocks, most_rounds));
+    cells.tiles[last] = divide_up(cells.tiles[last], rounds);
+    shape.grid[0] = cells.tiles[0] * cells.tiles[1] * cells.tiles[2];
     Device& device = program.device();
-    launch(program, std::move(name), reduce_kernel<Functor>, shape,
-           Reduction<Functor>{cells, device.allocate<typename Functor::Value>(shape.grid[0]),
+    launch(program, std::move(name), last == 2 ? reduce_kernel<Functor, 2> : reduce_kernel<Functor, 1>, shape,
+           Reduction<Functor>{cells, rounds, device.allocate<typename Functor::Value>(shape.grid[0]),
                               device.allocate<unsigned>(1)});
     return;
   }

@@ -1,0 +1,96 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "app/commands.hpp"
+#include "solver/bench/rows.hpp"
+#include "solver/bench/timing.hpp"
+#include "solver/error.hpp"
+
+namespace millrace {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// A CPU would take minutes over the largest rows, so it gets them only by name.
+std::vector<Case> chosen_cases(const BenchArguments& arguments, const Overrides& overrides, bool gpu) {
+  constexpr std::size_t most_cpu_cells = 3000000;
+  std::vector<Case> cases;
+  for (const BenchRow& row : arguments.scan ? scan_rows() : table_rows()) {
+    Case setup = parse_case(row.yaml, row.name + ".yaml", overrides);
+    const auto matches = [&](const std::string& part) { return (row.name + "$").find(part) != std::string::npos; };
+    const bool by_default = gpu || setup.problem.grid.cell_count() <= most_cpu_cells;
+    if (arguments.only.empty() ? by_default : std::ranges::any_of(arguments.only, matches)) cases.push_back(std::move(setup));
+  }
+  if (cases.empty()) throw InputError("--only matches no row");
+  return cases;
+}
+
+/// `modes` ends with the one that the other columns describe.
+Json time_row(const Case& setup, MachineRequest request, const std::vector<LaunchMode>& modes, double copy_speed) {
+  Json by_launch;
+  StepTiming timing;
+  for (const LaunchMode mode : modes) {
+    request.launch = mode;
+    const Machine machine = open_machine(request, setup);
+    timing = time_steps(setup, machine);
+    by_launch[machine.launch_name() + (machine.launch.pdl ? "_pdl" : "")] = 1e6 * timing.seconds;
+  }
+  const Grid& grid = setup.problem.grid;
+  const Int3 extent = grid.cells();
+  const auto cells = static_cast<double>(grid.cell_count());
+  const double floor = timing.moved_bytes * cells / copy_speed;
+  return {{"name", setup.name},
+          {"grid", std::vector<int>(extent.begin(), extent.begin() + grid.dimensions())},
+          {"precision", setup.precision == Precision::single_precision ? "single" : "double"},
+          {"path", timing.step_name},
+          {"us_per_step", 1e6 * timing.seconds},
+          {"ns_per_cell_step", 1e9 * timing.seconds / cells},
+          {"bytes_per_cell", timing.stored_bytes},
+          {"bytes_moved_per_cell_step", timing.moved_bytes},
+          {"floor_us", 1e6 * floor},
+          {"share_of_copy_speed", floor / timing.seconds},
+          {"us_by_launch", by_launch}};
+}
+
+void print_row(const Json& row) {
+  const auto number = [&](const char* key) { return row[key].get<double>(); };
+  const auto launch = [&](const char* key) {
+    return row["us_by_launch"].contains(key) ? fmt::format("{:.1f}", row["us_by_launch"][key].get<double>()) : "-";
+  };
+  fmt::print("{:<28} {:<8} {:>9.1f} {:>8.3f} {:>7.0f} {:>9.1f} {:>5.0f}% {:>9} {:>9} {:>9}\n", row["name"].get<std::string>(),
+             row["path"].get<std::string>(), number("us_per_step"), number("ns_per_cell_step"), number("bytes_per_cell"),
+             number("floor_us"), 100 * number("share_of_copy_speed"), launch("stream"), launch("graph"), launch("graph_pdl"));
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+int bench_command(const BenchArguments& arguments, const CaseOptions& options) {
+  Machine machine = open_machine(options.machine, chosen_cases({.scan = true}, {}, true).front());
+  for (const std::string& note : machine.notes) fmt::print(stderr, "{}\n", note);
+  const DeviceTraits traits = machine.device->traits();
+  const std::vector<Case> cases = chosen_cases(arguments, options.overrides, traits.gpu);
+  const double copy_speed = measure_copy_speed(*machine.device);
+  machine.device.reset();
+
+  std::vector<LaunchMode> modes;
+  if (!arguments.one_launch && machine.launch.graph) modes.push_back({.graph = false, .pdl = false});
+  if (!arguments.one_launch && machine.launch.pdl) modes.push_back({.graph = true, .pdl = false});
+  modes.push_back(machine.launch);
+
+  const std::string device = traits.gpu ? traits.name : "CPU, " + traits.name;
+  fmt::print("{}: copies {:.0f} GB/s. Times are microseconds a step; the floor is the step's traffic at that speed.\n", device, copy_speed / 1e9);
+  fmt::print("{:<28} {:<8} {:>9} {:>8} {:>7} {:>9} {:>6} {:>9} {:>9} {:>9}\n", "case", "path", "step", "ns/cell", "B/cell",
+             "floor", "share", "stream", "graph", "graph+PDL");
+  Json report{{"version", MILLRACE_VERSION}, {"device", device}, {"copy_bytes_per_second", copy_speed}, {"rows", Json::array()}};
+  for (const Case& setup : cases) {
+    report["rows"].push_back(time_row(setup, options.machine, modes, copy_speed));
+    print_row(report["rows"].back());
+    if (!arguments.json.empty()) write_text(arguments.json, report.dump(2) + "\n");
+  }
+  return exit_code::success;
+}
+
+}  // namespace millrace

@@ -1,0 +1,265 @@
+// One thread's part of the fused stage in kernels/tuned/strips.cuh: the correction, the ghosts and the update.
+#pragma once
+
+#include "kernels/open_faces.hpp"
+#include "kernels/tuned/real_transform.cuh"
+
+namespace millrace {
+
+constexpr int longest_strip = 256;
+
+template <class T>
+struct StripJob {
+  /// In place of a stage: only correct the velocity. One kernel does both, so that they round alike.
+  static constexpr int settle = wray::stages;
+
+  Geometry<T> geometry;
+  Shell<2> shell;
+  Components<T> prescribed, base, in, out;
+  const T* pressure;  ///< this and `divergence` hold modes along x, if the kernel transforms
+  T* divergence;
+  TransformTables<T> tables;
+  Clock* clock;
+  T viscosity;
+  T inverse_length;  ///< of x
+  int stage;
+};
+
+/// A thread sees a window of five rows: the strip's own are 2 and 3.
+constexpr int window_rows = 5;
+
+/// What all columns share about one row of the window.
+template <class T>
+struct alignas(16) WindowRow {
+  T inverse_width, inverse_gap, skew, gain;
+  std::array<T, 2> side_velocity;  ///< v on the two walls
+};
+
+template <class T>
+struct WindowColumn {
+  std::array<T, 2> inverse_width;  ///< of the column and the next
+  std::array<T, 2> inverse_gap;    ///< after the column and before it
+  T skew, gain, length;
+};
+
+template <class T>
+struct WindowSpacing {
+  const WindowColumn<T>& x;
+  const WindowRow<T>* y;
+
+  MILLRACE_DEVICE T inverse_width(int d, int shift = 0) const { return d == 0 ? x.inverse_width[shift] : y[shift].inverse_width; }
+  MILLRACE_DEVICE T inverse_gap(int d, int shift = 0) const { return d == 0 ? x.inverse_gap[-shift] : y[shift].inverse_gap; }
+  MILLRACE_DEVICE T twice_at_face(int d, T here, T next) const { return twice_mean(d == 0 ? x.skew : y->skew, here, next); }
+};
+
+/// One thread's column of the window. Its constructor loads only constants, so it may run before the wait.
+template <class T, int Capacity>
+class StripColumn {
+ public:
+  struct Window {
+    T velocity[2][window_rows][Capacity + 2];
+    WindowRow<T> rows[window_rows];
+  };
+
+  MILLRACE_DEVICE StripColumn(const StripJob<T>& job, Window& window)
+      : job_(job),
+        cells_(job.geometry.layout.cells),
+        window_(window.velocity),
+        rows_(window.rows),
+        i_(smaller<int>(threadIdx.x, cells_[0] - 1)),
+        active_(static_cast<int>(threadIdx.x) < cells_[0]) {
+    const AxisTables<T>& x = job.geometry.axes[0];
+    const AxisTables<T>& y = job.geometry.axes[1];
+    x_ = {{x.inverse_width[i_], x.inverse_width[i_ + 1]}, {x.inverse_gap[i_], x.inverse_gap[i_ - 1]},
+                x.skew[i_], x.gain[i_], x.cell_length[i_]};
+    for_window(0, window_rows, [&](int r) { offsets_[r] = static_cast<int>(job.geometry.layout.row) * stored_row(r) + i_; });
+    if (threadIdx.x < window_rows) {
+      const int j = stored_row(threadIdx.x);
+      const auto side = [&](int face) { return job.prescribed[1][job.shell.number(face, {0, j, 0})]; };
+      rows_[threadIdx.x] = {y.inverse_width[j], y.inverse_gap[j], y.skew[j], y.gain[j], {side(0), side(1)}};
+    }
+    for_window(1, 4, [&](int r) {
+      if (is_on_box(1, r) && job.shell.kinds[face_of(1, r != 1)] == FaceKind::outflow) outflow_row_ = r;
+    });
+    for (int high = 0; high < 2; ++high) {
+      for_axes<2>([&](int c) { end_velocity_[high][c] = job.prescribed[c][job.shell.number(2 + high, {i_, 0, 0})]; });
+    }
+  }
+
+  MILLRACE_DEVICE int column() const { return i_; }
+  MILLRACE_DEVICE bool is_active() const { return active_; }
+  MILLRACE_DEVICE static int row(int r) { return 2 * static_cast<int>(blockIdx.x) - 2 + r; }
+
+  /// The row in memory, from -1 to the last. Beyond a wall its values go unused.
+  MILLRACE_DEVICE int stored_row(int r) const {
+    const int j = row(r);
+    const int n = cells_[1];
+    if (!job_.geometry.axes[1].periodic) return larger(-1, smaller(j, n - 1));
+    return j < 0 ? j + n : (j >= n ? j - n : j);
+  }
+
+  MILLRACE_DEVICE void fetch() {
+    for_window(0, window_rows, [&](int r) {
+      for_axes<2>([&](int c) {
+        if (c == 1 || r > 0) velocity_[c][r] = job_.in[c][offsets_[r]];
+        if (is_advanced(c, r)) base_[c][r] = job_.base[c][offsets_[r]];
+      });
+    });
+  }
+
+  /// `pressure(r, i)` reaches one row beyond the window. Fills the thread's part of the window, ghosts included.
+  template <class Pressure>
+  MILLRACE_DEVICE void correct(const Pressure& pressure) {
+    const int east = i_ + 1 < cells_[0] ? i_ + 1 : 0;
+    T here[window_rows + 1];
+    T beside[window_rows];
+    for_window(0, window_rows + 1, [&](int r) { here[r] = pressure(r, i_); });
+    for_window(1, window_rows, [&](int r) { beside[r] = pressure(r, east); });
+    T u[window_rows] = {};
+    T v[window_rows];
+    for_window(0, window_rows, [&](int r) {
+      if (r > 0) u[r] = corrected(velocity_[0][r], x_.gain, here[r], beside[r]);
+      v[r] = corrected(velocity_[1][r], rows_[r].gain, here[r], here[r + 1]);
+    });
+    if (!job_.geometry.axes[1].periodic) {
+      if (row(1) == -1) u[1] = mirrored(face_of(1, false), u[2], end_velocity_[0][0]);
+      for_window(3, window_rows, [&](int r) {
+        if (row(r) == cells_[1]) u[r] = mirrored(face_of(1, true), u[r - 1], end_velocity_[1][0]);
+      });
+    }
+    if (!active_) return;
+    for_window(0, window_rows, [&](int r) {
+      window_[0][r][i_ + 1] = u[r];
+      window_[1][r][i_ + 1] = v[r];
+    });
+    if (i_ != 0 && i_ != cells_[0] - 1) return;
+    const bool periodic = job_.geometry.axes[0].periodic;
+    const int ghost = (i_ == 0) == periodic ? cells_[0] + 1 : 0;
+    for_window(0, window_rows, [&](int r) {
+      window_[0][r][ghost] = periodic ? u[r] : 0;
+      window_[1][r][ghost] = mirrored(face_of(0, i_ != 0), v[r], rows_[r].side_velocity[i_ != 0]);
+    });
+  }
+
+  MILLRACE_DEVICE void keep_corrected() {
+    for_advanced([&](int c, int r) { result_[c][r] = around(r)(c); });
+  }
+
+  /// With one or two warps to a scheduler, time goes by the length of the chain of instructions. So the five stencils
+  /// are free of branches, and interleave.
+  MILLRACE_DEVICE void advance(T dt) {
+    T change[2][window_rows];
+    for_advanced([&](int c, int r) {
+      // A wall or an inflow keeps the value that it has.
+      change[c][r] = momentum_tendency<2>(c, around(r), spacing(r), job_.viscosity) * (is_on_box(c, r) ? 0 : dt);
+    });
+    if (outflow_row_ != 0) {
+      const int inward = outflow_row_ == 1 ? 1 : -1;
+      const auto u = around(outflow_row_);
+      const T rate = outflow_tendency(u(1), u(1, along(1, inward)), rows_[larger(outflow_row_, 2)].inverse_width);
+      for_window(1, 4, [&](int r) { change[1][r] = r == outflow_row_ ? dt * rate : change[1][r]; });
+    }
+    const auto update = [&](int stage) {
+      for_advanced([&](int c, int r) { result_[c][r] = wray::advance(stage, around(r)(c), change[c][r], base_[c][r]); });
+    };
+    if (job_.stage == 0) {
+      update(0);
+    } else {
+      update(job_.stage);
+    }
+    if (outflow_row_ != 0) balance();
+  }
+
+  /// The largest change (stage 1) or speed (stage 2).
+  MILLRACE_DEVICE Peak peak() const {
+    std::array<Peak, window_rows> of_row{};
+    if (job_.stage == 1) {
+      for_advanced([&](int c, int r) {
+        const Peak change = to_peak(around(r)(c) - wray::starting_value(velocity_[c][r], base_[c][r]));
+        of_row[r] = larger(of_row[r], is_on_box(c, r) ? 0 : change);
+      });
+    } else {
+      for_window(2, 4, [&](int r) { of_row[r] = cell_speed<2, T>(around(r), spacing(r)); });
+    }
+    return larger(of_row[2], row(3) < cells_[1] ? of_row[3] : 0);
+  }
+
+  MILLRACE_DEVICE void store() const {
+    for_advanced([&](int c, int r) {
+      if (!active_ || row(r) >= cells_[1] || (r == 1 && !is_on_box(c, r))) return;
+      job_.out[c][offsets_[r]] = result_[c][r];
+      if (job_.stage == 0) job_.base[c][offsets_[r]] = base_[c][r];
+    });
+  }
+
+  /// Of both own rows. A last strip of one row gets zero for the other.
+  MILLRACE_DEVICE Complex<T> result_u() const { return {result_[0][2], row(3) < cells_[1] ? result_[0][3] : 0}; }
+  MILLRACE_DEVICE Complex<T> result_dv_dy() const {
+    const auto slope = [&](int r) { return (result_[1][r] - result_[1][r - 1]) * rows_[r].inverse_width; };
+    return {slope(2), row(3) < cells_[1] ? slope(3) : 0};
+  }
+  MILLRACE_DEVICE T inverse_width() const { return x_.inverse_width[0]; }
+
+ private:
+  template <class Body>
+  MILLRACE_DEVICE static void for_window(int first, int end, const Body& body) {
+    MILLRACE_UNROLL
+    for (int r = 0; r <= window_rows; ++r) {
+      if (r >= first && r < end) body(r);
+    }
+  }
+
+  /// The strip's own values, and v on its low side, which the divergence needs.
+  MILLRACE_DEVICE static constexpr bool is_advanced(int c, int r) { return r >= 2 - c && r < 4; }
+
+  template <class Body>
+  MILLRACE_DEVICE static void for_advanced(const Body& body) {
+    for_axes<2>([&](int c) { for_window(2 - c, 4, [&](int r) { body(c, r); }); });
+  }
+
+  MILLRACE_DEVICE bool is_on_box(int c, int r) const {
+    if (c == 0) return i_ == job_.geometry.axes[0].end_face;
+    return r == 1 ? row(r) == -1 && !job_.geometry.axes[1].periodic : row(r) == job_.geometry.axes[1].end_face;
+  }
+
+  MILLRACE_DEVICE WindowSpacing<T> spacing(int r) const { return {x_, rows_ + r}; }
+
+  /// Makes the outflow carry what enters at the other end.
+  MILLRACE_DEVICE void balance() {
+    __shared__ T warp_sums[Capacity / warp_size];
+    T sum = 0;
+    for_window(1, 4, [&](int r) {
+      sum += (result_[1][r] - end_velocity_[r == 1 ? 1 : 0][1]) * (r == outflow_row_ && active_ ? x_.length : 0);
+    });
+    for (int distance = 1; distance < warp_size; distance *= 2) sum += __shfl_xor_sync(whole_warp, sum, distance);
+    if (threadIdx.x % warp_size == 0) warp_sums[threadIdx.x / warp_size] = sum;
+    __syncthreads();
+    sum = 0;
+    for (unsigned warp = 0; warp < blockDim.x / warp_size; ++warp) sum += warp_sums[warp];
+    for_window(1, 4, [&](int r) { result_[1][r] -= r == outflow_row_ ? sum * job_.inverse_length : 0; });
+  }
+
+  MILLRACE_DEVICE T mirrored(int face, T inside, T prescribed) const {
+    return is_prescribed(job_.shell.kinds[face]) ? 2 * prescribed - inside : inside;
+  }
+
+  MILLRACE_DEVICE auto around(int r) const {
+    return [this, r](int c, Int3 shift = {}) { return window_[c][r + shift[1]][i_ + 1 + shift[0]]; };
+  }
+
+  const StripJob<T>& job_;
+  const Int3& cells_;
+  T (&window_)[2][window_rows][Capacity + 2];
+  WindowRow<T>* rows_;
+  int i_;
+  bool active_;
+  int outflow_row_ = 0;  ///< in the window, if this strip has the outflow
+  int offsets_[window_rows];
+  WindowColumn<T> x_;
+  T end_velocity_[2][2];          ///< [end of y][component]
+  T velocity_[2][window_rows];
+  T base_[2][window_rows];
+  T result_[2][window_rows];
+};
+
+}  // namespace millrace

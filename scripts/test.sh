@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds Millrace and its tests, and runs them. The arguments go to ctest.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+"$root/scripts/build.sh" --tests
+exec ctest --test-dir "$root/build" --output-on-failure "$@"

@@ -1,0 +1,53 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on every source of a build, reading those that nvcc compiles as CUDA.
+
+Usage: tidy.py BUILD_FOLDER [PART_OF_A_PATH...]
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def clang_options(command: str, stubs: Path) -> list[str]:
+    """Keeps the definitions and include folders of a GCC or nvcc command."""
+    words = shlex.split(command.replace("-isystem=", "-isystem").replace("-isystem ", "-isystem"))
+    options = ["-std=c++20", "-fopenmp", *(word for word in words if word.startswith(("-D", "-I", "-isystem")))]
+    compiler = next((Path(word) for word in words if Path(word).name == "nvcc"), None)
+    if compiler is None:
+        return options
+    toolkit = compiler.resolve().parent.parent
+    cuda = ["-x", "cuda", "--cuda-host-only", "-nocudalib", "-Wno-unknown-cuda-version", f"--cuda-path={toolkit}"]
+    return [*options, *cuda, f"-isystem{toolkit}/include/cccl", f"-isystem{stubs}"]
+
+
+def tidy(file: str, options: list[str]) -> bool:
+    result = subprocess.run(["clang-tidy-19", "--quiet", file, "--", *options], capture_output=True, text=True)
+    if result.returncode != 0:
+        print(result.stdout + result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    entries = json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text())
+    commands = {entry["file"]: entry["command"] for entry in entries}
+    commands.setdefault(str(ROOT / "solver/runtime/no_gpu.cpp"), f"-I{ROOT}")  # a CUDA build leaves it out
+    files = [file for file in commands if any(part in file for part in sys.argv[2:] or [""])]
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        stubs = Path(scratch)
+        for header in ("texture_fetch_functions.h", "curand_mtgp32_kernel.h"):  # clang asks for them; CUDA may lack them
+            (stubs / header).touch()
+        passed = list(pool.map(lambda file: tidy(file, clang_options(commands[file], stubs)), files))
+    print(f"clang-tidy: {sum(passed)} of {len(files)} files are clean")
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

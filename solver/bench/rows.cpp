@@ -1,0 +1,72 @@
+#include "solver/bench/rows.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace millrace {
+namespace {
+
+/// `faces` has a letter for each axis: periodic, walls, walls with a lid, inflow and outflow, or inflow and a pressure
+/// (given). A capital also stretches the axis. The first axis is 2 pi long, and the mean cell is a cube.
+BenchRow make_row(const std::string& name, const std::vector<int>& cells, const std::string& faces, bool single = false) {
+  const bool flat = cells.size() == 2;
+  const auto vector = [&](std::size_t axis) {
+    std::vector<int> unit(cells.size());
+    unit[axis] = 1;
+    return fmt::format("[{}]", fmt::join(unit, ", "));
+  };
+  std::string domain;
+  std::string boundaries;
+  for (std::size_t d = 0; d < cells.size(); ++d) {
+    const char* axis = axis_names.at(d);
+    const bool stretched = faces[d] < 'a';
+    const char kind = stretched ? static_cast<char>(faces[d] - 'A' + 'a') : faces[d];
+    domain += fmt::format("  {}: {{range: [0, 2*pi*{}/{}], cells: {}{}}}\n", axis, cells[d], cells[0], cells[d],
+                          stretched ? ", stretch: {tanh: 1.2}" : "");
+    boundaries += fmt::format("  {}: {}\n", axis, kind == 'p' ? "periodic" : (kind == 'o' ? "outflow" : (kind == 'g' ? "pressure" : "wall")));
+    if (kind == 'l') boundaries += fmt::format("  {}_max: {{type: wall, velocity: {}}}\n", axis, vector(d == 0 ? 1 : 0));
+    if (kind == 'o' || kind == 'g') boundaries += fmt::format("  {}_min: {{type: inflow, velocity: {}}}\n", axis, vector(d));
+  }
+  const char* vortex = flat ? "[sin(x)*cos(y), -cos(x)*sin(y) + 0.1*sin(2*x)]" : "[sin(x)*cos(y)*cos(z), -cos(x)*sin(y)*cos(z), 0]";
+  // The steady test is on, and never met.
+  return {name, fmt::format("domain:\n{}fluid: {{viscosity: 1/1600}}\nboundaries:\n{}initial: {{velocity: {}}}\n"
+                            "time: {{end: 1e9, steady: 1e-30}}\nsolver: {{precision: {}}}\n",
+                            domain, boundaries, vortex, single ? "single" : "double")};
+}
+
+}  // namespace
+
+std::vector<BenchRow> table_rows() {
+  return {make_row("periodic_128x128", {128, 128}, "pp"),
+          make_row("periodic_256x256", {256, 256}, "pp"),
+          make_row("periodic_1024x1024", {1024, 1024}, "pp"),
+          make_row("periodic_64x64x64", {64, 64, 64}, "ppp"),
+          make_row("periodic_128x128x128", {128, 128, 128}, "ppp"),
+          make_row("periodic_256x256x256", {256, 256, 256}, "ppp"),
+          make_row("periodic_256x256x256_single", {256, 256, 256}, "ppp", true),
+          make_row("periodic_512x512x512_single", {512, 512, 512}, "ppp", true),
+          make_row("cavity_128x128", {128, 128}, "wl"),
+          make_row("cavity_192x192_stretched", {192, 192}, "WL"),
+          make_row("channel_440x82_open", {440, 82}, "ow"),
+          make_row("channel_256x256x256_walls_x", {256, 256, 256}, "Wpp"),
+          make_row("channel_256x256x256_walls_y", {256, 256, 256}, "pWp"),
+          make_row("channel_256x256x256_walls_z", {256, 256, 256}, "ppW"),
+          make_row("cavity_128x128x128", {128, 128, 128}, "wlw"),
+          make_row("cavity_256x256x256", {256, 256, 256}, "wlw"),
+          make_row("duct_250x180x131_stretched", {250, 180, 131}, "OWW")};
+}
+
+std::vector<BenchRow> scan_rows() {
+  const std::vector<std::pair<std::vector<int>, std::string>> cases{
+      {{127, 127, 127}, "ppp"}, {{129, 129, 129}, "wlw"}, {{131, 131, 131}, "GWW"}, {{131, 137, 139}, "PPP"},
+      {{130, 130, 130}, "ooo"}, {{192, 192, 192}, "ppp"}, {{251, 241, 239}, "WLW"}, {{257, 257, 257}, "gpw"},
+      {{384, 128, 192}, "pWp"}, {{512, 128, 64}, "owp"},  {{401, 397, 389}, "OWP"}, {{2003, 37, 31}, "Oww"},
+      {{33, 33, 2049}, "ppW"},  {{1021, 509, 5}, "wlp"},  {{2, 1024, 1024}, "pwl"}, {{1000, 1000, 3}, "ppp"},
+      {{17, 359, 353}, "WOp"},  {{20000, 11, 10}, "oww"}, {{640, 600, 96}, "ppW"},  {{768, 768, 64}, "ppW"}};
+  std::vector<BenchRow> rows;
+  rows.reserve(cases.size());
+  for (const auto& [cells, faces] : cases) rows.push_back(make_row(fmt::format("{}_{}", fmt::join(cells, "x"), faces), cells, faces));
+  return rows;
+}
+
+}  // namespace millrace

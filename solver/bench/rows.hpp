@@ -1,0 +1,19 @@
+// The cases that `millrace bench` times.
+#pragma once
+
+#include "solver/case/case.hpp"
+
+namespace millrace {
+
+struct BenchRow {
+  std::string name;
+  std::string yaml;
+};
+
+/// The rows of the table in docs/performance.md.
+std::vector<BenchRow> table_rows();
+
+/// 3D cases of over two million cells with awkward sizes, shapes, faces and stretchings, to look for slow ones.
+std::vector<BenchRow> scan_rows();
+
+}  // namespace millrace

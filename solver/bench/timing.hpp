@@ -1,0 +1,21 @@
+// Times a case's steps through the same recording and player as a run, without its files.
+#pragma once
+
+#include "solver/run/machine.hpp"
+
+namespace millrace {
+
+struct StepTiming {
+  double seconds = 0;  ///< of one step: the median over several launches
+  std::string step_name;
+  double stored_bytes = 0;  ///< per cell
+  double moved_bytes = 0;   ///< per cell and step, counted from the kernels' arrays
+};
+
+/// Throws InputError if the case stops before it has been timed.
+StepTiming time_steps(const Case& setup, const Machine& machine);
+
+/// Bytes read plus bytes written per second, in a copy too large for any cache.
+double measure_copy_speed(Device& device);
+
+}  // namespace millrace
