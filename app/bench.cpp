@@ -21,7 +21,8 @@ std::vector<Case> chosen_cases(const BenchArguments& arguments, const Overrides&
     Case setup = parse_case(row.yaml, row.name + ".yaml", overrides);
     const auto matches = [&](const std::string& part) { return (row.name + "$").find(part) != std::string::npos; };
     const bool by_default = gpu || setup.problem.grid.cell_count() <= most_cpu_cells;
-    if (arguments.only.empty() ? by_default : std::ranges::any_of(arguments.only, matches)) cases.push_back(std::move(setup));
+    if (arguments.only.empty() ? by_default : std::ranges::any_of(arguments.only, matches))
+      cases.push_back(std::move(setup));
   }
   if (cases.empty()) throw InputError("--only matches no row");
   return cases;
@@ -59,9 +60,10 @@ void print_row(const Json& row) {
   const auto launch = [&](const char* key) {
     return row["us_by_launch"].contains(key) ? fmt::format("{:.1f}", row["us_by_launch"][key].get<double>()) : "-";
   };
-  fmt::print("{:<28} {:<8} {:>9.1f} {:>8.3f} {:>7.0f} {:>9.1f} {:>5.0f}% {:>9} {:>9} {:>9}\n", row["name"].get<std::string>(),
-             row["path"].get<std::string>(), number("us_per_step"), number("ns_per_cell_step"), number("bytes_per_cell"),
-             number("floor_us"), 100 * number("share_of_copy_speed"), launch("stream"), launch("graph"), launch("graph_pdl"));
+  fmt::print("{:<28} {:<8} {:>9.1f} {:>8.3f} {:>7.0f} {:>9.1f} {:>5.0f}% {:>9} {:>9} {:>9}\n",
+             row["name"].get<std::string>(), row["path"].get<std::string>(), number("us_per_step"),
+             number("ns_per_cell_step"), number("bytes_per_cell"), number("floor_us"),
+             100 * number("share_of_copy_speed"), launch("stream"), launch("graph"), launch("graph_pdl"));
   std::fflush(stdout);
 }
 
@@ -81,10 +83,14 @@ int bench_command(const BenchArguments& arguments, const CaseOptions& options) {
   modes.push_back(machine.launch);
 
   const std::string device = traits.gpu ? traits.name : "CPU, " + traits.name;
-  fmt::print("{}: copies {:.0f} GB/s. Times are microseconds a step; the floor is the step's traffic at that speed.\n", device, copy_speed / 1e9);
-  fmt::print("{:<28} {:<8} {:>9} {:>8} {:>7} {:>9} {:>6} {:>9} {:>9} {:>9}\n", "case", "path", "step", "ns/cell", "B/cell",
-             "floor", "share", "stream", "graph", "graph+PDL");
-  Json report{{"version", MILLRACE_VERSION}, {"device", device}, {"copy_bytes_per_second", copy_speed}, {"rows", Json::array()}};
+  fmt::print("{}: copies {:.0f} GB/s. Times are microseconds a step; the floor is the step's traffic at that speed.\n",
+             device, copy_speed / 1e9);
+  fmt::print("{:<28} {:<8} {:>9} {:>8} {:>7} {:>9} {:>6} {:>9} {:>9} {:>9}\n", "case", "path", "step", "ns/cell",
+             "B/cell", "floor", "share", "stream", "graph", "graph+PDL");
+  Json report{{"version", MILLRACE_VERSION},
+              {"device", device},
+              {"copy_bytes_per_second", copy_speed},
+              {"rows", Json::array()}};
   for (const Case& setup : cases) {
     report["rows"].push_back(time_row(setup, options.machine, modes, copy_speed));
     print_row(report["rows"].back());

@@ -134,9 +134,12 @@ class CommandLine {
   void add_bench() {
     CLI::App& command = add("bench", "Time the benchmark cases", [this] { return bench_command(bench_, options_); });
     command.add_option("--json", bench_.json, "Also write the table as JSON")->type_name("FILE");
-    command.add_option("--only", bench_.only, "Only the rows whose names contain one of these; $ marks a name's end")->delimiter(',')->type_name("a,b");
+    command.add_option("--only", bench_.only, "Only the rows whose names contain one of these; $ marks a name's end")
+        ->delimiter(',')
+        ->type_name("a,b");
     command.add_flag("--scan", bench_.scan, "Time awkward sizes, faces and stretchings in place of the table");
-    command.add_flag("--one-launch", bench_.one_launch, "Time only the chosen way of launching, not the slower ones too");
+    command.add_flag("--one-launch", bench_.one_launch,
+                     "Time only the chosen way of launching, not the slower ones too");
     add_solver_options(command, options_);
   }
 

@@ -25,7 +25,8 @@ struct OverCells {
 };
 
 template <class Functor, bool FindPeak>
-__global__ void __launch_bounds__(generic_block_size, 3) for_each_kernel(const __grid_constant__ OverCells<Functor> job) {
+__global__ void __launch_bounds__(generic_block_size, 3)
+    for_each_kernel(const __grid_constant__ OverCells<Functor> job) {
   const Int3 at = job.cell(blockIdx.x);
   wait_for_previous();
   if (job.release_early) release_next();

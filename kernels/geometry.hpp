@@ -74,7 +74,9 @@ struct LocalSpacing {
   MILLRACE_HD T inverse_width(int d, int shift = 0) const { return geometry.axes[d].inverse_width[at[d] + shift]; }
   MILLRACE_HD T inverse_gap(int d, int shift = 0) const { return geometry.axes[d].inverse_gap[at[d] + shift]; }
   /// Twice the width-weighted mean of the values in this cell and the next along d.
-  MILLRACE_HD T twice_at_face(int d, T here, T next) const { return twice_mean(geometry.axes[d].skew[at[d]], here, next); }
+  MILLRACE_HD T twice_at_face(int d, T here, T next) const {
+    return twice_mean(geometry.axes[d].skew[at[d]], here, next);
+  }
 };
 
 /// The velocity around one cell. Stencils take any type with this call.

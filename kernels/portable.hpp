@@ -7,8 +7,11 @@
 #include <cstdint>
 #include <cstring>
 
-#ifdef __CUDACC__
+// On the host the loops flatten their functors, and GCC does not flatten through a forced inline.
+#if defined(__CUDA_ARCH__)
 #define MILLRACE_HD __host__ __device__ __forceinline__
+#elif defined(__CUDACC__)
+#define MILLRACE_HD __host__ __device__ inline
 #else
 #define MILLRACE_HD inline
 #endif

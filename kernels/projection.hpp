@@ -59,7 +59,8 @@ struct Correct {
     Peak change = 0;
     for_axes<Dim>([&](int c) {
       const T unprojected = predicted[c][here];
-      result[c] = corrected(unprojected, geometry.axes[c].gain[at[c]], pressure[here], pressure[here + geometry.layout.stride(c)]);
+      result[c] = corrected(unprojected, geometry.axes[c].gain[at[c]], pressure[here],
+                            pressure[here + geometry.layout.stride(c)]);
       if (Watch) {
         // Not read from `velocity`: on a GPU, a store that overtakes a load of its own address is several times slower.
         const Peak moved = to_peak(result[c] - wray::starting_value(unprojected, base[c][here]));

@@ -61,12 +61,14 @@ struct PartialDivergence {
 
   MILLRACE_HD Side side(const Geometry<T>& geometry, int buffer, int c, Int3 row) const {
     if (tile[c] == 0 || (row[c] & (tile[c] - 1)) != 0) return {nullptr, 0};
-    return {buffers[buffer][c] + geometry.layout(row) + geometry.to_low_face(c, row[c]), geometry.axes[c].inverse_width[row[c]]};
+    return {buffers[buffer][c] + geometry.layout(row) + geometry.to_low_face(c, row[c]),
+            geometry.axes[c].inverse_width[row[c]]};
   }
 
   /// The missing term of a cell that starts a tile along x.
   MILLRACE_HD T west_term(const Geometry<T>& geometry, int buffer, Int3 at) const {
-    return buffers[buffer][0][geometry.layout(at) + geometry.to_low_face(0, at[0])] * geometry.axes[0].inverse_width[at[0]];
+    return buffers[buffer][0][geometry.layout(at) + geometry.to_low_face(0, at[0])] *
+           geometry.axes[0].inverse_width[at[0]];
   }
 };
 

@@ -27,7 +27,9 @@ struct MarchTile {
   static constexpr int halo_rounds = divide_up(halo_slots, halo_threads);
   static constexpr int threads = inner_threads + halo_threads;
 
-  MILLRACE_DEVICE static bool is_spare(int thread, int r) { return thread - inner_threads + r * halo_threads >= halo_slots; }
+  MILLRACE_DEVICE static bool is_spare(int thread, int r) {
+    return thread - inner_threads + r * halo_threads >= halo_slots;
+  }
 
   /// Where in the tile a thread's slot r lies. Spare halo slots repeat the last one.
   template <bool Inner>
@@ -95,7 +97,7 @@ constexpr int ring_planes = 4;  // three to read, and one to fill without a seco
 template <class T, int Dim, class Tile>
 struct MarchShared {
   T ring[Dim == 3 ? ring_planes : 1][Dim * Tile::slots];
-  T new_v[2][Tile::inner_threads];  ///< of each thread's last row, in alternate planes
+  T new_v[2][Tile::inner_threads];                        ///< of each thread's last row, in alternate planes
   T base[Dim - 1][Dim][Tile::rows][Tile::inner_threads];  ///< from a plane's staging to its update; spares registers
   TileTables<T> tables;
 };
@@ -115,7 +117,8 @@ MILLRACE_DEVICE void prefetch_to_l2(const void* address) { asm volatile("prefetc
 template <class T, int Dim, class Tile, int EvenAxes, int Stage, bool Inner>
 class Marcher {
  public:
-  MILLRACE_DEVICE Marcher(const MarchJob<T>& job, MarchShared<T, Dim, Tile>& shared) : job_(job), layout_(job.geometry.layout), shared_(shared) {
+  MILLRACE_DEVICE Marcher(const MarchJob<T>& job, MarchShared<T, Dim, Tile>& shared)
+      : job_(job), layout_(job.geometry.layout), shared_(shared) {
     for_rows([&](int r) {
       const Int3 place = Tile::template place<Inner>(threadIdx.x, r);
       const int i = blockIdx.x * Tile::width + place[0];
@@ -126,9 +129,9 @@ class Marcher {
       slot.here = source(1, j) * row + source(0, i);
       slot.next[0] = source(1, j) * row + source(0, i + 1);
       slot.next[1] = source(1, j + 1) * row + source(0, i);
-      slot.flags = beyond_faces(0, i) | beyond_faces(1, j) | (i < layout_.cells[0] && j < layout_.cells[1] ? owned : 0) |
-                   (i == job.geometry.axes[0].end_face ? on_wall : 0) |
-                   (j == job.geometry.axes[1].end_face ? 2 * on_wall : 0);
+      slot.flags =
+          beyond_faces(0, i) | beyond_faces(1, j) | (i < layout_.cells[0] && j < layout_.cells[1] ? owned : 0) |
+          (i == job.geometry.axes[0].end_face ? on_wall : 0) | (j == job.geometry.axes[1].end_face ? 2 * on_wall : 0);
     });
   }
 
@@ -180,7 +183,7 @@ class Marcher {
     T pressure;
     T next_pressure[3];
     T base[3] = {};  ///< loaded with the rest, since a later load would hold up the wait for them
-    T divergence;  ///< but for the term of the row before, which comes through shared memory
+    T divergence;    ///< but for the term of the row before, which comes through shared memory
     T w_below = 0;
   };
 
@@ -217,7 +220,9 @@ class Marcher {
   /// The halo's warps reach it from a loop of their own.
   MILLRACE_DEVICE static void barrier() { asm volatile("barrier.sync 1, %0;" ::"n"(Tile::threads) : "memory"); }
 
-  MILLRACE_DEVICE T& parked_base(int c, int r, int k) const { return shared_.base[Dim == 3 ? k & 1 : 0][c][r][threadIdx.x]; }
+  MILLRACE_DEVICE T& parked_base(int c, int r, int k) const {
+    return shared_.base[Dim == 3 ? k & 1 : 0][c][r][threadIdx.x];
+  }
 
   MILLRACE_DEVICE T* ring_plane(int k) const { return shared_.ring[Dim == 3 ? k & (ring_planes - 1) : 0]; }
 
@@ -229,7 +234,8 @@ class Marcher {
       for_axes<Dim>([&](int c) {
         slot.unprojected[c] = in_[offset(c, plane) + slot.here];
         if (reads_base && owns_plane(k)) slot.base[c] = job_.base[offset(c, plane) + slot.here];
-        slot.next_pressure[c] = job_.pressure[c == 2 ? offset(0, above) + slot.here : offset(0, plane) + slot.next[c % 2]];
+        slot.next_pressure[c] =
+            job_.pressure[c == 2 ? offset(0, above) + slot.here : offset(0, plane) + slot.next[c % 2]];
       });
     });
   }
@@ -259,8 +265,10 @@ class Marcher {
       });
       slot.pressure = slot.next_pressure[Dim - 1];
       if (reads_base) take_base(r, value, k);
-      if (const int beyond = (slot.flags & (owned - 1)) | (Dim == 3 ? beyond_faces(2, k) : 0); beyond != 0) mirror(value, beyond);
-      if (Inner || slot.index >= 0) for_axes<Dim>([&](int c) { ring_plane(k)[c * Tile::slots + slot.index] = value[c]; });
+      if (const int beyond = (slot.flags & (owned - 1)) | (Dim == 3 ? beyond_faces(2, k) : 0); beyond != 0)
+        mirror(value, beyond);
+      if (Inner || slot.index >= 0)
+        for_axes<Dim>([&](int c) { ring_plane(k)[c * Tile::slots + slot.index] = value[c]; });
     });
   }
 
@@ -300,8 +308,10 @@ class Marcher {
       });
 
       const T west = __shfl_up_sync(whole_warp, result[r][0], 1);
-      const std::array<T, 3> low{threadIdx.x % warp_size == 0 ? 0 : west, r == 0 ? 0 : result[larger(r - 1, 0)][1], slot.w_below};
-      slot.divergence = divergence<Dim, T>([&](int c, Int3 shift = {}) { return shift[c] == 0 ? result[r][c] : low[c]; }, spacing);
+      const std::array<T, 3> low{threadIdx.x % warp_size == 0 ? 0 : west, r == 0 ? 0 : result[larger(r - 1, 0)][1],
+                                 slot.w_below};
+      slot.divergence =
+          divergence<Dim, T>([&](int c, Int3 shift = {}) { return shift[c] == 0 ? result[r][c] : low[c]; }, spacing);
       slot.w_below = result[r][Dim - 1];
     });
     shared_.new_v[k & 1][threadIdx.x] = result[slot_count - 1][1];
@@ -337,7 +347,8 @@ class Marcher {
 };
 
 template <class T, int Dim, class Tile, int EvenAxes, int Stage>
-__global__ void __launch_bounds__(Tile::threads, Dim == 3 ? 2 : 3) march_kernel(const __grid_constant__ MarchJob<T> job) {
+__global__ void __launch_bounds__(Tile::threads, Dim == 3 ? 2 : 3)
+    march_kernel(const __grid_constant__ MarchJob<T> job) {
   extern __shared__ __align__(16) std::byte march_shared[];
   auto& shared = *reinterpret_cast<MarchShared<T, Dim, Tile>*>(march_shared);
   if constexpr (EvenAxes < Dim) {
@@ -351,8 +362,9 @@ __global__ void __launch_bounds__(Tile::threads, Dim == 3 ? 2 : 3) march_kernel(
     });
     __syncthreads();
   }
-  const Peak peak = threadIdx.x < Tile::inner_threads ? Marcher<T, Dim, Tile, EvenAxes, Stage, true>(job, shared).march()
-                                                      : Marcher<T, Dim, Tile, EvenAxes, Stage, false>(job, shared).march();
+  const Peak peak = threadIdx.x < Tile::inner_threads
+                        ? Marcher<T, Dim, Tile, EvenAxes, Stage, true>(job, shared).march()
+                        : Marcher<T, Dim, Tile, EvenAxes, Stage, false>(job, shared).march();
   release_next();
   if (Stage != 0) raise_peak(Stage == 1 ? &job.clock->change_peak : &job.clock->speed_peak, peak);
 }

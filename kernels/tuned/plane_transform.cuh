@@ -42,7 +42,8 @@ MILLRACE_DEVICE void complete_divergence(const PlaneJob<T>& job, const RealTrans
   const int tile = thread / 2 % (N / width);
   const T west = partial.west_term(job.geometry, buffer, (thread % 2 == 0 ? first : second) + along(0, tile * width));
   const auto south = partial.side(job.geometry, buffer, 1, first);
-  transform.for_points([&](int e) { v[e].re -= (south.values != nullptr ? south.values[transform.point(e)] : 0) * south.weight; });
+  transform.for_points(
+      [&](int e) { v[e].re -= (south.values != nullptr ? south.values[transform.point(e)] : 0) * south.weight; });
   const auto below = partial.side(job.geometry, buffer, 2, first);
   const Offset to_second = job.geometry.layout(second) - job.geometry.layout(first);
   if (below.values != nullptr) {
@@ -143,10 +144,12 @@ __global__ void __launch_bounds__(Lines* N / Points, (sizeof(T) == 8 ? 512 : 102
     if (job.release_early) release_next();
   };
   if constexpr (Axes != PlaneAxes::y) transform_rows<T, N, Points, Forward>(job, block, shared, after_previous);
-  if constexpr (Axes == PlaneAxes::y) transform_columns<T, N, Points, Lines, Forward>(job, block, shared, after_previous);
+  if constexpr (Axes == PlaneAxes::y)
+    transform_columns<T, N, Points, Lines, Forward>(job, block, shared, after_previous);
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   if constexpr (Axes == PlaneAxes::both) {
-    transform_columns<T, N, Points, Lines, Forward>(job, block, shared, [] { cooperative_groups::this_cluster().sync(); });
+    transform_columns<T, N, Points, Lines, Forward>(job, block, shared,
+                                                    [] { cooperative_groups::this_cluster().sync(); });
   }
 #endif
   release_next();

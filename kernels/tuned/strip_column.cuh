@@ -47,9 +47,15 @@ struct WindowSpacing {
   const WindowColumn<T>& x;
   const WindowRow<T>* y;
 
-  MILLRACE_DEVICE T inverse_width(int d, int shift = 0) const { return d == 0 ? x.inverse_width[shift] : y[shift].inverse_width; }
-  MILLRACE_DEVICE T inverse_gap(int d, int shift = 0) const { return d == 0 ? x.inverse_gap[-shift] : y[shift].inverse_gap; }
-  MILLRACE_DEVICE T twice_at_face(int d, T here, T next) const { return twice_mean(d == 0 ? x.skew : y->skew, here, next); }
+  MILLRACE_DEVICE T inverse_width(int d, int shift = 0) const {
+    return d == 0 ? x.inverse_width[shift] : y[shift].inverse_width;
+  }
+  MILLRACE_DEVICE T inverse_gap(int d, int shift = 0) const {
+    return d == 0 ? x.inverse_gap[-shift] : y[shift].inverse_gap;
+  }
+  MILLRACE_DEVICE T twice_at_face(int d, T here, T next) const {
+    return twice_mean(d == 0 ? x.skew : y->skew, here, next);
+  }
 };
 
 /// One thread's column of the window. Its constructor loads only constants, so it may run before the wait.
@@ -70,9 +76,13 @@ class StripColumn {
         active_(static_cast<int>(threadIdx.x) < cells_[0]) {
     const AxisTables<T>& x = job.geometry.axes[0];
     const AxisTables<T>& y = job.geometry.axes[1];
-    x_ = {{x.inverse_width[i_], x.inverse_width[i_ + 1]}, {x.inverse_gap[i_], x.inverse_gap[i_ - 1]},
-                x.skew[i_], x.gain[i_], x.cell_length[i_]};
-    for_window(0, window_rows, [&](int r) { offsets_[r] = static_cast<int>(job.geometry.layout.row) * stored_row(r) + i_; });
+    x_ = {{x.inverse_width[i_], x.inverse_width[i_ + 1]},
+          {x.inverse_gap[i_], x.inverse_gap[i_ - 1]},
+          x.skew[i_],
+          x.gain[i_],
+          x.cell_length[i_]};
+    for_window(0, window_rows,
+               [&](int r) { offsets_[r] = static_cast<int>(job.geometry.layout.row) * stored_row(r) + i_; });
     if (threadIdx.x < window_rows) {
       const int j = stored_row(threadIdx.x);
       const auto side = [&](int face) { return job.prescribed[1][job.shell.number(face, {0, j, 0})]; };
@@ -160,7 +170,8 @@ class StripColumn {
       for_window(1, 4, [&](int r) { change[1][r] = r == outflow_row_ ? dt * rate : change[1][r]; });
     }
     const auto update = [&](int stage) {
-      for_advanced([&](int c, int r) { result_[c][r] = wray::advance(stage, around(r)(c), change[c][r], base_[c][r]); });
+      for_advanced(
+          [&](int c, int r) { result_[c][r] = wray::advance(stage, around(r)(c), change[c][r], base_[c][r]); });
     };
     if (job_.stage == 0) {
       update(0);
@@ -256,7 +267,7 @@ class StripColumn {
   int outflow_row_ = 0;  ///< in the window, if this strip has the outflow
   int offsets_[window_rows];
   WindowColumn<T> x_;
-  T end_velocity_[2][2];          ///< [end of y][component]
+  T end_velocity_[2][2];  ///< [end of y][component]
   T velocity_[2][window_rows];
   T base_[2][window_rows];
   T result_[2][window_rows];

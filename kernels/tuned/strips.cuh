@@ -24,7 +24,8 @@ class StripTransforms {
       if constexpr (Transform::threads <= warp_size) {
         __syncwarp();
       } else {
-        asm volatile("bar.sync %0, %1;" ::"r"(1 + threadIdx.x / Transform::threads), "n"(Transform::threads) : "memory");
+        asm volatile("bar.sync %0, %1;" ::"r"(1 + threadIdx.x / Transform::threads), "n"(Transform::threads)
+                     : "memory");
       }
     }
   };
@@ -34,7 +35,10 @@ class StripTransforms {
   };
 
   MILLRACE_DEVICE StripTransforms(const StripJob<T>& job, Shared& shared)
-      : job_(job), shared_(shared), line_(threadIdx.x / Transform::threads), transform_(job.tables, threadIdx.x % Transform::threads) {}
+      : job_(job),
+        shared_(shared),
+        line_(threadIdx.x / Transform::threads),
+        transform_(job.tables, threadIdx.x % Transform::threads) {}
 
   /// Every block pairs the same rows, so all see the same pressure to the last bit.
   MILLRACE_DEVICE void restore_pressure(int row) {
@@ -56,7 +60,9 @@ class StripTransforms {
   }
 
   MILLRACE_DEVICE int line() const { return line_; }
-  MILLRACE_DEVICE T pressure(int r, int i) const { return r % 2 == 0 ? shared_.lines[r / 2][i].re : shared_.lines[r / 2][i].im; }
+  MILLRACE_DEVICE T pressure(int r, int i) const {
+    return r % 2 == 0 ? shared_.lines[r / 2][i].re : shared_.lines[r / 2][i].im;
+  }
 
   template <class Load, class Store>
   MILLRACE_DEVICE void forward(const Load& load, const Store& store) const {

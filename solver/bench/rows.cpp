@@ -8,7 +8,10 @@ namespace {
 
 /// `faces` has a letter for each axis: periodic, walls, walls with a lid, inflow and outflow, or inflow and a pressure
 /// (given). A capital also stretches the axis. The first axis is 2 pi long, and the mean cell is a cube.
-BenchRow make_row(const std::string& name, const std::vector<int>& cells, const std::string& faces, bool single = false) {
+BenchRow make_row(const std::string& name, const std::vector<int>& cells, const std::string& faces,
+                  bool single = false) {
+  const std::map<char, const char*> kinds{
+      {'p', "periodic"}, {'w', "wall"}, {'l', "wall"}, {'o', "outflow"}, {'g', "pressure"}};
   const bool flat = cells.size() == 2;
   const auto vector = [&](std::size_t axis) {
     std::vector<int> unit(cells.size());
@@ -23,11 +26,14 @@ BenchRow make_row(const std::string& name, const std::vector<int>& cells, const 
     const char kind = stretched ? static_cast<char>(faces[d] - 'A' + 'a') : faces[d];
     domain += fmt::format("  {}: {{range: [0, 2*pi*{}/{}], cells: {}{}}}\n", axis, cells[d], cells[0], cells[d],
                           stretched ? ", stretch: {tanh: 1.2}" : "");
-    boundaries += fmt::format("  {}: {}\n", axis, kind == 'p' ? "periodic" : (kind == 'o' ? "outflow" : (kind == 'g' ? "pressure" : "wall")));
-    if (kind == 'l') boundaries += fmt::format("  {}_max: {{type: wall, velocity: {}}}\n", axis, vector(d == 0 ? 1 : 0));
-    if (kind == 'o' || kind == 'g') boundaries += fmt::format("  {}_min: {{type: inflow, velocity: {}}}\n", axis, vector(d));
+    boundaries += fmt::format("  {}: {}\n", axis, kinds.at(kind));
+    if (kind == 'l')
+      boundaries += fmt::format("  {}_max: {{type: wall, velocity: {}}}\n", axis, vector(d == 0 ? 1 : 0));
+    if (kind == 'o' || kind == 'g')
+      boundaries += fmt::format("  {}_min: {{type: inflow, velocity: {}}}\n", axis, vector(d));
   }
-  const char* vortex = flat ? "[sin(x)*cos(y), -cos(x)*sin(y) + 0.1*sin(2*x)]" : "[sin(x)*cos(y)*cos(z), -cos(x)*sin(y)*cos(z), 0]";
+  const char* vortex =
+      flat ? "[sin(x)*cos(y), -cos(x)*sin(y) + 0.1*sin(2*x)]" : "[sin(x)*cos(y)*cos(z), -cos(x)*sin(y)*cos(z), 0]";
   // The steady test is on, and never met.
   return {name, fmt::format("domain:\n{}fluid: {{viscosity: 1/1600}}\nboundaries:\n{}initial: {{velocity: {}}}\n"
                             "time: {{end: 1e9, steady: 1e-30}}\nsolver: {{precision: {}}}\n",
@@ -65,7 +71,8 @@ std::vector<BenchRow> scan_rows() {
       {{17, 359, 353}, "WOp"},  {{20000, 11, 10}, "oww"}, {{640, 600, 96}, "ppW"},  {{768, 768, 64}, "ppW"}};
   std::vector<BenchRow> rows;
   rows.reserve(cases.size());
-  for (const auto& [cells, faces] : cases) rows.push_back(make_row(fmt::format("{}_{}", fmt::join(cells, "x"), faces), cells, faces));
+  for (const auto& [cells, faces] : cases)
+    rows.push_back(make_row(fmt::format("{}_{}", fmt::join(cells, "x"), faces), cells, faces));
   return rows;
 }
 

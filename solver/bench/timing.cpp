@@ -36,12 +36,14 @@ StepTiming time_steps(const Case& setup, const Machine& machine) {
   // Launches hold whole periods of the history, so that its rows are paid for.
   const std::int64_t period = std::min<std::int64_t>(setup.output.history_every, 100);
   const double estimate = seconds_per_step(period);
-  const auto periods = static_cast<std::int64_t>(std::clamp(launch_seconds / (estimate * static_cast<double>(period)), 1.0, 200.0));
+  const auto periods =
+      static_cast<std::int64_t>(std::clamp(launch_seconds / (estimate * static_cast<double>(period)), 1.0, 200.0));
   const auto cells = static_cast<double>(setup.problem.grid.cell_count());
   return {.seconds = median_of_five([&] { return seconds_per_step(periods * period); }),
           .step_name = simulation.recording().step_name,
           .stored_bytes = static_cast<double>(machine.device->allocated_bytes()) / cells,
-          .moved_bytes = simulation.recording().words_per_step * (setup.precision == Precision::single_precision ? 4.0 : 8.0)};
+          .moved_bytes =
+              simulation.recording().words_per_step * (setup.precision == Precision::single_precision ? 4.0 : 8.0)};
 }
 
 double measure_copy_speed(Device& device) {
@@ -54,7 +56,8 @@ double measure_copy_speed(Device& device) {
     std::swap(first, second);
     const Stopwatch stopwatch;
 #pragma omp parallel for num_threads(threads)
-    for (int thread = 0; thread < threads; ++thread) device.copy(first + thread * share, second + thread * share, share);
+    for (int thread = 0; thread < threads; ++thread)
+      device.copy(first + thread * share, second + thread * share, share);
     return 2.0 * static_cast<double>(bytes) / stopwatch.seconds();
   });
 }

@@ -53,7 +53,8 @@ void Flow<T, Dim>::project(Program& program, bool note_change) const {
              Correct<T, Dim, true>{fields.geometry, fields.predicted, fields.velocity, solver.pressure(), fields.base},
              member_of(fields.clock, &Clock::change_peak));
   } else {
-    for_each(program, "correct", cells(), Correct<T, Dim>{fields.geometry, fields.predicted, fields.velocity, solver.pressure()});
+    for_each(program, "correct", cells(),
+             Correct<T, Dim>{fields.geometry, fields.predicted, fields.velocity, solver.pressure()});
   }
   boundaries.correct_low_faces(program, solver.pressure());
   boundaries.fill_velocity_ghosts(program);
@@ -74,7 +75,8 @@ void Flow<T, Dim>::initialise(Program& program, Peak* acceleration) const {
   // `base` is free, and takes the projected tendency.
   find_pressure(program);
   for_each(program, "correct", cells(), Correct<T, Dim>{geometry, fields.predicted, fields.base, solver.pressure()});
-  for_each(program, "rate of change", cells(), LargestInside<T, Dim>{geometry, fields.base}, member_of(fields.clock, &Clock::change_peak));
+  for_each(program, "rate of change", cells(), LargestInside<T, Dim>{geometry, fields.base},
+           member_of(fields.clock, &Clock::change_peak));
   for_each(program, "speed", cells(), Speed<T, Dim>{geometry, fields.base}, acceleration);
 }
 

@@ -32,18 +32,21 @@ class MarchStep final : public Step {
     job_.planes = tune("PL", sizeof(T) == 8 ? 16 : 32);
     while (job_.planes > 2 && blocks() < device.traits().multiprocessors * 3 / 2) job_.planes /= 2;
     job_.prefetch_distance = tune("PF", 2);
-    shape_ = {.grid = {tiles[0], tiles[1], divide_up(cells[2], job_.planes)}, .block = {Tile::threads, 1, 1}, .shared_bytes = sizeof(MarchShared<T, Dim, Tile>)};
+    shape_ = {.grid = {tiles[0], tiles[1], divide_up(cells[2], job_.planes)},
+              .block = {Tile::threads, 1, 1},
+              .shared_bytes = sizeof(MarchShared<T, Dim, Tile>)};
   }
 
   std::string name() const override { return "tiles"; }
-  int words_moved() const override { 
+  int words_moved() const override {
     const int completion = flow_.solver.first_pass().is_in_place() ? 0 : 2;
     return 3 * Dim + 2 + completion + flow_.solver.words_moved();
   }
 
   int steps_per_pass(std::int64_t history_every) const override {
     constexpr double microseconds_per_cell = 2e-4;
-    return cheapest_unrolling(history_every, microseconds_per_cell * static_cast<double>(flow_.problem.grid.cell_count()));
+    return cheapest_unrolling(history_every,
+                              microseconds_per_cell * static_cast<double>(flow_.problem.grid.cell_count()));
   }
 
   void enter(Program& program) const override {
@@ -55,19 +58,23 @@ class MarchStep final : public Step {
   void record(Program& program, const Tick& tick) const override {
     const std::vector<Axis>& axes = flow_.problem.grid.axes;
     auto kernels = stage_kernels<0>();
-    if (axes[0].is_even() && axes[Dim - 2].is_even()) kernels = axes[Dim - 1].is_even() ? stage_kernels<Dim>() : stage_kernels<Dim - 1>();
+    if (axes[0].is_even() && axes[Dim - 2].is_even())
+      kernels = axes[Dim - 1].is_even() ? stage_kernels<Dim>() : stage_kernels<Dim - 1>();
     for (int stage = 0; stage < wray::stages; ++stage) {
       program.set_stage(stage_name(stage));
       launch(program, "correct, momentum, divergence", kernels[stage], shape_, job_);
       const Int3 tile{PartialDivergence<T>::tile_width, Tile::height, Dim == 3 ? job_.planes : 0};
-      flow_.solver.record(program, {job_.divergence, {fields_.predicted, fields_.base}, {fields_.clock, stage + 1}, tile},
+      flow_.solver.record(program,
+                          {job_.divergence, {fields_.predicted, fields_.base}, {fields_.clock, stage + 1}, tile},
                           stage == wray::stages - 1 ? tick : Tick{});
     }
   }
 
   void settle(Program& program) const override {
     T* pressure = flow_.solver.pressure();
-    const auto from = [&](const Components<T>& buffer) { return Correct<T, Dim>{fields_.geometry, buffer, fields_.velocity, pressure}; };
+    const auto from = [&](const Components<T>& buffer) {
+      return Correct<T, Dim>{fields_.geometry, buffer, fields_.velocity, pressure};
+    };
     flow_.boundaries.fill_pressure_ghosts(program, pressure);
     for_each(program, "correct", fields_.geometry.layout.cells,
              CorrectChosen<T, Dim>{{from(fields_.predicted), from(fields_.base)}, {fields_.clock, 0}});
@@ -79,7 +86,8 @@ class MarchStep final : public Step {
 
   template <int EvenAxes>
   static std::array<void (*)(MarchJob<T>), wray::stages> stage_kernels() {
-    return {march_kernel<T, Dim, Tile, EvenAxes, 0>, march_kernel<T, Dim, Tile, EvenAxes, 1>, march_kernel<T, Dim, Tile, EvenAxes, 2>};
+    return {march_kernel<T, Dim, Tile, EvenAxes, 0>, march_kernel<T, Dim, Tile, EvenAxes, 1>,
+            march_kernel<T, Dim, Tile, EvenAxes, 2>};
   }
 
   const Flow<T, Dim>& flow_;
@@ -95,7 +103,8 @@ std::unique_ptr<Step> make_march_step(Device& device, const Flow<T, Dim>& flow) 
   constexpr int shortest_row = 16;
   constexpr int longest_axis = 65535;  // a grid of blocks has no more along y or z
   const Int3 cells = flow.problem.grid.cells();
-  if (flow.problem.has_open_face() || cells[0] < shortest_row || larger(cells[1], cells[2]) > longest_axis) return nullptr;
+  if (flow.problem.has_open_face() || cells[0] < shortest_row || larger(cells[1], cells[2]) > longest_axis)
+    return nullptr;
   if (Dim * flow.fields.geometry.layout.size > std::numeric_limits<unsigned>::max()) return nullptr;
   for (const Face& face : flow.problem.faces) {
     for (const Expression& value : face.velocity) {

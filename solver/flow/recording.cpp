@@ -14,7 +14,7 @@ class GeneralStep final : public Step {
   GeneralStep(const Flow<T, Dim>& flow, bool tuned_solver) : flow_(flow), tuned_solver_(tuned_solver) {}
 
   std::string name() const override { return tuned_solver_ ? "unfused" : "general"; }
-  int words_moved() const override { 
+  int words_moved() const override {
     constexpr int momentum = 3 * Dim;
     constexpr int divergence = Dim + 1;
     constexpr int correction = 2 * Dim + 1;

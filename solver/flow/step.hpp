@@ -34,7 +34,8 @@ inline int cheapest_unrolling(std::int64_t history_every, double step_microsecon
   constexpr double pass_microseconds = 7.5;
   constexpr int most = 10;
   const auto cost = [&](int steps) {
-    return static_cast<double>(divide_up<std::int64_t>(history_every, steps)) * (steps * step_microseconds + pass_microseconds);
+    return static_cast<double>(divide_up<std::int64_t>(history_every, steps)) *
+           (steps * step_microseconds + pass_microseconds);
   };
   int best = 1;
   for (int steps = 2; steps <= most; ++steps) best = cost(steps) < 0.995 * cost(best) ? steps : best;

@@ -31,8 +31,9 @@ class StripStep final : public Step {
       job_.tables = upload_transform_tables<T>(device, columns, !flow.problem.is_periodic(0));
       kernel_ = kernel_among<32, 64, 128, 256>(columns);
     }
-    shape_ = {.grid = {divide_up(layout_.cells[1], 2), 1, 1}, .block = {divide_up(columns, warp_size) * warp_size, 1, 1}};
-    }
+    shape_ = {.grid = {divide_up(layout_.cells[1], 2), 1, 1},
+              .block = {divide_up(columns, warp_size) * warp_size, 1, 1}};
+  }
 
   std::string name() const override { return "strips"; }
   int words_moved() const override { return 8 + flow_.solver.lines().words_moved() + (transforms_ ? 0 : 4); }
@@ -52,8 +53,10 @@ class StripStep final : public Step {
     for (int stage = 0; stage < wray::stages; ++stage) {
       const Tick stage_tick = stage == wray::stages - 1 ? tick : Tick{};
       program.set_stage(stage_name(stage));
-      record_strips(program, transforms_ ? "transform back, correct, momentum, divergence, transform" : "correct, momentum, divergence",
-                    stage, inputs_[(stage + 1) % wray::stages]);
+      record_strips(
+          program,
+          transforms_ ? "transform back, correct, momentum, divergence, transform" : "correct, momentum, divergence",
+          stage, inputs_[(stage + 1) % wray::stages]);
       if (transforms_) {
         solver.lines().record(program, job_.divergence, solver.pressure(), stage_tick);
       } else {

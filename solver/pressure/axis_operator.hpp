@@ -14,6 +14,7 @@ struct AxisOperator {
 
   int size() const { return axis.cells(); }
   bool is_singular() const { return !fixed_low && !fixed_high; }
+  bool has_fast_transform() const { return axis.is_even() && is_singular(); }
   std::vector<LineRow<double>> rows() const;
 };
 
@@ -25,7 +26,7 @@ struct Modes {
   int pitch = 0;
 };
 
-/// Of an even axis, in the order in which Fourier, Hartley, cosine and sine transforms return the modes.
+/// Of an even axis, in the order in which Hartley and cosine transforms return the modes.
 std::vector<double> even_eigenvalues(const AxisOperator& op);
 
 /// With `sizes_only`, the matrices are left zero.

@@ -11,7 +11,10 @@ class DenseRowsPass final : public Pass<T> {
   using Job = DenseRowsJob<T>;
 
   DenseRowsPass(Device& device, const Layout& layout, const Modes& modes)
-      : layout_(layout), pitch_(modes.pitch), forward_(device.upload(modes.forward)), backward_(device.upload(modes.backward)) {}
+      : layout_(layout),
+        pitch_(modes.pitch),
+        forward_(device.upload(modes.forward)),
+        backward_(device.upload(modes.backward)) {}
 
   bool is_in_place() const override { return false; }
 

@@ -10,13 +10,13 @@ namespace {
 
 /// Null if the axis has no fast transform on this device.
 template <class T>
-std::unique_ptr<Pass<T>> make_transform_pass(Device& device, const Geometry<T>& geometry, int axis,
+std::unique_ptr<Pass<T>> make_transform_pass([[maybe_unused]] Device& device, const Geometry<T>& geometry, int axis,
                                              const std::vector<AxisOperator>& operators) {
-  if (!operators[axis].axis.is_even()) return nullptr;
+  if (!operators[axis].has_fast_transform()) return nullptr;
 #if MILLRACE_CUDA
   if (device.traits().gpu) return make_gpu_transform_pass<T>(device, geometry, axis, operators);
 #endif
-  return make_fftw_pass<T>(device, geometry.layout, axis, operators[axis]);
+  return make_fftw_pass<T>(geometry.layout, axis, operators);
 }
 
 template <class T>
@@ -44,7 +44,8 @@ DirectSolver<T, Dim>::DirectSolver(Program& setup, const Geometry<T>& geometry,
   for (int axis = 0; axis < Dim - 1;) {
     auto pass = tuned ? make_transform_pass(device, geometry, axis, operators) : nullptr;
     if (pass) {
-      for (int covered = 0; covered < pass->axes(); ++covered, ++axis) eigenvalues[axis] = even_eigenvalues(operators[axis]);
+      for (int covered = 0; covered < pass->axes(); ++covered, ++axis)
+        eigenvalues[axis] = even_eigenvalues(operators[axis]);
     } else {
       const Modes modes = find_modes(operators[axis], !device.traits().real);
       pass = make_dense_pass<T>(device, layout, axis, modes, tuned);
@@ -55,7 +56,8 @@ DirectSolver<T, Dim>::DirectSolver(Program& setup, const Geometry<T>& geometry,
   }
   const bool singular =
       std::all_of(operators.begin(), operators.end(), [](const auto& op) { return op.is_singular(); });
-  lines_ = std::make_unique<LineSolver<T>>(setup, layout, Dim - 1, operators.back(), eigenvalues, singular, 1 / gain, tuned);
+  lines_ =
+      std::make_unique<LineSolver<T>>(setup, layout, Dim - 1, operators.back(), eigenvalues, singular, 1 / gain, tuned);
   pressure_ = device.allocate<T>(layout.size, layout.origin);
   if (!std::all_of(passes_.begin(), passes_.end(), [](const auto& pass) { return pass->is_in_place(); })) {
     spare_ = device.allocate<T>(layout.size, layout.origin);
@@ -71,7 +73,9 @@ void DirectSolver<T, Dim>::record(Program& program, const Components<T>& velocit
 template <class T, int Dim>
 void DirectSolver<T, Dim>::record(Program& program, const PartialDivergence<T>& partial, const Tick& tick) const {
   const bool completed = first_pass().record_completing(program, partial, pressure_);
-  if (!completed) for_each(program, "complete divergence", geometry_.layout.cells, CompleteDivergence<T>{geometry_, partial, pressure_});
+  if (!completed)
+    for_each(program, "complete divergence", geometry_.layout.cells,
+             CompleteDivergence<T>{geometry_, partial, pressure_});
   record_passes(program, completed ? 1 : 0, tick);
 }
 

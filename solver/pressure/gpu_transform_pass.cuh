@@ -25,8 +25,9 @@ PlaneKernels<T> plane_kernels() {
   constexpr int double_lines = N <= 128 ? 16 : smaller(8, 4096 / N);
   constexpr int lines = sizeof(T) == 8 || N <= 128 ? double_lines : 2 * double_lines;
   constexpr int slots = Axes == PlaneAxes::y ? N : RowExchange<T, N, points>::slots;
-  return {plane_transform_kernel<T, N, points, lines, Axes, true>, plane_transform_kernel<T, N, points, lines, Axes, false>,
-          lines, N / points, slots * static_cast<int>(sizeof(Complex<T>))};
+  return {plane_transform_kernel<T, N, points, lines, Axes, true>,
+          plane_transform_kernel<T, N, points, lines, Axes, false>, lines, N / points,
+          slots * static_cast<int>(sizeof(Complex<T>))};
 }
 
 template <class T, PlaneAxes Axes, int... Sizes>
@@ -77,8 +78,7 @@ class GpuTransformPass final : public Pass<T> {
   }
 
  private:
-  void record_job(Program& program, Direction direction, const PartialDivergence<T>& partial,
-                  T* field) const {
+  void record_job(Program& program, Direction direction, const PartialDivergence<T>& partial, T* field) const {
     constexpr auto names = std::to_array({"x", "y", "x and y"});
     PlaneJob<T> job = job_;
     job.partial = partial;
@@ -99,17 +99,16 @@ std::unique_ptr<Pass<T>> make_gpu_transform_pass(Device& device, const Geometry<
                                                  const std::vector<AxisOperator>& operators) {
   constexpr int multiprocessors_for_large_clusters = 100;
   const DeviceTraits& traits = device.traits();
-  const auto suits = [](const AxisOperator& op) { return op.axis.is_even() && op.is_singular(); };
   const auto pass = [&](PlaneAxes axes, const PlaneKernels<T>& kernels) -> std::unique_ptr<Pass<T>> {
     if (kernels.forward == nullptr || kernels.lines * kernels.bytes_per_line > traits.shared_bytes) return nullptr;
     return std::make_unique<GpuTransformPass<T>>(device, geometry, axes, kernels);
   };
-  if (!suits(operators[axis])) return nullptr;
   const int n = operators[axis].size();
   if (axis == 1) return pass(PlaneAxes::y, plane_kernels_among<T, PlaneAxes::y, 32, 64, 128, 256, 512, 1024, 2048>(n));
 
-  const bool square_planes = operators.size() == 3 && suits(operators[1]) && operators[1].size() == n;
-  if (tune("CL", 1) && square_planes && traits.architecture / 10 == 9 && traits.multiprocessors >= multiprocessors_for_large_clusters) {
+  const bool square_planes = operators.size() == 3 && operators[1].has_fast_transform() && operators[1].size() == n;
+  if (tune("CL", 1) && square_planes && traits.architecture / 10 == 9 &&
+      traits.multiprocessors >= multiprocessors_for_large_clusters) {
     constexpr int largest = sizeof(T) == 8 ? 256 : 512;  // a cluster has at most 16 blocks
     if (auto both = pass(PlaneAxes::both, plane_kernels_among<T, PlaneAxes::both, 64, 256, largest>(n))) return both;
   }

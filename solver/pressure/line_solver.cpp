@@ -42,7 +42,8 @@ int LineSolver<T>::plan_scan([[maybe_unused]] const DeviceTraits& device, [[mayb
 
 template <class T>
 LineSolver<T>::LineSolver(Program& setup, const Layout& layout, int axis, const AxisOperator& op,
-                          const std::array<std::vector<double>, 2>& eigenvalues, bool singular, double scale, bool tuned)
+                          const std::array<std::vector<double>, 2>& eigenvalues, bool singular, double scale,
+                          bool tuned)
     : layout_(layout), axis_(axis), scale_(T(scale)) {
   Device& device = setup.device();
   const Int3 extent{layout.cells[0], static_cast<int>(eigenvalues[1].size()), 1};
@@ -79,9 +80,11 @@ void LineSolver<T>::record(Program& program, [[maybe_unused]] T* from, T* to, co
   bool ticked = !tick.is_wanted;
   if (!program.on_gpu()) {
     constexpr int cpu_lanes = 128;
-    for_each_on_cpu(program, name, {divide_up(factors_.across, cpu_lanes), rows_of_columns, 1}, SolveLines<T, cpu_lanes>{factors_, to, layout_.row, layout_.stride(axis_), scale_});
+    for_each_on_cpu(program, name, {divide_up(factors_.across, cpu_lanes), rows_of_columns, 1},
+                    SolveLines<T, cpu_lanes>{factors_, to, layout_.row, layout_.stride(axis_), scale_});
   } else if (!scans()) {
-    for_each(program, name, {factors_.across, rows_of_columns, 1}, SolveLines<T, 1>{factors_, to, layout_.row, layout_.stride(axis_), scale_});
+    for_each(program, name, {factors_.across, rows_of_columns, 1},
+             SolveLines<T, 1>{factors_, to, layout_.row, layout_.stride(axis_), scale_});
   } else {
 #ifdef __CUDACC__
     const bool small = factors_.stored_every == few_rows;
@@ -89,9 +92,13 @@ void LineSolver<T>::record(Program& program, [[maybe_unused]] T* from, T* to, co
     const int blocks = divide_up(factors_.across, block_[0]) * rows_of_columns;
     const int maps = 2 * block_[0] * block_[0] * block_[1] / warp_size;
     auto kernel = uniform_ ? line_scan_kernel<T, many_rows, true> : line_scan_kernel<T, many_rows, false>;
-    if (small) kernel = block_[0] == narrow_block ? line_scan_kernel<T, few_rows, false, narrow_block> : line_scan_kernel<T, few_rows, false>;
+    if (small)
+      kernel = block_[0] == narrow_block ? line_scan_kernel<T, few_rows, false, narrow_block>
+                                         : line_scan_kernel<T, few_rows, false>;
     launch(program, with_tick ? name + ", advance clock" : name, kernel,
-           {.grid = {blocks + (with_tick ? 1 : 0), 1, 1}, .block = block_, .shared_bytes = maps * static_cast<int>(sizeof(CarryMap<T>))},
+           {.grid = {blocks + (with_tick ? 1 : 0), 1, 1},
+            .block = block_,
+            .shared_bytes = maps * static_cast<int>(sizeof(CarryMap<T>))},
            LineScanJob<T>{factors_, pinned_pivots_, from, to, layout_.row, layout_.stride(axis_), scale_,
                           blocks <= 2 * program.device().traits().multiprocessors, with_tick ? tick : Tick{}});
     ticked |= with_tick;

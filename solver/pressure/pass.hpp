@@ -28,7 +28,9 @@ class Pass {
   virtual double gain() const { return 1; }
 
   /// Records the forward pass of a partial divergence, if this pass can complete one on the way.
-  virtual bool record_completing(Program& /*program*/, const PartialDivergence<T>& /*partial*/, T* /*to*/) const { return false; }
+  virtual bool record_completing(Program& /*program*/, const PartialDivergence<T>& /*partial*/, T* /*to*/) const {
+    return false;
+  }
 
   /// How many axes it covers.
   virtual int axes() const { return 1; }
@@ -40,11 +42,11 @@ std::unique_ptr<Pass<T>> make_eigen_pass(Device& device, const Layout& layout, i
 template <class T>
 std::unique_ptr<Pass<T>> make_cublas_pass(Device& device, const Layout& layout, int axis, const Modes& modes);
 
-/// Fast transforms of an even axis on the CPU.
+/// Fast transforms on the CPU, of `operators[axis]` and perhaps the next too.
 template <class T>
-std::unique_ptr<Pass<T>> make_fftw_pass(Device& device, const Layout& layout, int axis, const AxisOperator& op);
+std::unique_ptr<Pass<T>> make_fftw_pass(const Layout& layout, int axis, const std::vector<AxisOperator>& operators);
 
-/// Fast transforms on the GPU, of `operators[axis]` and perhaps the next too. Null if there is none for that axis.
+/// The same on the GPU. Null if there is none of that length.
 template <class T>
 std::unique_ptr<Pass<T>> make_gpu_transform_pass(Device& device, const Geometry<T>& geometry, int axis,
                                                  const std::vector<AxisOperator>& operators);

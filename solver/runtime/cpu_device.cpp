@@ -56,7 +56,8 @@ std::unique_ptr<Device> open_dry_device(bool gpu) {
   return std::make_unique<CpuDevice>(DeviceTraits{.name = "none",
                                                   .gpu = gpu && MILLRACE_CUDA != 0,
                                                   .real = false,
-                                                  .multiprocessors = 132, .shared_bytes = 227 << 10,
+                                                  .multiprocessors = 132,
+                                                  .shared_bytes = 227 << 10,
                                                   .architecture = 90,
                                                   .conditional_nodes = true});
 }

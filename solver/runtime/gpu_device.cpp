@@ -63,7 +63,8 @@ std::unique_ptr<Device> open_gpu(int index) {
   }
   return std::make_unique<GpuDevice>(DeviceTraits{.name = properties.name,
                                                   .gpu = true,
-                                                  .multiprocessors = properties.multiProcessorCount, .shared_bytes = static_cast<int>(properties.sharedMemPerBlockOptin),
+                                                  .multiprocessors = properties.multiProcessorCount,
+                                                  .shared_bytes = static_cast<int>(properties.sharedMemPerBlockOptin),
                                                   .architecture = probe.ptxVersion,
                                                   .conditional_nodes = driver >= first_driver_with_conditional_nodes});
 }

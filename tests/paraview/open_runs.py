@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from paraview import servermanager, simple
+from paraview import simple
 
 CASES = Path(__file__).resolve().parent.parent / "regression"
 RUNS = [
@@ -54,7 +54,7 @@ def check_reader(millrace, reader, folder, bounds, times):
     expect(close(list(reader.TimestepValues), times), f"{folder}: times {reader.TimestepValues}")
     for number, time in enumerate(times):
         reader.UpdatePipeline(time)
-        grid = servermanager.Fetch(reader)
+        grid = reader.GetClientSideObject().GetOutputDataObject(0)
         expect(close(grid.GetBounds(), bounds), f"{folder}: bounds {grid.GetBounds()}")
         check_values(millrace, grid, folder / "fields" / f"{number:06}.h5", 3 if bounds[5] > bounds[4] else 2)
 
@@ -66,8 +66,9 @@ def main():
             written = Path(scratch) / name
             subprocess.run([millrace, "run", CASES / f"{name}.yaml", "--output", written, "--quiet"], check=True)
             folder = written.rename(Path(scratch) / f"moved {name}")
-            reader = simple.XDMFReader(FileNames=[str(folder / "fields.xdmf")])
-            check_reader(millrace, reader, folder, bounds, times)
+            index = str(folder / "fields.xdmf")
+            for reader in (simple.OpenDataFile(index), simple.XDMFReader(FileNames=[index])):
+                check_reader(millrace, reader, folder, bounds, times)
     print("ParaView read both runs")
 
 
