@@ -141,7 +141,7 @@ MILLRACE_DEVICE void scan_lines(const LineScanJob<T>& job, CarryMap<T>* maps) {
 
 template <class T>
 constexpr int most_line_scan_threads(int rows, bool uniform) {
-  return rows <= 4 || (sizeof(T) == 8 && !uniform) ? 512 : 1024;
+  return rows <= 4 || rows > 16 || (sizeof(T) == 8 && !uniform) ? 512 : 1024;
 }
 
 template <class T, int Rows, bool Uniform, int Width = 0>

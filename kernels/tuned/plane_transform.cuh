@@ -78,8 +78,8 @@ MILLRACE_DEVICE void transform_rows(const PlaneJob<T>& job, unsigned block, Comp
   T* const second_row = job.field + layout(second);
   const auto store = [&](int i, Complex<T> value) {
     if (wanted != pair) return;
-    first_row[i] = value.re;
     second_row[i] = value.im;
+    first_row[i] = value.re;  // last, since of a row paired with itself only the first copy is complete
   };
 
   const Transform transform(job.tables[0], threadIdx.x % Transform::threads);

@@ -1,7 +1,6 @@
 #include "kernels/tuned/march.cuh"
 #include "solver/flow/fused_steps.hpp"
 #include "solver/runtime/record.hpp"
-#include "solver/runtime/tune.hpp"
 
 namespace millrace {
 namespace {
@@ -29,9 +28,9 @@ class MarchStep final : public Step {
     const Int3 cells = problem.grid.cells();
     const Int3 tiles{divide_up(cells[0], Tile::width), divide_up(cells[1], Tile::height), 1};
     const auto blocks = [&] { return tiles[0] * tiles[1] * divide_up(cells[2], job_.planes); };
-    job_.planes = tune("PL", sizeof(T) == 8 ? 16 : 32);
+    job_.planes = sizeof(T) == 8 ? 16 : 32;
     while (job_.planes > 2 && blocks() < device.traits().multiprocessors * 3 / 2) job_.planes /= 2;
-    job_.prefetch_distance = tune("PF", 2);
+    job_.prefetch_distance = 2;
     shape_ = {.grid = {tiles[0], tiles[1], divide_up(cells[2], job_.planes)},
               .block = {Tile::threads, 1, 1},
               .shared_bytes = sizeof(MarchShared<T, Dim, Tile>)};

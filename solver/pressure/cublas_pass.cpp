@@ -60,7 +60,12 @@ class CublasPass final : public Pass<T> {
     const auto row = static_cast<int>(layout_.row);
     const T one = 1;
     const T zero = 0;
-    if (axis_ == 0) {
+    constexpr int few_rows = 16;
+    if (axis_ == 0 && layout_.cells[1] < smaller(few_rows, planes)) {
+      check(product(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, nx, planes, nx, &one, matrix, pitch_, 0, from,
+                    static_cast<int>(layout_.plane), row, &zero, to, static_cast<int>(layout_.plane), row,
+                    layout_.cells[1]));
+    } else if (axis_ == 0) {
       const auto rows = static_cast<int>(layout_.plane / layout_.row * (planes - 1) + ny);  // ghost rows ride along
       check(product(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, nx, rows, nx, &one, matrix, pitch_, 0, from, row, 0, &zero,
                     to, row, 0, 1));

@@ -5,7 +5,6 @@
 #include "solver/pressure/pass.hpp"
 #include "solver/pressure/transform_tables.cuh"
 #include "solver/runtime/gpu_launch.hpp"
-#include "solver/runtime/tune.hpp"
 
 namespace millrace {
 
@@ -61,7 +60,7 @@ class GpuTransformPass final : public Pass<T> {
               .shared_bytes = lines * kernels.bytes_per_line,
               .cluster = axes == PlaneAxes::both ? column_blocks : 1};
     job_.downwards = axes != PlaneAxes::y;
-    job_.release_early = shape_.grid[0] <= tune("TE", 2 * multiprocessors);
+    job_.release_early = shape_.grid[0] <= (cells[2] == 1 ? 4 : 2) * multiprocessors;
   }
 
   bool is_in_place() const override { return true; }
@@ -107,10 +106,8 @@ std::unique_ptr<Pass<T>> make_gpu_transform_pass(Device& device, const Geometry<
   if (axis == 1) return pass(PlaneAxes::y, plane_kernels_among<T, PlaneAxes::y, 32, 64, 128, 256, 512, 1024, 2048>(n));
 
   const bool square_planes = operators.size() == 3 && operators[1].has_fast_transform() && operators[1].size() == n;
-  if (tune("CL", 1) && square_planes && traits.architecture / 10 == 9 &&
-      traits.multiprocessors >= multiprocessors_for_large_clusters) {
-    constexpr int largest = sizeof(T) == 8 ? 256 : 512;  // a cluster has at most 16 blocks
-    if (auto both = pass(PlaneAxes::both, plane_kernels_among<T, PlaneAxes::both, 64, 256, largest>(n))) return both;
+  if (square_planes && traits.architecture / 10 == 9 && traits.multiprocessors >= multiprocessors_for_large_clusters) {
+    if (auto both = pass(PlaneAxes::both, plane_kernels_among<T, PlaneAxes::both, 64, 256>(n))) return both;
   }
   return pass(PlaneAxes::x, plane_kernels_among<T, PlaneAxes::x, 32, 64, 128, 256, 512, 1024, 2048>(n));
 }

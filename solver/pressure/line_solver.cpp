@@ -2,7 +2,6 @@
 
 #include "solver/grid/grid.hpp"
 #include "solver/runtime/record.hpp"
-#include "solver/runtime/tune.hpp"
 
 #ifdef __CUDACC__
 #include "kernels/tuned/line_scan.cuh"
@@ -14,6 +13,7 @@ namespace {
 // Rows to a thread of the scan: few where latency counts, many where bandwidth does.
 [[maybe_unused]] constexpr int few_rows = 4;
 [[maybe_unused]] constexpr int many_rows = 16;
+[[maybe_unused]] constexpr int most_rows = 64;    // these spill, but beat one thread to a very long line
 [[maybe_unused]] constexpr int narrow_block = 4;  // columns: one sector of doubles
 
 }  // namespace
@@ -24,12 +24,13 @@ int LineSolver<T>::plan_scan([[maybe_unused]] const DeviceTraits& device, [[mayb
 #ifdef __CUDACC__
   constexpr int small_grid = 300000;
   const bool small = Offset{columns[0]} * columns[1] * op.size() <= small_grid && op.size() <= 512;
-  const int rows = small ? few_rows : many_rows;
+  int rows = small ? few_rows : many_rows;
+  if (op.size() > many_rows * most_line_scan_threads<double>(many_rows, false)) rows = most_rows;
   const int chunks = divide_up(op.size(), rows);
-  uniform_ = !small && op.periodic && op.axis.is_even() && op.size() % rows == 0;
+  uniform_ = rows == many_rows && op.periodic && op.axis.is_even() && op.size() % rows == 0;
   const int most_threads = most_line_scan_threads<T>(rows, uniform_);
   if (chunks > most_threads) return 1;
-  int width = smaller(32, tune("LW", 128) / static_cast<int>(sizeof(T)));
+  int width = 16;
   const auto fills_card = [&] { return divide_up(columns[0], width) * columns[1] >= device.multiprocessors * 3 / 4; };
   while (width * chunks > most_threads || (width > narrow_block && !fills_card())) width /= 2;
   block_ = {width, divide_up(chunks * width, warp_size) * warp_size / width, 1};
@@ -92,6 +93,7 @@ void LineSolver<T>::record(Program& program, [[maybe_unused]] T* from, T* to, co
     const int blocks = divide_up(factors_.across, block_[0]) * rows_of_columns;
     const int maps = 2 * block_[0] * block_[0] * block_[1] / warp_size;
     auto kernel = uniform_ ? line_scan_kernel<T, many_rows, true> : line_scan_kernel<T, many_rows, false>;
+    if (factors_.stored_every == most_rows) kernel = line_scan_kernel<T, most_rows, false>;
     if (small)
       kernel = block_[0] == narrow_block ? line_scan_kernel<T, few_rows, false, narrow_block>
                                          : line_scan_kernel<T, few_rows, false>;

@@ -15,11 +15,25 @@ namespace millrace {
 namespace detail {
 
 #ifdef __CUDACC__
+/// The first of these shapes, unless a later one leaves clearly fewer threads outside the grid.
+inline Int3 block_shape(Int3 extent) {
+  if (extent[1] == 1 && extent[2] == 1) return {generic_block_size, 1, 1};
+  const auto threads = [&](Int3 block) {
+    double count = generic_block_size;
+    for (int d = 0; d < 3; ++d) count *= divide_up(extent[d], block[d]);
+    return count;
+  };
+  Int3 best{32, 4, 2};
+  for (const Int3 shape : {Int3{32, 8, 1}, {64, 2, 2}, {128, 1, 2}, {16, 4, 4}, {16, 16, 1}, {16, 2, 8}, {8, 8, 4}}) {
+    if (threads(shape) < 0.92 * threads(best)) best = shape;
+  }
+  return best;
+}
+
 template <class Functor>
 std::pair<OverCells<Functor>, LaunchShape> tile(const Program& program, Int3 extent, const Functor& functor,
                                                 Peak* peak) {
-  Int3 block{generic_block_size, 1, 1};
-  if (extent[1] > 1) block = extent[2] > 1 ? Int3{32, 4, 2} : Int3{32, 8, 1};
+  const Int3 block = block_shape(extent);
   const Int3 tiles{divide_up(extent[0], block[0]), divide_up(extent[1], block[1]), divide_up(extent[2], block[2])};
   const int blocks = tiles[0] * tiles[1] * tiles[2];
   const bool release_early = blocks <= 2 * program.device().traits().multiprocessors;

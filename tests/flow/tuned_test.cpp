@@ -52,7 +52,8 @@ TEST_CASE("Each length of transform matches the dense pass", "[gpu][tuned]") {
   const int n = GENERATE(32, 64, 128, 256, 512, 1024, 2048);
   CAPTURE(n);
   const unsigned seeds = n <= 256 ? 4 : 2;
-  check_family({{{n}, {5}, {11}}, false, false, false}, seeds, seeds);
+  // Not too slender: rounding grows in the longest pressure mode with the square of the length, on any path.
+  check_family({{{n}, {17}, {35}}, false, false, false}, seeds, seeds);
   check_family({{{33}, {n}, {35}}, false, false, false}, seeds, seeds);
   if (n <= 512) check_family({{{n}, {n}, {3}}, false, false, false}, seeds, seeds);
 }
@@ -60,6 +61,7 @@ TEST_CASE("Each length of transform matches the dense pass", "[gpu][tuned]") {
 TEST_CASE("Long lines match the plain sweeps", "[gpu][tuned]") {
   check_family({{{64}, {64}, {128, 256}}, false, false, false}, 8, 8);
   check_family({{{32}, {8}, {1500}}}, 4, 0);
+  check_family({{{6}, {5}, {9001}}}, 4, 0);
 }
 
 }  // namespace millrace::test
