@@ -25,62 +25,65 @@ std::shared_ptr<cublasContext> open_cublas(Device& device) {
 }
 
 template <class T>
-class CublasPass final : public Pass<T> {
+class CublasPass final : public DensePass<T> {
  public:
-  CublasPass(Device& device, const Layout& layout, int axis, const Modes& modes)
-      : handle_(open_cublas(device)),
-        layout_(layout),
-        axis_(axis),
-        pitch_(modes.pitch),
-        forward_(upload_as<T>(device, modes.forward)),
-        backward_(upload_as<T>(device, modes.backward)) {}
-
-  bool is_in_place() const override { return false; }
+  CublasPass(Device& device, const Layout& field_layout, int dense_axis, const Modes& modes)
+      : DensePass<T>(device, field_layout, dense_axis, modes), handle_(open_cublas(device)) {}
 
   void record(Program& program, Direction direction, T* from, T* to) const override {
-    const T* matrix = direction == Direction::forward ? forward_ : backward_;
-    program.add(Operation::Kind::library, pass_name("dense", axis_names.at(axis_), direction),
-                [pass = *this, matrix, from, to](const Launch&) { pass.multiply(matrix, from, to); });
+    program.add(Operation::Kind::library, this->name(direction),
+                [pass = *this, matrix = this->matrix(direction), from, to](const Launch&) {
+                  pass.axis == 0 ? pass.multiply_rows(matrix, from, to) : pass.multiply_columns(matrix, from, to);
+                });
   }
 
  private:
-  void multiply(const T* matrix, const T* from, T* to) const {
-    const auto product = [] {
-      if constexpr (std::is_same_v<T, double>) {
-        return cublasDgemmStridedBatched;
-      } else {
-        return cublasSgemmStridedBatched;
-      }
-    }();
-    // Odd sizes get slower kernels, so they take in one ghost layer, which the matrix's zero padding cancels.
-    const auto even = [](int size) { return size + size % 2; };
-    const int nx = even(layout_.cells[0]);
-    const int ny = even(layout_.cells[1]);
-    const int planes = layout_.cells[2];
-    const auto row = static_cast<int>(layout_.row);
-    const T one = 1;
-    const T zero = 0;
-    constexpr int few_rows = 16;
-    if (axis_ == 0 && layout_.cells[1] < smaller(few_rows, planes)) {
-      check(product(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, nx, planes, nx, &one, matrix, pitch_, 0, from,
-                    static_cast<int>(layout_.plane), row, &zero, to, static_cast<int>(layout_.plane), row,
-                    layout_.cells[1]));
-    } else if (axis_ == 0) {
-      const auto rows = static_cast<int>(layout_.plane / layout_.row * (planes - 1) + ny);  // ghost rows ride along
-      check(product(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, nx, rows, nx, &one, matrix, pitch_, 0, from, row, 0, &zero,
-                    to, row, 0, 1));
+  using DensePass<T>::layout;
+  using DensePass<T>::pitch;
+
+  static auto product() {
+    if constexpr (std::is_same_v<T, double>) {
+      return cublasDgemmStridedBatched;
     } else {
-      check(product(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_T, nx, ny, ny, &one, from, row, layout_.plane, matrix, pitch_,
-                    0, &zero, to, row, layout_.plane, planes));
+      return cublasSgemmStridedBatched;
     }
   }
 
+  /// Odd sizes get slower kernels, so they take in one ghost layer, which the matrix's zero padding cancels.
+  int even_size(int d) const { return layout.cells[d] + layout.cells[d] % 2; }
+
+  void multiply_rows(const T* matrix, const T* from, T* to) const {
+    constexpr int few_rows = 16;
+    constexpr int cached_rows = 2048;
+    constexpr Offset cached_entries = 1 << 24;
+    const int n = even_size(0);
+    const int planes = layout.cells[2];
+    const auto run = [&](Offset start, int rows, Offset rows_apart, int batches, Offset batches_apart) {
+      if (rows == 0 || batches == 0) return;
+      const auto apart = static_cast<int>(rows_apart);
+      check(product()(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, rows, n, &one, matrix, pitch, 0, from + start, apart,
+                      batches_apart, &zero, to + start, apart, batches_apart, batches));
+    };
+    if (layout.cells[1] < smaller(few_rows, planes)) {
+      run(0, planes, layout.plane, layout.cells[1], layout.row);
+      return;
+    }
+    // Ghost rows ride along. One long product would read the field from memory once for each of its tiles of modes.
+    const auto rows = static_cast<int>(layout.plane / layout.row * (planes - 1) + even_size(1));
+    const int batches = layout.size > cached_entries ? rows / cached_rows : 0;
+    run(0, cached_rows, layout.row, batches, cached_rows * layout.row);
+    run(batches * layout.row * cached_rows, rows - batches * cached_rows, layout.row, 1, 0);
+  }
+
+  void multiply_columns(const T* matrix, const T* from, T* to) const {
+    const auto row = static_cast<int>(layout.row);
+    check(product()(handle_.get(), CUBLAS_OP_N, CUBLAS_OP_T, even_size(0), even_size(1), even_size(1), &one, from, row,
+                    layout.plane, matrix, pitch, 0, &zero, to, row, layout.plane, layout.cells[2]));
+  }
+
+  static constexpr T one = 1;
+  static constexpr T zero = 0;
   std::shared_ptr<cublasContext> handle_;
-  Layout layout_;
-  int axis_;
-  int pitch_;
-  const T* forward_;
-  const T* backward_;
 };
 
 }  // namespace

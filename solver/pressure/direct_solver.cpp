@@ -2,11 +2,26 @@
 
 #include <algorithm>
 
+#include "kernels/modes.hpp"
 #include "kernels/projection.hpp"
 #include "solver/runtime/record.hpp"
 
 namespace millrace {
 namespace {
+
+/// cuBLAS's tiles are far larger than a short axis, and one thread to a cell beats it there.
+template <class T>
+class ShortPass final : public DensePass<T> {
+ public:
+  static constexpr int longest = 12;
+
+  using DensePass<T>::DensePass;
+
+  void record(Program& program, Direction direction, T* from, T* to) const override {
+    for_each(program, this->name(direction), this->layout.cells,
+             MultiplyAlong<T>{this->layout, this->axis, this->matrix(direction), this->pitch, from, to});
+  }
+};
 
 /// Null if the axis has no fast transform on this device.
 template <class T>
@@ -24,6 +39,8 @@ std::unique_ptr<Pass<T>> make_dense_pass(Device& device, const Layout& layout, i
                                          [[maybe_unused]] bool tuned) {
 #if MILLRACE_CUDA
   if (device.traits().gpu) {
+    if (tuned && layout.cells[axis] <= ShortPass<T>::longest)
+      return std::make_unique<ShortPass<T>>(device, layout, axis, modes);
     auto small = tuned ? make_dense_rows_pass<T>(device, layout, modes) : nullptr;
     return small ? std::move(small) : make_cublas_pass<T>(device, layout, axis, modes);
   }

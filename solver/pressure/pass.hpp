@@ -60,4 +60,30 @@ const T* upload_as(Device& device, const std::vector<double>& values, std::ptrdi
   return device.upload(std::vector<T>(values.begin(), values.end()), origin);
 }
 
+/// What the products with an axis's eigenvectors share.
+template <class T>
+class DensePass : public Pass<T> {
+ public:
+  DensePass(Device& device, const Layout& field_layout, int dense_axis, const Modes& modes)
+      : layout(field_layout),
+        axis(dense_axis),
+        pitch(modes.pitch),
+        forward_(upload_as<T>(device, modes.forward)),
+        backward_(upload_as<T>(device, modes.backward)) {}
+
+  bool is_in_place() const override { return false; }
+
+ protected:
+  std::string name(Direction direction) const { return pass_name("dense", axis_names.at(axis), direction); }
+  const T* matrix(Direction direction) const { return direction == Direction::forward ? forward_ : backward_; }
+
+  Layout layout;
+  int axis;
+  int pitch;
+
+ private:
+  const T* forward_;
+  const T* backward_;
+};
+
 }  // namespace millrace

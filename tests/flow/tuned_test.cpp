@@ -58,6 +58,11 @@ TEST_CASE("Each length of transform matches the dense pass", "[gpu][tuned]") {
   if (n <= 512) check_family({{{n}, {n}, {3}}, false, false, false}, seeds, seeds);
 }
 
+TEST_CASE("A large dense pass leaves no divergence", "[gpu][tuned]") {
+  const Settings stretched{"parameters.N=263", "domain.x.stretch={tanh: 1}", "time={max_steps: 1}"};
+  CHECK(solve(make_case(vortex_yaml, stretched)).rows.back().max_divergence < 1e-10);
+}
+
 TEST_CASE("Long lines match the plain sweeps", "[gpu][tuned]") {
   check_family({{{64}, {64}, {128, 256}}, false, false, false}, 8, 8);
   check_family({{{32}, {8}, {1500}}}, 4, 0);
