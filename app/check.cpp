@@ -1,6 +1,8 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/console.hpp"
+#include "solver/bodies/report.hpp"
 #include "solver/flow/simulation.hpp"
 #include "solver/run/schedule.hpp"
 #include "solver/run/stability.hpp"
@@ -22,8 +24,39 @@ void print_grid(const Problem& problem) {
   }
 }
 
-void print_steps(const Case& setup, double initial_speed) {
-  const StepLimits limits = step_limits(setup);
+std::string describe(const Finding& finding, const char* unit, int dimensions) {
+  return finding.count == 0
+             ? "none"
+             : fmt::format("{}{}, the first at {}", finding.count, unit, to_text(finding.place, dimensions));
+}
+
+/// Returns the body's warnings.
+std::vector<std::string> print_body(const Case& setup, const Solid& solid, int body) {
+  const int dimensions = setup.problem.grid.dimensions();
+  const Body& description = setup.problem.bodies[body];
+  const BodyReport report = report_body(setup, solid, body);
+  const Mending& mending = solid.bodies[body].mending();
+  const auto line = [](const char* name, const std::string& text) { fmt::print("  {:<17} {}\n", name, text); };
+  fmt::print("body        {}{}\n", description.name,
+             description.invert ? " (inverted: the measures are those of the fluid inside)" : "");
+  line("bounds", to_text(report.bounds, dimensions));
+  line("volume", fmt::format("{:.4g}", report.volume));
+  line("frontal area", fmt::format("{:.4g} along {}", report.frontal_area, axis_names[report.flow_axis]));
+  line("blockage", description.invert ? "does not apply" : fmt::format("{:.3g}%", 100 * report.blockage));
+  line("cells across",
+       fmt::format("{:.1f}", fmt::join(report.cells_across.begin(), report.cells_across.begin() + dimensions, " x ")));
+  line("Reynolds number", report.velocity > 0 ? fmt::format("{:.4g}, from a velocity of {:.4g} and a length of {:.4g}",
+                                                            report.reynolds, report.velocity, report.length)
+                                              : "unknown: give reference.velocity");
+  line("open mesh edges", describe({mending.open_edges, mending.first_opening}, "", 3));
+  line("thin parts closed", describe(solid.findings[body].thin, " faces", dimensions));
+  line("thin parts lost", describe(report.lost, " cells", dimensions));
+  line("sealed pockets", describe(solid.findings[body].pockets, "", dimensions));
+  return body_warnings(solid, body, report);
+}
+
+void print_steps(const Case& setup, const Solid* solid, double initial_speed) {
+  const StepLimits limits = step_limits(setup, solid);
   const TimeSettings& time = setup.time;
   const double speed = std::max(initial_speed, limits.boundary_speed);
   const double advection = speed > 0 ? (time.dt > 0 ? stable_courant : time.cfl) / speed : never;
@@ -37,11 +70,11 @@ void print_steps(const Case& setup, double initial_speed) {
              std::isfinite(steps) && dt != never ? fmt::format(", about {:.0f} to the end", std::abs(steps)) : "");
 }
 
-void print_memory(const Case& setup) {
+void print_memory(const Case& setup, const std::shared_ptr<const Solid>& solid) {
   for (const bool gpu : {true, false}) {
     const auto device = open_dry_device(gpu);
     if (device->traits().gpu != gpu) continue;
-    const Simulation simulation(setup, *device, {});
+    const Simulation simulation(setup, solid, *device, {});
     const std::size_t bytes = device->allocated_bytes() + (gpu ? 0 : simulation.snapshot_bytes());
     fmt::print("memory      {} on {} ({} bytes, {} step){}\n", format_bytes(static_cast<double>(bytes)),
                gpu ? "a GPU" : "the CPU", bytes, simulation.recording().step_name,
@@ -63,14 +96,20 @@ void print_disk(const Case& setup) {
 
 int check_command(const std::string& file, const CaseOptions& options) {
   const Case setup = load_case(file, options.overrides);
-  const double speed = sample_initial_speed(setup.problem);
+  const double speed = sample_initial_speed(setup);
+  const std::shared_ptr<const Solid> solid = build_solid(setup, options.machine.threads);
+  std::vector<std::string> warnings{stability_warning(setup, solid.get(), speed)};
   fmt::print("case        {} is valid\n", setup.name);
   print_grid(setup.problem);
-  print_steps(setup, speed);
-  print_memory(setup);
+  for (int body = 0; body < std::ssize(setup.problem.bodies); ++body)
+    std::ranges::copy(print_body(setup, *solid, body), std::back_inserter(warnings));
+  print_steps(setup, solid.get(), speed);
+  print_memory(setup, solid);
   print_disk(setup);
-  if (const std::string warning = stability_warning(setup, speed); !warning.empty())
-    fmt::print(stderr, "{}\n", warning);
+  std::fflush(stdout);
+  for (const std::string& warning : warnings) {
+    if (!warning.empty()) fmt::print(stderr, "{}\n", warning);
+  }
   return exit_code::success;
 }
 

@@ -69,7 +69,8 @@ class CommandLine {
     app_.footer(
         "Exit codes: 0 done, 1 a check failed, 2 bad input, 3 diverged, 4 the machine failed, 5 stopped early.");
     add_case_command("run", "Start a case, resume it, or say that it is finished", run_command);
-    add_case_command("check", "Validate a case and print its grid, step limits, memory and disk", check_command);
+    add_case_command("check", "Validate a case and print its grid, bodies, step limits, memory and disk",
+                     check_command);
     add_verify();
     add_compare();
     add_sample();

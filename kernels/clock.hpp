@@ -30,6 +30,25 @@ MILLRACE_HD T advance(int stage, T value, T change, T& base) {
   return value + T(weight(0)) * change;
 }
 
+/// With bodies each stage starts from the one before: u + dt (weight R + zeta R_before), over this share of the step.
+MILLRACE_HD constexpr double span(int stage) { return reach(stage) - (stage == 0 ? 0 : reach(stage - 1)); }
+
+/// The next stage's zeta.
+MILLRACE_HD constexpr double carried_weight(int stage) {
+  return stage == stages - 1 ? 0 : span(stage + 1) - weight(stage + 1);
+}
+
+/// What the stage's R counts for in the whole step.
+MILLRACE_HD constexpr double final_weight(int stage) { return weight(stage) + carried_weight(stage); }
+
+/// advance() in that form. `carried` is dt zeta R_before, which stage 0 does not read.
+template <class T>
+MILLRACE_HD T advance_from_last(int stage, T value, T change, T& carried) {
+  const T result = value + T(weight(stage)) * change + (stage == 0 ? 0 : carried);
+  carried = T(carried_weight(stage)) * change;
+  return result;
+}
+
 /// Recovers u0 from stage 0's two results, which spares the fused steps a copy of it.
 template <class T>
 MILLRACE_HD T starting_value(T unprojected, T base) {

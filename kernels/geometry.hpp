@@ -51,6 +51,13 @@ struct Geometry {
     return layout.stride(c) * (index == 0 && axes[c].periodic ? layout.cells[c] - 1 : -1);
   }
 
+  template <int Dim>
+  MILLRACE_HD T cell_volume(Int3 at) const {
+    T product = 1;
+    for_axes<Dim>([&](int d) { product *= axes[d].cell_length[at[d]]; });
+    return product;
+  }
+
   /// Where component c of this cell sits.
   template <int Dim>
   MILLRACE_HD std::array<double, 3> position(int c, Int3 at) const {

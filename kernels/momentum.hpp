@@ -6,22 +6,26 @@
 
 namespace millrace {
 
-/// R_c = -sum_d d/dx_d (u_d u_c - nu du_c/dx_d), on the cell's high face along c.
+/// Four times u_d u_c - nu du_c/dx_d, on the low (-1) or high (0) side along d of the volume around component c.
 ///
 /// The carried velocity is a plain mean and the carrier a mean of mass fluxes, so that advection conserves kinetic
 /// energy on stretched grids too.
+template <class T, class Velocity, class Spacing>
+MILLRACE_HD T four_momentum_fluxes(int c, int d, int side, const Velocity& u, const Spacing& spacing, T viscosity) {
+  const Int3 at = along(d, side);
+  const T low = u(c, at);
+  const T high = u(c, at + along(d));
+  const T carrier = c == d ? low + high : spacing.twice_at_face(c, u(d, at), u(d, at + along(c)));
+  const T closeness = c == d ? spacing.inverse_width(d, side + 1) : spacing.inverse_gap(d, side);
+  return carrier * (low + high) - 4 * viscosity * closeness * (high - low);
+}
+
+/// R_c = -sum_d d/dx_d (u_d u_c - nu du_c/dx_d), on the cell's high face along c.
 template <int Dim, class T, class Velocity, class Spacing>
 MILLRACE_HD T momentum_tendency(int c, const Velocity& u, const Spacing& spacing, T viscosity) {
   T sum = 0;
   for_axes<Dim>([&](int d) {
-    const auto four_fluxes = [&](int side) {
-      const Int3 at = along(d, side);
-      const T low = u(c, at);
-      const T high = u(c, at + along(d));
-      const T carrier = c == d ? low + high : spacing.twice_at_face(c, u(d, at), u(d, at + along(c)));
-      const T closeness = c == d ? spacing.inverse_width(d, side + 1) : spacing.inverse_gap(d, side);
-      return carrier * (low + high) - 4 * viscosity * closeness * (high - low);
-    };
+    const auto four_fluxes = [&](int side) { return four_momentum_fluxes(c, d, side, u, spacing, viscosity); };
     sum += (four_fluxes(-1) - four_fluxes(0)) * (c == d ? spacing.inverse_gap(d) : spacing.inverse_width(d));
   });
   return T(0.25) * sum;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/clock.hpp"
+#include "kernels/openings.hpp"
 #include "kernels/projection.hpp"
 
 namespace millrace {
@@ -15,11 +16,28 @@ struct HistoryRow {
   double max_velocity;
   double max_divergence;
   double rate_of_change;
+
+  bool operator==(const HistoryRow&) const = default;
+};
+
+/// With bodies a row goes on with these numbers, which a checkpoint holds too.
+namespace body_record {
+constexpr int iterations = 0;   ///< the most of any stage in the last step
+constexpr int unconverged = 1;  ///< solves so far that ran out of iterations
+constexpr int loads = 2;        ///< from here on, each body's kinematic force and moment
+}  // namespace body_record
+
+struct BodyMeasures {
+  const Openings* openings;
+  const double* wall_gradient_squares;  ///< what the distances to the surface add
+  const double* record;
+  double* records;  ///< one for each row
+  int width;        ///< of a record
 };
 
 /// Volume means of |u|^2 / 2 and nu |grad u|^2, each term summed where it lives, so that the dissipation is exactly
-/// what the scheme's viscous term removes. Needs filled ghosts.
-template <class T, int Dim>
+/// what the scheme's viscous term removes. Needs filled ghosts. Bodies count as at rest.
+template <class T, int Dim, bool HasBodies>
 struct MeasureHistory {
   Geometry<T> geometry;
   Components<T> velocity;
@@ -27,6 +45,7 @@ struct MeasureHistory {
   double volume;
   Clock* clock;
   HistoryRow* rows;
+  BodyMeasures bodies;
 
   struct Value {
     double squares = 0;
@@ -60,21 +79,26 @@ struct MeasureHistory {
     T squares = 0;
     T gradient_squares = 0;
     T speed_squared = 0;
-    const auto add_face = [&](int c, Int3 face) { squares += u(c, face) * u(c, face) * weight(c, c, face); };
+    const auto openings = [&](Int3 shift) {
+      return HasBodies ? bodies.openings[geometry.layout(at + shift)] : Openings{0xff};
+    };
+    const auto add_face = [&](int c, Int3 face) {
+      if (openings(face).high(c)) squares += u(c, face) * u(c, face) * weight(c, c, face);
+    };
     const auto add_edge = [&](int c, int d, Int3 edge) {
-      if (d == c) return;
+      if (d == c || !(openings(edge).high(c) || openings(edge + along(d)).high(c))) return;
       const T shear = (u(c, edge + along(d)) - u(c, edge)) * spacing.inverse_gap(d, edge[d]);
       gradient_squares += shear * shear * weight(c, d, edge);
     };
     for_axes<Dim>([&](int c) {
       const T mean = T(0.5) * (u(c) + u(c, along(c, -1)));
       const T stretching = (u(c) - u(c, along(c, -1))) * spacing.inverse_width(c);
-      speed_squared += mean * mean;
-      gradient_squares += stretching * stretching * weight(-1, -1, {});
+      if (openings({}).is_fluid()) speed_squared += mean * mean;
+      if (openings({}).low(c) || openings({}).high(c)) gradient_squares += stretching * stretching * weight(-1, -1, {});
       add_face(c, {});
       for_axes<Dim>([&](int d) { add_edge(c, d, {}); });
     });
-    const T outflow = divergence<Dim, T>(u, spacing);
+    const T outflow = openings({}).is_active() ? divergence<Dim, T>(u, spacing) : 0;
     for_axes<Dim>([&](int c) {
       if (!touches_box(c)) return;
       const Int3 low = along(c, -1);
@@ -91,11 +115,13 @@ struct MeasureHistory {
   /// Stores the row, and lets the steps go on.
   MILLRACE_HD void finish(const Value& total) const {
     const ClockState& state = clock->state;
+    const double gradient_squares = total.gradient_squares + (HasBodies ? *bodies.wall_gradient_squares : 0);
+    for (int i = 0; i < bodies.width; ++i) bodies.records[clock->rows * bodies.width + i] = bodies.record[i];
     rows[clock->rows++] = {.step = state.step,
                            .time = state.time,
                            .dt = state.step == 0 ? clock->dt : state.last_dt,
                            .kinetic_energy = total.squares / (2 * volume),
-                           .dissipation = viscosity * total.gradient_squares / volume,
+                           .dissipation = viscosity * gradient_squares / volume,
                            .max_velocity = std::sqrt(total.speed_squared),
                            .max_divergence = total.divergence,
                            .rate_of_change = state.rate_of_change};

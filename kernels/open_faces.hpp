@@ -1,7 +1,7 @@
 // The normal velocity on inflow, outflow and pressure faces.
 #pragma once
 
-#include "kernels/faces.hpp"
+#include "kernels/forcing.hpp"
 #include "kernels/momentum.hpp"
 #include "kernels/projection.hpp"
 
@@ -25,14 +25,13 @@ struct SetOpenFaces {
   Components<T> velocity, target, base, prescribed;
   std::array<T, face_count> pressure;  ///< kinematic, on each pressure face
   T viscosity;
+  Acceleration<T> acceleration;
+  const T* held_pressure;  ///< of the stage before, in a step with bodies; else null
   const Clock* clock;
   int stage;
   double* net_outflow;
 
-  struct Value {
-    double flux = 0;
-    MILLRACE_HD void merge(const Value& other) { flux += other.flux; }
-  };
+  using Value = Sum;
 
   MILLRACE_HD Value operator()(Int3 number) const {
     const FacePoint point = shell.point(number[0]);
@@ -50,7 +49,7 @@ struct SetOpenFaces {
     return {flux};
   }
 
-  MILLRACE_HD void finish(const Value& total) const { *net_outflow = total.flux; }
+  MILLRACE_HD void finish(const Value& total) const { *net_outflow = total.value; }
 
   MILLRACE_HD T normal_velocity(int c, const FacePoint& point, int number) const {
     const Offset here = geometry.layout(point.on_box());
@@ -58,7 +57,11 @@ struct SetOpenFaces {
     if (stage == initial) return target[c][here];
     const T rate = face_tendency(c, point);
     if (stage == tendency) return rate;
-    return wray::advance(stage, velocity[c][here], T(clock->dt) * rate, base[c][here]);
+    const T dt = T(clock->dt);
+    if (held_pressure == nullptr) return wray::advance(stage, velocity[c][here], dt * rate, base[c][here]);
+    return corrected(wray::advance_from_last(stage, velocity[c][here], dt * rate, base[c][here]),
+                     T(wray::span(stage)) * dt * geometry.axes[c].gain[point.on_box()[c]], held_pressure[here],
+                     held_pressure[here + geometry.layout.stride(c)]);
   }
 
   MILLRACE_HD T face_tendency(int c, const FacePoint& point) const {
@@ -70,7 +73,7 @@ struct SetOpenFaces {
     }
     // A pressure face is accelerated as its neighbour is, and pushed inwards by the given pressure.
     const T push = 2 * inverse_width * pressure[point.face];
-    return momentum_tendency<Dim>(c, u, LocalSpacing<T>{geometry, inside}, viscosity) +
+    return momentum_tendency<Dim>(c, u, LocalSpacing<T>{geometry, inside}, viscosity) + acceleration(c, u.here) +
            (is_high(point.face) ? -push : push);
   }
 };
@@ -100,14 +103,16 @@ struct CorrectLowFaces {
   Geometry<T> geometry;
   Components<T> predicted, velocity;
   const T* pressure;
+  const Openings* openings;  ///< null without bodies
 
   MILLRACE_HD void operator()(Int3 number) const {
     const FacePoint point = shell.point(number[0]);
     if (is_high(point.face) || !is_open(shell.kinds[point.face]) || shell.on_rim(point)) return;
     const int c = point.axis();
     const Offset here = geometry.layout(point.at);
-    velocity[c][here] = corrected(predicted[c][here], geometry.axes[c].gain[-1], pressure[here],
-                                  pressure[here + geometry.layout.stride(c)]);
+    const Offset inside = here + geometry.layout.stride(c);
+    const T gain = openings == nullptr || openings[inside].low(c) ? geometry.axes[c].gain[-1] : 0;
+    velocity[c][here] = corrected(predicted[c][here], gain, pressure[here], pressure[inside]);
   }
 };
 

@@ -54,6 +54,13 @@ MILLRACE_HD constexpr T divide_up(T count, T size) {
   return (count + size - 1) / size;
 }
 
+/// The Value of a reduction that is one sum.
+struct Sum {
+  double value = 0;
+
+  MILLRACE_HD void merge(const Sum& other) { value += other.value; }
+};
+
 /// A magnitude as the bits of a float. These order as the magnitudes do, with NaN above infinity, so an integer
 /// maximum finds the peak in any order, can be atomic, and cannot lose a NaN.
 using Peak = std::uint32_t;

@@ -24,7 +24,25 @@ MILLRACE_HD T corrected(T predicted, T gain, T pressure, T next_pressure) {
 #endif
 }
 
-/// Needs no ghosts: on a periodic axis, the first cell's low face is the last cell's high one.
+/// The velocity on a cell's own faces. Needs no ghosts: on a periodic axis, the first cell's low face is the last
+/// cell's high one.
+template <class T>
+struct FaceVelocity {
+  const Components<T>& velocity;
+  const Geometry<T>& geometry;
+  Int3 at;
+
+  MILLRACE_HD T operator()(int c, Int3 shift = {}) const {
+    const Offset here = geometry.layout(at);
+    if (shift[c] == 0) return velocity[c][here];
+    if (c > 0) return velocity[c][here + geometry.to_low_face(c, at[c])];
+    // Loading both candidates keeps a CPU's row free of gathers.
+    const T before = velocity[0][here - 1];
+    const T before_first = velocity[0][geometry.layout({0, at[1], at[2]}) + geometry.to_low_face(0, 0)];
+    return at[0] == 0 ? before_first : before;
+  }
+};
+
 template <class T, int Dim>
 struct Divergence {
   Geometry<T> geometry;
@@ -32,16 +50,8 @@ struct Divergence {
   T* result;
 
   MILLRACE_HD void operator()(Int3 at) const {
-    const Offset here = geometry.layout(at);
-    const auto u = [&](int c, Int3 shift = {}) {
-      if (shift[c] == 0) return velocity[c][here];
-      if (c > 0) return velocity[c][here + geometry.to_low_face(c, at[c])];
-      // Loading both candidates keeps a CPU's row free of gathers.
-      const T before = velocity[0][here - 1];
-      const T before_first = velocity[0][geometry.layout({0, at[1], at[2]}) + geometry.to_low_face(0, 0)];
-      return at[0] == 0 ? before_first : before;
-    };
-    result[here] = divergence<Dim, T>(u, LocalSpacing<T>{geometry, at});
+    result[geometry.layout(at)] =
+        divergence<Dim, T>(FaceVelocity<T>{velocity, geometry, at}, LocalSpacing<T>{geometry, at});
   }
 };
 

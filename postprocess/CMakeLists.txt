@@ -1,4 +1,4 @@
 millrace_part(millrace_postprocess
-  SOURCES checks.cpp compare.cpp sample.cpp series.cpp
+  SOURCES checks.cpp compare.cpp sample.cpp wall_pressure.cpp
   USES millrace_io
-  PRIVATE fmt::fmt)
+  PRIVATE Eigen3::Eigen fmt::fmt)

@@ -7,9 +7,9 @@
 
 #include "postprocess/compare.hpp"
 #include "postprocess/sample.hpp"
-#include "postprocess/series.hpp"
 #include "solver/case/spelling.hpp"
 #include "solver/error.hpp"
+#include "solver/io/series.hpp"
 
 namespace millrace {
 namespace {

@@ -28,12 +28,26 @@ std::string grid_mismatch(const Grid& grid, const Grid& reference) {
   return "";
 }
 
-Field comparable_field(const FrameFile& frame, const std::string& name, const Grid& grid) {
+/// The cells that either file marks as solid.
+std::vector<bool> solid_cells(const FrameFile& frame, const FrameFile& reference) {
+  std::vector<bool> solid = frame.solid_cells();
+  const std::vector<bool> others = reference.solid_cells();
+  for (std::size_t i = 0; i < solid.size(); ++i) solid[i] = solid[i] || others[i];
+  return solid;
+}
+
+Field comparable_field(const FrameFile& frame, const std::string& name, const Grid& grid,
+                       const std::vector<bool>& skipped) {
   Field field = frame.field(name);
   if (name != "pressure") return field;
   long double sum = 0;
-  for_each_index(grid.cells(), [&](Int3 at) { sum += field(at) * grid.cell_volume(at); });
-  const auto mean = static_cast<double>(sum / grid.volume());
+  long double volume = 0;
+  for_each_index(grid.cells(), [&](Int3 at) {
+    if (skipped[grid.number(at)]) return;
+    sum += field(at) * grid.cell_volume(at);
+    volume += grid.cell_volume(at);
+  });
+  const auto mean = static_cast<double>(sum / volume);
   if (!std::isfinite(mean)) return field;  // so that the bad cell is the one reported
   for (double& value : field.values) value -= mean;
   return field;
@@ -42,12 +56,14 @@ Field comparable_field(const FrameFile& frame, const std::string& name, const Gr
 FieldDifference compare_field(const FrameFile& frame, const FrameFile& reference, const std::string& name) {
   FieldDifference result{.name = name, .missing = !frame.has_field(name)};
   if (result.missing) return result;
-  const Field a = comparable_field(frame, name, reference.grid());
-  const Field b = comparable_field(reference, name, reference.grid());
+  const std::vector<bool> skipped =
+      name == "solid" ? std::vector<bool>(reference.grid().cell_count()) : solid_cells(frame, reference);
+  const Field a = comparable_field(frame, name, reference.grid(), skipped);
+  const Field b = comparable_field(reference, name, reference.grid(), skipped);
   if (a.components != b.components) throw InputError(fmt::format("'{}' is a vector in only one of the files", name));
   double squares = 0;
   for_each_index(b.extent, [&](Int3 at) {
-    for (int c = 0; c < b.components; ++c) {
+    for (int c = 0; c < b.components && !skipped[reference.grid().number(at)]; ++c) {
       const double difference = std::abs(a(at, c) - b(at, c));
       squares += difference * difference * reference.grid().cell_volume(at);
       result.scale = std::max(result.scale, std::abs(b(at, c)));

@@ -31,7 +31,7 @@ struct Comparison {
   bool passed() const;
 };
 
-/// Compares the named fields, or all of the reference's. Pressures lose their means first.
+/// Compares the named fields, or all of the reference's. Solid cells are skipped, and pressures lose their means.
 Comparison compare_frames(const FrameFile& frame, const FrameFile& reference, Tolerance tolerance,
                           const std::vector<std::string>& names = {});
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "postprocess/wall_pressure.hpp"
 #include "solver/error.hpp"
 
 namespace millrace {
@@ -22,8 +23,7 @@ std::pair<int, double> bracket(const Axis& axis, double coordinate, const char* 
         fmt::format("{} = {} is outside the box, which spans [{}, {}]", name, coordinate, axis.low(), axis.high()));
   }
   coordinate = std::clamp(coordinate, axis.low(), axis.high());
-  const auto above = static_cast<int>(std::ranges::upper_bound(axis.faces(), coordinate) - axis.faces().begin());
-  const int cell = std::min(above, axis.cells()) - 1;
+  const int cell = axis.cell_at(coordinate);
   const int node = coordinate < axis.centre(cell) ? cell - 1 : cell;
   const double low = node_position(axis, node);
   return {node, (coordinate - low) / (node_position(axis, node + 1) - low)};
@@ -31,14 +31,16 @@ std::pair<int, double> bracket(const Axis& axis, double coordinate, const char* 
 
 }  // namespace
 
-Sampler::Sampler(const FrameFile& frame) : grid_(frame.grid()) {
+Sampler::Sampler(const FrameFile& frame) : grid_(frame.grid()), solid_(frame.solid_cells()) {
   std::vector<std::string> names = frame.field_names();
+  std::erase(names, "solid");
   for (const char* leading : {"pressure", "velocity"}) {
     std::stable_partition(names.begin(), names.end(), [&](const std::string& name) { return name == leading; });
   }
   for (const std::string& name : names) {
     Source& source = sources_.emplace_back();
     source.cells = frame.field(name);
+    source.is_pressure = name == "pressure";
     for (int face = 0; face < 2 * grid_.dimensions(); ++face) {
       Field values = frame.face_values(name, face);
       if (values.components == source.cells.components) source.faces[face] = std::move(values);
@@ -86,14 +88,28 @@ std::vector<double> Sampler::operator()(const Point& point) const {
     std::tie(low[d], upper_weight[d]) = bracket(grid_.axes[d], point[d], axis_names[d]);
   }
   std::vector<double> values(columns_.size());
+  bool meets_solid = false;
   for_each_index({2, 2, grid_.dimensions() - 1}, [&](Int3 corner) {
     double weight = 1;
     for (int d = 0; d < 3; ++d) weight *= corner[d] == 1 ? upper_weight[d] : 1 - upper_weight[d];
+    Int3 cell = low + corner;
+    for (int d = 0; d < grid_.dimensions(); ++d) {
+      // A node on the box is extrapolated from the two cells beside it.
+      const int last = grid_.cells()[d] - 1;
+      if (cell[d] < 0 || cell[d] > last) cell[d] = std::clamp(cell[d] < 0 ? 1 : last - 1, 0, last);
+    }
+    meets_solid |= weight > 0 && solid_[grid_.number(cell)];
     auto value = values.begin();
     for (const Source& source : sources_) {
       for (int c = 0; c < source.components; ++c) *value++ += weight * node_value(source, c, low + corner);
     }
   });
+  auto value = values.begin();
+  for (const Source& source : sources_) {
+    if (source.is_pressure && (meets_solid || solid_[grid_.number(grid_.cell_at(point))]))
+      *value = fit_wall_pressure(grid_, solid_, source.cells, point);
+    value += source.components;
+  }
   return values;
 }
 

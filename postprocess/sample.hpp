@@ -7,16 +7,14 @@
 
 namespace millrace {
 
-using Point = std::array<double, 3>;
-
 class Sampler {
  public:
   explicit Sampler(const FrameFile& frame);
 
-  /// u, v, w and p as far as the frame has them, then its other fields.
+  /// u, v, w and p as far as the frame has them, then its other fields but `solid`.
   const std::vector<std::string>& columns() const { return columns_; }
 
-  /// One value for each column. Throws InputError if the point is outside the box.
+  /// One value for each column; p is NaN inside a body. Throws InputError if the point is outside the box.
   std::vector<double> operator()(const Point& point) const;
 
  private:
@@ -24,12 +22,14 @@ class Sampler {
     Field cells;
     std::array<Field, face_count> faces;
     int components = 1;  ///< that are reported
+    bool is_pressure = false;
   };
 
   /// Index -1 or n along an axis stands for the face of the box.
   double node_value(const Source& source, int component, Int3 at) const;
 
   Grid grid_;
+  std::vector<bool> solid_;
   std::vector<Source> sources_;
   std::vector<std::string> columns_;
 };

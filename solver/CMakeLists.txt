@@ -1,10 +1,21 @@
-millrace_part(millrace_grid SOURCES grid/axis.cpp)
+millrace_part(millrace_grid SOURCES grid/axis.cpp grid/point.cpp PRIVATE fmt::fmt)
 
 millrace_part(millrace_case
-  SOURCES case/boundary_survey.cpp case/entry.cpp case/expression.cpp case/read_boundaries.cpp case/read_case.cpp
-          case/read_domain.cpp case/read_output.cpp case/spelling.cpp case/tree.cpp
+  SOURCES case/columns.cpp case/entry.cpp case/expression.cpp case/read_bodies.cpp case/read_boundaries.cpp
+          case/read_case.cpp case/read_domain.cpp case/read_output.cpp case/spelling.cpp case/survey.cpp case/tree.cpp
   USES millrace_grid
   PRIVATE fmt::fmt yaml-cpp::yaml-cpp)
+
+millrace_part(millrace_bodies
+  SOURCES bodies/cut.cpp bodies/implicit_shape.cpp bodies/mesh.cpp bodies/mesh_shape.cpp bodies/placed_body.cpp
+          bodies/read_mesh.cpp bodies/regions.cpp bodies/report.cpp bodies/shape.cpp bodies/solid.cpp
+          bodies/vtk_mesh.cpp
+  USES millrace_case
+  PRIVATE fmt::fmt)
+set_source_files_properties(bodies/vtk_mesh.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
+if(MILLRACE_HAS_VTK)
+  target_link_libraries(millrace_bodies PRIVATE VTK::IOGeometry VTK::IOPLY)
+endif()
 
 millrace_part(millrace_runtime
   SOURCES runtime/cpu_device.cpp runtime/dot.cpp runtime/host_player.cpp
@@ -12,27 +23,27 @@ millrace_part(millrace_runtime
   PRIVATE fmt::fmt)
 
 millrace_part(millrace_pressure
-  SOURCES pressure/axis_operator.cpp pressure/eigen_pass.cpp pressure/fftw_pass.cpp
-  PORTABLE pressure/direct_solver.cpp pressure/line_solver.cpp
+  SOURCES pressure/axis_operator.cpp pressure/coarsening.cpp pressure/eigen_pass.cpp pressure/fftw_pass.cpp
+  PORTABLE pressure/direct_solver.cpp pressure/iterative_solver.cpp pressure/line_solver.cpp pressure/multigrid.cpp
   CUDA pressure/cublas_pass.cpp pressure/dense_rows_pass.cu pressure/gpu_transform_double.cu
        pressure/gpu_transform_single.cu
   USES millrace_grid millrace_runtime
   PRIVATE Eigen3::Eigen FFTW::FFTW)
 # Threads share the products out themselves. GCC misjudges the vector intrinsics that Eigen inlines.
-set_source_files_properties(pressure/axis_operator.cpp pressure/eigen_pass.cpp PROPERTIES
+set_source_files_properties(pressure/axis_operator.cpp pressure/coarsening.cpp pressure/eigen_pass.cpp PROPERTIES
   COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-array-bounds>")
 
 millrace_part(millrace_flow
-  SOURCES flow/axis_order.cpp flow/simulation.cpp flow/tables.cpp
-  PORTABLE flow/boundaries.cpp flow/flow.cpp flow/recording.cpp
+  SOURCES flow/axis_order.cpp flow/body_tables.cpp flow/simulation.cpp flow/tables.cpp
+  PORTABLE flow/body_step.cpp flow/boundaries.cpp flow/flow.cpp flow/recording.cpp flow/walls.cpp
   CUDA flow/march_step.cu flow/strip_step.cu
-  USES millrace_case millrace_pressure)
+  USES millrace_bodies millrace_pressure)
 
 millrace_part(millrace_io
-  SOURCES io/derived.cpp io/files.cpp io/frame.cpp io/hdf5.cpp io/run_folder.cpp io/snapshot_file.cpp io/table.cpp
-          io/writer_thread.cpp io/xdmf.cpp
-  USES millrace_case Threads::Threads
+  SOURCES io/derived.cpp io/files.cpp io/frame.cpp io/hdf5.cpp io/run_folder.cpp io/series.cpp io/snapshot_file.cpp
+          io/surface_file.cpp io/table.cpp io/writer_thread.cpp io/xdmf.cpp
+  USES millrace_bodies Threads::Threads
   PRIVATE fmt::fmt HDF5::HDF5)
 
 millrace_part(millrace_run

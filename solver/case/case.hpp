@@ -7,7 +7,7 @@
 #include <variant>
 
 #include "kernels/faces.hpp"
-#include "solver/case/expression.hpp"
+#include "solver/case/body.hpp"
 #include "solver/grid/grid.hpp"
 
 namespace millrace {
@@ -15,16 +15,12 @@ namespace millrace {
 constexpr double never = std::numeric_limits<double>::infinity();
 constexpr std::int64_t no_step = std::numeric_limits<std::int64_t>::max();
 
-using VectorExpression = std::array<Expression, 3>;
-
 struct Face {
   FaceKind kind = FaceKind::periodic;
   VectorExpression velocity;  ///< of a wall or an inflow
   double pressure = 0;        ///< kinematic
 
-  bool depends_on_time() const {
-    return velocity[0].depends_on_time() || velocity[1].depends_on_time() || velocity[2].depends_on_time();
-  }
+  bool depends_on_time() const { return millrace::depends_on_time(velocity); }
   bool operator==(const Face&) const = default;
 };
 
@@ -35,6 +31,8 @@ struct Problem {
   double density = 1;
   std::array<Face, face_count> faces;
   VectorExpression initial_velocity;
+  VectorExpression acceleration;
+  std::vector<Body> bodies;
 
   bool is_periodic(int axis) const { return faces[face_of(axis, false)].kind == FaceKind::periodic; }
 
@@ -69,6 +67,17 @@ enum class Precision : std::uint8_t { double_precision, single_precision };
 
 /// How much of the step may be replaced by tuned code.
 enum class Path : std::uint8_t { automatic, unfused, general };
+
+enum class Preconditioner : std::uint8_t { automatic, direct, multigrid };
+constexpr std::array<const char*, 3> preconditioner_names{"auto", "direct", "multigrid"};
+
+/// Of the pressure solve among bodies.
+struct IterationSettings {
+  double tolerance = 0;
+  int fixed_count = 0;  ///< 0: until the tolerance is met
+  int most = 0;
+  Preconditioner preconditioner = Preconditioner::automatic;
+};
 
 enum class Quantity : std::uint8_t { velocity, pressure, vorticity, q_criterion };
 constexpr std::array<const char*, 4> quantity_names{"velocity", "pressure", "vorticity", "q_criterion"};
@@ -118,9 +127,7 @@ struct Check {
   double rtol = 0;
 };
 
-constexpr std::array<const char*, 9> history_columns{"step",           "time",           "dt",
-                                                     "kinetic_energy", "dissipation",    "max_velocity",
-                                                     "max_divergence", "rate_of_change", "pressure_iterations"};
+std::vector<std::string> history_columns(const Problem& problem);
 
 struct Case {
   std::string name;
@@ -128,6 +135,7 @@ struct Case {
   TimeSettings time;
   Precision precision = Precision::double_precision;
   Path path = Path::automatic;
+  IterationSettings iteration;
   OutputSettings output;
   std::vector<Check> checks;
   std::string yaml;  ///< as run: overrides applied and defaults filled in

@@ -117,7 +117,8 @@ void Entry::set_text(std::string text) const {
 }
 
 int Entry::choice(const std::vector<std::string>& choices) const {
-  const auto found = std::ranges::find(choices, lower_case(text()));
+  auto found = std::ranges::find(choices, text());
+  if (found == choices.end()) found = std::ranges::find(choices, lower_case(text()));
   if (found == choices.end()) fail(fmt::format("unknown value '{}'; {}", text(), suggest(text(), choices)));
   return static_cast<int>(found - choices.begin());
 }

@@ -34,6 +34,20 @@ class Expression {
   std::vector<Instruction> code_;
 };
 
+using VectorExpression = std::array<Expression, 3>;
+
+inline bool depends_on_time(const VectorExpression& vector) {
+  return vector[0].depends_on_time() || vector[1].depends_on_time() || vector[2].depends_on_time();
+}
+
+inline bool is_constant(const VectorExpression& vector) {
+  return vector[0].is_constant() && vector[1].is_constant() && vector[2].is_constant();
+}
+
+inline bool is_zero(const VectorExpression& vector) {
+  return vector[0].is_zero() && vector[1].is_zero() && vector[2].is_zero();
+}
+
 using Parameters = std::map<std::string, double, std::less<>>;
 
 constexpr std::size_t longest_expression = 10000;

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "solver/case/boundary_survey.hpp"
 #include "solver/case/sections.hpp"
+#include "solver/case/survey.hpp"
 
 namespace millrace {
 namespace {
@@ -73,11 +73,10 @@ bool read_boundaries(const Entry& boundaries, int dimensions, Problem& problem) 
   return complete;
 }
 
-void check_boundary_values(const Entry& boundaries, const Problem& problem, double end) {
-  constexpr double tolerated_imbalance = 0.01;
+void check_boundary_values(const Entry& boundaries, const Problem& problem, double end, bool has_bodies) {
   const BoundarySurvey survey = survey_boundaries(problem, end);
   if (!survey.not_finite.empty()) boundaries.fail(survey.not_finite);
-  if (problem.has_face(FaceKind::outflow) || problem.has_face(FaceKind::pressure)) return;
+  if (has_bodies || problem.has_face(FaceKind::outflow) || problem.has_face(FaceKind::pressure)) return;
   if (survey.imbalance >= tolerated_imbalance) {
     boundaries.fail(
         fmt::format("the inflow has no way out: at t = {:g} the net flux is {:.3g}% of the gross; "

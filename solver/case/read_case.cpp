@@ -14,20 +14,6 @@ namespace {
 
 constexpr std::size_t largest_case_file = 1 << 20;
 
-void check_name(const Entry& entry) {
-  const std::string& name = entry.key();
-  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  const auto is_allowed = [&](char c) { return is_letter(c) || (c >= '0' && c <= '9') || c == '_'; };
-  if (name.empty() || !is_letter(name[0]) || !std::ranges::all_of(name, is_allowed)) {
-    entry.fail("a name is a letter followed by letters, digits and underscores");
-  }
-  const auto among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
-  if (is_expression_word(name) || among(component_names) || among(face_names) || among(quantity_names) ||
-      among(std::array{"p", "forcing", "solid", "speed"})) {
-    entry.fail("this name is reserved");
-  }
-}
-
 void read_parameters(const Entry& parameters, Parameters& values) {
   for (const Entry& parameter : parameters.members()) {
     double value = 1;  // stands in for a bad one, so that its uses raise no further errors
@@ -78,13 +64,36 @@ TimeSettings read_time(const Entry& time) {
   return settings;
 }
 
-void read_solver(const Entry& solver, Case& result) {
-  solver.allow({"precision", "path"});
-  solver.attempt([&] { result.precision = read_precision(solver.get("precision", "double")); });
-  result.path = static_cast<Path>(solver.get("path", "auto").choice({"auto", "unfused", "general"}));
+void read_iteration(const Entry& solver, Case& result) {
+  constexpr int most_iterations = 1000000;
+  IterationSettings& iteration = result.iteration;
+  const char* tolerance = result.precision == Precision::single_precision ? "1e-5" : "1e-6";
+  iteration.preconditioner =
+      static_cast<Preconditioner>(solver.get("preconditioner", "auto").choice(to_strings(preconditioner_names)));
+  if (solver.has("iterations")) {
+    solver.one_of({"iterations", "max_iterations"});
+    iteration.fixed_count = iteration.most =
+        static_cast<int>(solver[solver.one_of({"iterations", "tolerance"})].whole(1, most_iterations));
+    iteration.tolerance = parse_expression(tolerance, {})();  // for the initial state
+  } else {
+    iteration.tolerance = solver.get("tolerance", tolerance).positive();
+    iteration.most = static_cast<int>(solver.get("max_iterations", "200").whole(1, most_iterations));
+  }
 }
 
-void read_problem(const Entry& root, Case& result) {
+void read_solver(const Entry& solver, Case& result) {
+  const std::vector<std::string> iteration_keys{"tolerance", "iterations", "max_iterations", "preconditioner"};
+  std::vector<std::string> keys{"precision", "path"};
+  keys.insert(keys.end(), iteration_keys.begin(), iteration_keys.end());
+  solver.allow(keys);
+  solver.attempt([&] { result.precision = read_precision(solver.get("precision", "double")); });
+  solver.attempt(
+      [&] { result.path = static_cast<Path>(solver.get("path", "auto").choice({"auto", "unfused", "general"})); });
+  const bool given = std::ranges::any_of(iteration_keys, [&](const std::string& key) { return solver.has(key); });
+  if (given || !result.problem.bodies.empty()) read_iteration(solver, result);
+}
+
+void read_problem(const Entry& root, const std::filesystem::path& folder, const Parameters& parameters, Case& result) {
   Problem& problem = result.problem;
   int dimensions = 0;
   root.attempt([&] {
@@ -103,17 +112,37 @@ void read_problem(const Entry& root, Case& result) {
     if (count > most_cells || (dimensions == 3 && count / std::ranges::min(cells) > most_cells_per_face)) {
       root["domain"].fail(fmt::format("a grid of {} cells is too large", problem.grid.shape()));
     }
-    check_boundary_values(root["boundaries"], problem, result.time.end);
+    check_boundary_values(root["boundaries"], problem, result.time.end,
+                          root.has("bodies") && !root["bodies"].members().empty());
   });
   root.attempt([&] {
     const Entry initial = root.get("initial", "{}");
     initial.allow({"velocity"});
-    problem.initial_velocity =
-        read_vector(initial.get("velocity", dimensions == 3 ? "[0, 0, 0]" : "[0, 0]"), dimensions);
+    problem.initial_velocity = read_vector(initial.get("velocity", zero_vector(dimensions)), dimensions);
   });
+  root.if_given("forcing", [&](const Entry& forcing) {
+    forcing.allow({"acceleration"});
+    if (forcing.has("acceleration")) problem.acceleration = read_vector(forcing["acceleration"], dimensions);
+  });
+  root.if_given("bodies",
+                [&](const Entry& bodies) { problem.bodies = read_bodies(bodies, dimensions, folder, parameters); });
 }
 
 }  // namespace
+
+void check_name(const Entry& entry) {
+  const std::string& name = entry.key();
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const auto is_allowed = [&](char c) { return is_letter(c) || (c >= '0' && c <= '9') || c == '_'; };
+  if (name.empty() || !is_letter(name[0]) || !std::ranges::all_of(name, is_allowed)) {
+    entry.fail("a name is a letter followed by letters, digits and underscores");
+  }
+  const auto among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
+  if (is_expression_word(name) || among(component_names) || among(face_names) || among(quantity_names) ||
+      among(std::array{"p", "forcing", "solid", "speed"})) {
+    entry.fail("this name is reserved");
+  }
+}
 
 Case parse_case(const std::string& text, const std::filesystem::path& file, const Overrides& overrides) {
   Tree tree = parse_yaml(text, file.string());
@@ -121,17 +150,19 @@ Case parse_case(const std::string& text, const std::filesystem::path& file, cons
 
   Reading reading;
   const Entry root(reading, tree);
-  root.allow({"name", "description", "parameters", "domain", "fluid", "boundaries", "initial", "time", "solver",
-              "output", "checks"});
+  root.allow({"name", "description", "parameters", "domain", "fluid", "boundaries", "initial", "forcing", "bodies",
+              "time", "solver", "output", "checks"});
   Case result;
   root.attempt([&] { result.name = read_name(root, file); });
   root.if_given("description", [](const Entry& entry) { entry.text(); });
   root.if_given("parameters", [&](const Entry& entry) { read_parameters(entry, reading.parameters); });
   root.attempt([&] { result.time = read_time(root["time"]); });
-  read_problem(root, result);
+  read_problem(root, file.parent_path(), reading.parameters, result);
   root.attempt([&] { read_solver(root.get("solver", "{}"), result); });
   root.attempt([&] { result.output = read_output(root.get("output", "{}"), result.name, overrides); });
-  root.if_given("checks", [&](const Entry& entry) { result.checks = read_checks(entry, file.parent_path()); });
+  root.if_given("checks", [&](const Entry& entry) {
+    result.checks = read_checks(entry, file.parent_path(), history_columns(result.problem));
+  });
   if (!reading.problems.empty()) throw InputError(fmt::format("{}", fmt::join(reading.problems, "\n")));
   result.yaml = to_yaml(tree);
   return result;
@@ -162,6 +193,11 @@ std::vector<std::string> conflicting_keys(const Case& a, const Case& b) {
   if (first.density != second.density) keys.emplace_back("fluid.density");
   for (int face = 0; face < face_count; ++face) {
     if (first.faces[face] != second.faces[face]) keys.push_back(fmt::format("boundaries.{}", face_names[face]));
+  }
+  if (first.acceleration != second.acceleration) keys.emplace_back("forcing.acceleration");
+  if (first.bodies.size() != second.bodies.size()) keys.emplace_back("bodies");
+  for (std::size_t i = 0; first.bodies.size() == second.bodies.size() && i < first.bodies.size(); ++i) {
+    if (first.bodies[i] != second.bodies[i]) keys.push_back("bodies." + first.bodies[i].name);
   }
   if (a.precision != b.precision) keys.emplace_back("solver.precision");
   return keys;

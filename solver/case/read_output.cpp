@@ -34,15 +34,7 @@ CheckpointSettings read_checkpoints(const Entry& entry) {
   return checkpoints;
 }
 
-/// The case as run names the file in full, since it is stored in another folder.
-std::filesystem::path read_input_path(const Entry& entry, const std::filesystem::path& folder) {
-  if (entry.text().empty()) entry.fail("the path is empty");
-  std::filesystem::path path = std::filesystem::absolute(folder / entry.text());
-  entry.set_text(path.string());
-  return path;
-}
-
-Check read_check(const Entry& entry, const std::filesystem::path& folder) {
+Check read_check(const Entry& entry, const std::filesystem::path& folder, const std::vector<std::string>& columns) {
   if (entry.has("fields") || entry.has("sample")) {
     entry.allow({"fields", "sample", "history", "atol", "rtol"});
   } else {
@@ -56,7 +48,7 @@ Check read_check(const Entry& entry, const std::filesystem::path& folder) {
     check.what = SampleCheck{read_input_path(entry[kind], folder)};
   } else {
     check.what =
-        HistoryCheck{.column = history_columns.at(entry[kind].choice(to_strings(history_columns))),
+        HistoryCheck{.column = columns[entry[kind].choice(columns)],
                      .reduce = static_cast<Reduce>(entry.get("reduce", "last").choice(to_strings(reduce_names))),
                      .from = entry.has("from") ? entry["from"].number() : -never,
                      .value = entry["value"].number()};
@@ -67,6 +59,13 @@ Check read_check(const Entry& entry, const std::filesystem::path& folder) {
 }
 
 }  // namespace
+
+std::filesystem::path read_input_path(const Entry& entry, const std::filesystem::path& folder) {
+  if (entry.text().empty()) entry.fail("the path is empty");
+  std::filesystem::path path = std::filesystem::absolute(folder / entry.text());
+  entry.set_text(path.string());
+  return path;
+}
 
 OutputSettings read_output(const Entry& output, const std::string& name, const Overrides& overrides) {
   output.allow({"directory", "history", "fields", "checkpoints"});
@@ -92,9 +91,10 @@ OutputSettings read_output(const Entry& output, const std::string& name, const O
   return settings;
 }
 
-std::vector<Check> read_checks(const Entry& checks, const std::filesystem::path& folder) {
+std::vector<Check> read_checks(const Entry& checks, const std::filesystem::path& folder,
+                               const std::vector<std::string>& columns) {
   std::vector<Check> result;
-  for (const Entry& item : checks.items()) checks.attempt([&] { result.push_back(read_check(item, folder)); });
+  for (const Entry& item : checks.items()) checks.attempt([&] { result.push_back(read_check(item, folder, columns)); });
   return result;
 }
 

@@ -6,6 +6,9 @@
 
 namespace millrace {
 
+/// Fails if the entry's key may not name a parameter or a body.
+void check_name(const Entry& entry);
+
 /// Leaves the grid short of axes if some had mistakes.
 Grid read_domain(const Entry& domain);
 
@@ -14,12 +17,22 @@ VectorExpression read_vector(const Entry& entry, int dimensions);
 /// Needs the problem's density. Returns whether every face was read.
 bool read_boundaries(const Entry& boundaries, int dimensions, Problem& problem);
 
-/// Fails on boundary values that are not finite, or that force fluid into a box with no way out.
-void check_boundary_values(const Entry& boundaries, const Problem& problem, double end);
+/// Fails on boundary values that are not finite, or that force fluid into a box with no way out. Bodies may
+/// cover a part of a face, so with them the way out is judged later, region by region.
+void check_boundary_values(const Entry& boundaries, const Problem& problem, double end, bool has_bodies);
+
+std::vector<Body> read_bodies(const Entry& bodies, int dimensions, const std::filesystem::path& folder,
+                              const Parameters& parameters);
+
+/// The case as run names the file in full, since it is stored in another folder.
+std::filesystem::path read_input_path(const Entry& entry, const std::filesystem::path& folder);
+
+inline std::string zero_vector(int dimensions) { return dimensions == 3 ? "[0, 0, 0]" : "[0, 0]"; }
 
 OutputSettings read_output(const Entry& output, const std::string& name, const Overrides& overrides);
 
-std::vector<Check> read_checks(const Entry& checks, const std::filesystem::path& folder);
+std::vector<Check> read_checks(const Entry& checks, const std::filesystem::path& folder,
+                               const std::vector<std::string>& columns);
 
 template <std::size_t N>
 std::vector<std::string> to_strings(const std::array<const char*, N>& names, std::size_t count = N) {

@@ -57,6 +57,7 @@ Problem reorder_axes(const Problem& problem, Int3 order) {
 
   Problem result = problem;
   result.initial_velocity = reorder(problem.initial_velocity);
+  result.acceleration = reorder(problem.acceleration);
   for (int d = 0; d < problem.grid.dimensions(); ++d) {
     result.grid.axes[d] = problem.grid.axes[order[d]];
     for (const bool high : {false, true}) {

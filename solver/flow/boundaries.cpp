@@ -64,9 +64,10 @@ void Boundaries<T, Dim>::complete(Program& program, const Components<T>& prescri
     for (int face = 0; face < face_count; ++face) pressure[face] = T(problem_.faces[face].pressure);
     reduce(program, "open faces", extent(),
            SetOpenFaces<T, Dim>{shell_, f.geometry, f.velocity, f.predicted, f.base, prescribed, pressure, f.viscosity,
-                                f.clock, stage, net_outflow_});
+                                f.acceleration, f.held_pressure, f.clock, stage, net_outflow_});
   }
-  if (const FluxBalance balance = flux_balance(problem_); balance.area > 0) {
+  // Bodies may divide the box, so with them each region is balanced on its own.
+  if (const FluxBalance balance = flux_balance(problem_); balance.area > 0 && problem_.bodies.empty()) {
     for_each(program, "balance flux", extent(),
              BalanceFlux<T, Dim>{shell_, f.geometry.layout, f.predicted, balance.kind, balance.area, net_outflow_});
   }
@@ -85,7 +86,8 @@ void Boundaries<T, Dim>::correct_low_faces(Program& program, const T* pressure) 
   for (int d = 0; d < Dim; ++d) any |= is_open(shell_.kinds[face_of(d, false)]);
   if (!any) return;
   for_each(program, "correct low faces", extent(),
-           CorrectLowFaces<T, Dim>{shell_, fields_.geometry, fields_.predicted, fields_.velocity, pressure});
+           CorrectLowFaces<T, Dim>{shell_, fields_.geometry, fields_.predicted, fields_.velocity, pressure,
+                                   fields_.openings});
 }
 
 template <class T, int Dim>

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "kernels/clock.hpp"
-#include "kernels/geometry.hpp"
+#include "kernels/forcing.hpp"
 
 namespace millrace {
 
-/// The arrays of a run. Between launches, `velocity` and the clock are the whole state, and its ghosts are filled.
+/// The arrays of a run. Between launches, `velocity`, `held_pressure` and the clock are the whole state, and
+/// their ghosts are filled.
 template <class T>
 struct Fields {
   Geometry<T> geometry;
@@ -14,6 +14,9 @@ struct Fields {
   Components<T> base;       ///< of the Runge-Kutta scheme
   Clock* clock;
   T viscosity;
+  Acceleration<T> acceleration;
+  Openings* openings;  ///< this and the next are null without bodies
+  T* held_pressure;
 };
 
 }  // namespace millrace

@@ -11,7 +11,18 @@ template <class T>
 Fields<T> allocate_fields(Device& device, const Problem& problem) {
   const Geometry<T> geometry = upload_geometry<T>(device, problem);
   const auto vector = [&] { return allocate_vector<T>(device, geometry.layout, problem.grid.dimensions()); };
-  return {geometry, vector(), vector(), vector(), device.allocate<Clock>(1), T(problem.viscosity)};
+  Fields<T> fields{geometry, vector(), vector(), vector(), device.allocate<Clock>(1), T(problem.viscosity),
+                   {},       nullptr,  nullptr};
+  if (is_constant(problem.acceleration)) {
+    for (int c = 0; c < 3; ++c) fields.acceleration.uniform[c] = T(problem.acceleration[c]());
+  } else {
+    fields.acceleration.field = vector();
+  }
+  if (!problem.bodies.empty()) {
+    fields.openings = device.allocate<Openings>(geometry.layout.size, geometry.layout.origin);
+    fields.held_pressure = device.allocate<T>(geometry.layout.size, geometry.layout.origin);
+  }
+  return fields;
 }
 
 template <int Dim, int Stage, class T>
@@ -26,7 +37,32 @@ Flow<T, Dim>::Flow(Program& setup, const Problem& equations, bool tuned_solver)
     : problem(equations),
       fields(allocate_fields<T>(setup.device(), problem)),
       boundaries(setup.device(), problem, fields),
-      solver(setup, fields.geometry, pressure_operators(problem), tuned_solver) {}
+      solver(setup, fields.geometry, pressure_operators(problem), tuned_solver),
+      acceleration_code_(upload_code(setup.device(), problem.acceleration)) {
+  if (!is_constant(problem.acceleration)) evaluate_acceleration(setup, 0);
+}
+
+template <class T, int Dim>
+void Flow<T, Dim>::evaluate_acceleration(Program& program, int stage) const {
+  for_each(program, "acceleration values", cells(),
+           EvaluateAcceleration<T, Dim>{fields.geometry, acceleration_code_, fields.acceleration.field, fields.clock,
+                                        stage});
+}
+
+/// A stage of -1 stands for the tendency at the clock's time.
+template <class T, int Dim>
+void Flow<T, Dim>::accelerate(Program& program, int stage, double weight, double base_weight, Peak* change) const {
+  if (is_zero(problem.acceleration)) return;
+  if (depends_on_time(problem.acceleration)) evaluate_acceleration(program, larger(stage, 0));
+  const Accelerate<T, Dim> add{
+      fields.geometry, fields.acceleration, fields.openings, fields.predicted,
+      fields.base,     T(weight),           T(base_weight),  stage < 0 ? nullptr : fields.clock};
+  if (change != nullptr) {
+    for_each(program, "accelerate", cells(), add, change);
+  } else {
+    for_each(program, "accelerate", cells(), add);
+  }
+}
 
 template <class T, int Dim>
 void Flow<T, Dim>::predict(Program& program, int stage) const {
@@ -37,6 +73,7 @@ void Flow<T, Dim>::predict(Program& program, int stage) const {
   } else {
     for_each(program, "momentum", cells(), predictor<Dim, 2>(fields), member_of(fields.clock, &Clock::speed_peak));
   }
+  accelerate(program, stage, wray::weight(stage), stage == 0 ? wray::base_weight : 0);
 }
 
 template <class T, int Dim>
@@ -61,38 +98,62 @@ void Flow<T, Dim>::project(Program& program, bool note_change) const {
 }
 
 template <class T, int Dim>
-void Flow<T, Dim>::initialise(Program& program, Peak* acceleration) const {
-  const Geometry<T>& geometry = fields.geometry;
+void Flow<T, Dim>::evaluate_initial(Program& program) const {
   boundaries.evaluate(program);
   for_each(program, "initial velocity", cells() + Int3{1, 1, Dim == 3 ? 1 : 0},
-           EvaluateInitial<T, Dim>{geometry, problem.face_kinds(),
+           EvaluateInitial<T, Dim>{fields.geometry, problem.face_kinds(),
                                    upload_code(program.device(), problem.initial_velocity), fields.predicted});
   boundaries.complete_initial(program);
-  project(program);
+}
+
+template <class T, int Dim>
+void Flow<T, Dim>::evaluate_tendency(Program& program) const {
+  for_each(program, "tendency", cells(),
+           Tendency<T, Dim>{fields.geometry, fields.velocity, fields.predicted, fields.viscosity});
+  accelerate(program, -1, 1, 0);
+  boundaries.complete_tendency(program);
+}
+
+template <class T, int Dim>
+void Flow<T, Dim>::note_start(Program& program, Peak* acceleration) const {
+  const Geometry<T>& geometry = fields.geometry;
   for_each(program, "speed", cells(), Speed<T, Dim>{geometry, fields.velocity},
            member_of(fields.clock, &Clock::speed_peak));
-
-  // `base` is free, and takes the projected tendency.
-  find_pressure(program);
-  for_each(program, "correct", cells(), Correct<T, Dim>{geometry, fields.predicted, fields.base, solver.pressure()});
   for_each(program, "rate of change", cells(), LargestInside<T, Dim>{geometry, fields.base},
            member_of(fields.clock, &Clock::change_peak));
   for_each(program, "speed", cells(), Speed<T, Dim>{geometry, fields.base}, acceleration);
 }
 
 template <class T, int Dim>
+void Flow<T, Dim>::initialise(Program& program, Peak* acceleration) const {
+  evaluate_initial(program);
+  project(program);
+  find_pressure(program);
+  for_each(program, "correct", cells(),
+           Correct<T, Dim>{fields.geometry, fields.predicted, fields.base, solver.pressure()});
+  note_start(program, acceleration);
+}
+
+template <class T, int Dim>
+void Flow<T, Dim>::resume(Program& program) const {
+  boundaries.evaluate(program);
+  boundaries.fill_velocity_ghosts(program);
+}
+
+template <class T, int Dim>
 void Flow<T, Dim>::find_pressure(Program& program) const {
-  for_each(program, "tendency", cells(),
-           Tendency<T, Dim>{fields.geometry, fields.velocity, fields.predicted, fields.viscosity});
-  boundaries.complete_tendency(program);
+  evaluate_tendency(program);
   solve_pressure(program);
 }
 
 template <class T, int Dim>
-void Flow<T, Dim>::measure(Program& program, HistoryRow* rows) const {
-  reduce(program, "history row", cells(),
-         MeasureHistory<T, Dim>{fields.geometry, fields.velocity, problem.viscosity, problem.grid.volume(),
-                                fields.clock, rows});
+void Flow<T, Dim>::measure(Program& program, HistoryRow* rows, const BodyMeasures& bodies) const {
+  const auto record = [&](auto has_bodies) {
+    reduce(program, "history row", cells(),
+           MeasureHistory<T, Dim, decltype(has_bodies)::value>{fields.geometry, fields.velocity, problem.viscosity,
+                                                               problem.grid.volume(), fields.clock, rows, bodies});
+  };
+  bodies.width > 0 ? record(std::true_type{}) : record(std::false_type{});
 }
 
 template class Flow<float, 2>;

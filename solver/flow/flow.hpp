@@ -19,13 +19,30 @@ class Flow {
   /// velocity = predicted less its divergent part, with ghosts. Optionally notes the largest change.
   void project(Program& program, bool note_change = false) const;
 
-  /// Sets the velocity from the case, and notes its speed, its tendency, and that tendency's speed in `acceleration`.
+  /// Adds the case's acceleration f, as the stage starts: dt f times each weight to `predicted` and to `base`.
+  /// Raises `change`, unless null, to the largest dt |f|.
+  void accelerate(Program& program, int stage, double weight, double base_weight, Peak* change = nullptr) const;
+
+  /// predicted = the velocity that the case starts with, on the box too; or R(u) and the acceleration. Both ignore
+  /// bodies.
+  void evaluate_initial(Program& program) const;
+  void evaluate_tendency(Program& program) const;
+
+  /// Notes the velocity's speed and, from its projected tendency in `base`, its rate of change and that tendency's
+  /// speed.
+  void note_start(Program& program, Peak* acceleration) const;
+
+  /// Evaluates what the case prescribes at the clock's time, and fills the ghosts of a velocity from a checkpoint.
+  void resume(Program& program) const;
+
+  /// Sets the velocity from the case, and ends with note_start().
   void initialise(Program& program, Peak* acceleration) const;
 
   /// Solves L p = D R(u) for the finished velocity: a stage's own pressure lags behind. Overwrites `predicted`.
   void find_pressure(Program& program) const;
 
-  void measure(Program& program, HistoryRow* rows) const;
+  /// `bodies` has a width of zero if there are none.
+  void measure(Program& program, HistoryRow* rows, const BodyMeasures& bodies = {}) const;
 
   const Problem problem;
   const Fields<T> fields;
@@ -34,7 +51,10 @@ class Flow {
 
  private:
   void solve_pressure(Program& program) const;
+  void evaluate_acceleration(Program& program, int stage) const;
   Int3 cells() const { return fields.geometry.layout.cells; }
+
+  VectorCode acceleration_code_;
 };
 
 }  // namespace millrace

@@ -106,9 +106,7 @@ std::unique_ptr<Step> make_march_step(Device& device, const Flow<T, Dim>& flow) 
     return nullptr;
   if (Dim * flow.fields.geometry.layout.size > std::numeric_limits<unsigned>::max()) return nullptr;
   for (const Face& face : flow.problem.faces) {
-    for (const Expression& value : face.velocity) {
-      if (!value.is_constant()) return nullptr;
-    }
+    if (!is_constant(face.velocity)) return nullptr;
   }
   return std::make_unique<MarchStep<T, Dim>>(device, flow);
 }

@@ -1,6 +1,8 @@
 #include "solver/flow/recording.hpp"
 
-#include "solver/flow/flow.hpp"
+#include "solver/bodies/report.hpp"
+#include "solver/flow/axis_order.hpp"
+#include "solver/flow/body_step.hpp"
 #include "solver/flow/fused_steps.hpp"
 #include "solver/runtime/record.hpp"
 
@@ -36,11 +38,11 @@ class GeneralStep final : public Step {
   bool tuned_solver_;
 };
 
-/// The one place that chooses how a case is stepped.
+/// The one place that chooses how a case without bodies is stepped.
 template <class T, int Dim>
 std::unique_ptr<Step> choose_step([[maybe_unused]] Device& device, const Flow<T, Dim>& flow, Path path) {
 #if MILLRACE_CUDA
-  if (path == Path::automatic && device.traits().gpu) {
+  if (path == Path::automatic && device.traits().gpu && is_zero(flow.problem.acceleration)) {
     if constexpr (Dim == 2) {
       if (auto strips = make_strip_step(device, flow)) return strips;
     }
@@ -50,10 +52,17 @@ std::unique_ptr<Step> choose_step([[maybe_unused]] Device& device, const Flow<T,
   return std::make_unique<GeneralStep<T, Dim>>(flow, path != Path::general);
 }
 
-template <class T, int Dim>
-void record_loop(Program& loop, const Flow<T, Dim>& flow, const Step& step, HistoryRow* rows,
-                 std::int64_t history_every) {
-  Clock* clock = flow.fields.clock;
+/// `state` starts, resumes and measures the flow: it is the Flow, or a step that has more state.
+template <class State>
+void record_programs(Recording& run, const State& state, const Step& step, std::int64_t history_every) {
+  run.step_name = step.name();
+  run.words_per_step = wray::stages * step.words_moved();
+  state.initialise(run.start, run.acceleration);
+  state.resume(run.resume);
+  state.measure(run.row, run.rows);
+
+  Program& loop = run.loop;
+  Clock* clock = run.clock;
   auto* stepping = loop.device().allocate<Condition>(1);
   auto* row_due = loop.device().allocate<Condition>(1);
   once(loop, "begin", BeginLeg{clock, stepping});
@@ -64,45 +73,47 @@ void record_loop(Program& loop, const Flow<T, Dim>& flow, const Step& step, Hist
     pass.run_if("a history row is due", row_due, [&](Program& history) {
       history.set_stage("history");
       step.settle(history);
-      flow.measure(history, rows);
+      state.measure(history, run.rows);
     });
   });
   step.settle(loop);
 }
 
 template <class T, int Dim>
-Recording record_all(Device& device, const Problem& problem, Path path, std::int64_t history_every) {
+Recording record_all(Device& device, const Case& setup, Int3 order, const Solid* solid) {
   Recording run(device);
-  const Flow<T, Dim> flow(run.setup, problem, path != Path::general);
-  const std::unique_ptr<Step> step = choose_step(device, flow, path);
-
-  run.step_name = step->name();
-  run.words_per_step = wray::stages * step->words_moved();
+  const Flow<T, Dim> flow(run.setup, reorder_axes(setup.problem, order), setup.path != Path::general);
   run.layout = flow.fields.geometry.layout;
   for (int c = 0; c < Dim; ++c) run.velocity[c] = reinterpret_cast<std::byte*>(flow.fields.velocity[c]);
-  run.pressure_field = reinterpret_cast<std::byte*>(flow.solver.pressure());
   run.clock = flow.fields.clock;
   run.rows = device.allocate<HistoryRow>(Recording::row_capacity);
   run.acceleration = device.allocate<Peak>(1);
 
-  flow.initialise(run.start, run.acceleration);
-  flow.boundaries.evaluate(run.resume);
-  flow.boundaries.fill_velocity_ghosts(run.resume);
-  record_loop(run.loop, flow, *step, run.rows, history_every);
-  flow.measure(run.row, run.rows);
-  flow.find_pressure(run.pressure);
+  if (solid == nullptr) {
+    record_programs(run, flow, *choose_step(device, flow, setup.path), setup.output.history_every);
+    flow.find_pressure(run.pressure);
+    run.pressure_field = reinterpret_cast<std::byte*>(flow.solver.pressure());
+    return run;
+  }
+  IterationSettings iteration = setup.iteration;
+  iteration.preconditioner = choose_preconditioner(*solid, iteration.preconditioner);
+  const BodyStep<T, Dim> step(device, flow, *solid, order, iteration, Recording::row_capacity);
+  record_programs(run, step, step, setup.output.history_every);
+  run.pressure_field = reinterpret_cast<std::byte*>(flow.fields.held_pressure);
+  run.body_record = step.current_record();
+  run.body_records = step.measures().records;
+  run.body_record_width = step.measures().width;
   return run;
 }
 
 }  // namespace
 
-Recording record_run(Device& device, const Problem& problem, Precision precision, Path path,
-                     std::int64_t history_every) {
-  const bool flat = problem.grid.dimensions() == 2;
-  if (precision == Precision::single_precision) {
-    return (flat ? record_all<float, 2> : record_all<float, 3>)(device, problem, path, history_every);
+Recording record_run(Device& device, const Case& setup, Int3 order, const Solid* solid) {
+  const bool flat = setup.problem.grid.dimensions() == 2;
+  if (setup.precision == Precision::single_precision) {
+    return (flat ? record_all<float, 2> : record_all<float, 3>)(device, setup, order, solid);
   }
-  return (flat ? record_all<double, 2> : record_all<double, 3>)(device, problem, path, history_every);
+  return (flat ? record_all<double, 2> : record_all<double, 3>)(device, setup, order, solid);
 }
 
 }  // namespace millrace

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/monitors.hpp"
-#include "solver/case/case.hpp"
+#include "solver/bodies/solid.hpp"
 #include "solver/runtime/program.hpp"
 
 namespace millrace {
@@ -29,9 +29,12 @@ struct Recording {
   Clock* clock = nullptr;
   HistoryRow* rows = nullptr;
   Peak* acceleration = nullptr;
+  double* body_record = nullptr;         ///< of the present state; see kernels/monitors.hpp
+  const double* body_records = nullptr;  ///< one for each row
+  int body_record_width = 0;
 };
 
-Recording record_run(Device& device, const Problem& problem, Precision precision, Path path,
-                     std::int64_t history_every);
+/// Entry d of `order` is the case's axis that the recording calls d. `solid` is null without bodies.
+Recording record_run(Device& device, const Case& setup, Int3 order, const Solid* solid);
 
 }  // namespace millrace

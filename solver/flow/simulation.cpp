@@ -2,21 +2,22 @@
 
 #include <algorithm>
 
-#include "solver/case/boundary_survey.hpp"
+#include "solver/case/survey.hpp"
 #include "solver/error.hpp"
 #include "solver/flow/axis_order.hpp"
 
 namespace millrace {
 namespace {
 
-StepRules step_rules(const Case& setup) {
+StepRules step_rules(const Case& setup, const Solid* solid) {
   constexpr double unlimited = 1e30;  // for an inviscid fluid at rest
-  const StepLimits limits = step_limits(setup);
+  const StepLimits limits = step_limits(setup, solid);
   const TimeSettings& time = setup.time;
   const double boundary_dt = limits.boundary_speed > 0 ? time.cfl / limits.boundary_speed : never;
+  const double forced_dt = limits.acceleration > 0 ? std::sqrt(time.cfl / limits.acceleration) : never;
   return {.fixed_dt = time.dt,
           .cfl = time.cfl,
-          .dt_limit = std::min({limits.diffusion, boundary_dt, unlimited}),
+          .dt_limit = std::min({limits.diffusion, boundary_dt, forced_dt, unlimited}),
           .end = time.end,
           .steady = time.steady,
           .max_steps = time.max_steps,
@@ -25,7 +26,7 @@ StepRules step_rules(const Case& setup) {
 
 }  // namespace
 
-StepLimits step_limits(const Case& setup) {
+StepLimits step_limits(const Case& setup, const Solid* solid) {
   // The scheme is stable in the rectangle that reaches this far along the negative real axis and sqrt(3) along the
   // imaginary one, so the limits of diffusion and advection can be taken apart.
   constexpr double stable_decay = 1.65;
@@ -34,25 +35,29 @@ StepLimits step_limits(const Case& setup) {
     fastest_decay += 4 * setup.problem.viscosity / std::pow(axis.smallest_width(), 2);
   }
   return {fastest_decay > 0 ? stable_decay / fastest_decay : never,
-          survey_boundaries(setup.problem, setup.time.end).speed};
+          std::max(survey_boundaries(setup.problem, setup.time.end).speed, solid != nullptr ? solid->surface_speed : 0),
+          depends_on_time(setup.problem.acceleration)
+              ? survey_field(setup.problem, setup.problem.acceleration, "forcing.acceleration", setup.time.end).speed
+              : 0};
 }
 
 Status status_of(const Case& setup, const ClockState& state) {
   Clock clock{};
   clock.state = state;
-  clock.rules = step_rules(setup);
+  clock.rules = step_rules(setup, nullptr);
   return clock.judge();
 }
 
-Simulation::Simulation(const Case& setup, Device& device, LaunchMode mode)
+Simulation::Simulation(const Case& setup, std::shared_ptr<const Solid> solid, Device& device, LaunchMode mode)
     : device_(device),
+      solid_(std::move(solid)),
       dimensions_(setup.problem.grid.dimensions()),
       element_bytes_(setup.precision == Precision::single_precision ? sizeof(float) : sizeof(double)),
       order_(setup.path == Path::general ? unchanged_order : choose_axis_order(setup.problem)),
-      recording_(record_run(device, reorder_axes(setup.problem, order_), setup.precision, setup.path,
-                            setup.output.history_every)) {
+      recording_(record_run(device, setup, order_, solid_.get())),
+      body_record_(recording_.body_record_width) {
   if (!device.traits().real) return;
-  clock_.rules = step_rules(setup);
+  clock_.rules = step_rules(setup, solid_.get());
   clock_.leg = {never, never, no_step};
   play(recording_.setup);
   loop_ = make_player(recording_.loop, choose_launch(mode, device.traits()).mode);
@@ -66,17 +71,35 @@ void Simulation::settle_clock() {
   upload_clock();
 }
 
+void Simulation::download_state() {
+  clock_ = device_.read(recording_.clock);
+  if (solid_) device_.copy(body_record_.data(), recording_.body_record, body_record_.size() * sizeof(double));
+}
+
+std::vector<History> Simulation::download_rows(int count) {
+  const int width = recording_.body_record_width;
+  std::vector<HistoryRow> rows(count);
+  std::vector<double> records(static_cast<std::size_t>(count) * width);
+  device_.copy(rows.data(), recording_.rows, rows.size() * sizeof(HistoryRow));
+  if (solid_) device_.copy(records.data(), recording_.body_records, records.size() * sizeof(double));
+  std::vector<History> result;
+  result.reserve(count);
+  for (int i = 0; i < count; ++i)
+    result.push_back({rows[i], {records.begin() + i * width, records.begin() + (i + 1) * width}});
+  return result;
+}
+
 void Simulation::start() {
   clock_.plan();
   clock_.dt = std::min(clock_.dt, clock_.rules.end > 0 ? clock_.rules.end : never);
   upload_clock();
   play(recording_.start);
-  clock_ = device_.read(recording_.clock);
+  download_state();
   clock_.state.speed = from_peak(clock_.speed_peak);
   clock_.state.speed_growth = from_peak(device_.read(recording_.acceleration));
   clock_.state.rate_of_change = from_peak(clock_.change_peak);
   if (!std::isfinite(clock_.state.speed + clock_.state.speed_growth)) {
-    throw InputError("initial.velocity is not finite everywhere in the domain");
+    throw InputError("the initial velocity or the acceleration is not finite everywhere in the domain");
   }
   settle_clock();
 }
@@ -86,29 +109,32 @@ void Simulation::restore(const Snapshot& snapshot) {
     device_.copy(recording_.velocity[d] - origin_bytes(), snapshot.velocity[order_[d]].origin - origin_bytes(),
                  field_bytes());
   }
+  if (solid_) {
+    body_record_ = snapshot.body_record;
+    device_.copy(recording_.pressure_field - origin_bytes(), snapshot.pressure.origin - origin_bytes(), field_bytes());
+    device_.copy(recording_.body_record, body_record_.data(), body_record_.size() * sizeof(double));
+  }
   clock_.state = snapshot.clock;
   settle_clock();
   play(recording_.resume);
 }
 
-std::vector<HistoryRow> Simulation::advance(Leg leg) {
+std::vector<History> Simulation::advance(Leg leg) {
   const std::int64_t rows_apart = std::min<std::int64_t>(clock_.rules.history_every, 1 << 20);
   leg.pause_step = std::min(leg.pause_step, clock_.state.step + (Recording::row_capacity - 1) * rows_apart);
   leg.landing = std::min(leg.landing, clock_.rules.end);
   clock_.leg = leg;
   upload_clock();
   loop_->play();
-  clock_ = device_.read(recording_.clock);
-  std::vector<HistoryRow> rows(clock_.rows);
-  device_.copy(rows.data(), recording_.rows, rows.size() * sizeof(HistoryRow));
-  return rows;
+  download_state();
+  return download_rows(clock_.rows);
 }
 
-HistoryRow Simulation::measure() {
+History Simulation::measure() {
   clock_.rows = 0;
   upload_clock();
   play(recording_.row);
-  return device_.read(recording_.rows);
+  return download_rows(1).front();
 }
 
 Snapshot Simulation::allocate_snapshot() const {
@@ -121,6 +147,8 @@ Snapshot Simulation::allocate_snapshot() const {
     field.origin += field_bytes();
   }
   snapshot.pressure = field;
+  snapshot.solid = solid_;
+  if (solid_) std::memset(field.origin - origin_bytes(), 0, field_bytes());  // a resume uploads the ghosts too
   return snapshot;
 }
 
@@ -132,6 +160,7 @@ void Simulation::capture(Snapshot& snapshot) {
   for (int d = 0; d < dimensions_; ++d) download(snapshot.velocity[order_[d]], recording_.velocity[d]);
   download(snapshot.pressure, recording_.pressure_field);
   snapshot.clock = clock_.state;
+  snapshot.body_record = body_record_;
 }
 
 }  // namespace millrace

@@ -10,10 +10,12 @@ namespace millrace {
 /// Upper bounds on an adaptive dt that hold for a whole run.
 struct StepLimits {
   double diffusion;
-  double boundary_speed;  ///< the Courant number per unit time that the boundaries prescribe
+  double boundary_speed;  ///< the Courant number per unit time that the faces and the bodies prescribe
+  double acceleration;    ///< the fastest that a changing acceleration can raise that number
 };
 
-StepLimits step_limits(const Case& setup);
+/// `solid` is null without bodies.
+StepLimits step_limits(const Case& setup, const Solid* solid);
 
 /// The largest Courant number at which the scheme is stable.
 constexpr double stable_courant = 1.7320508075688772;
@@ -21,7 +23,9 @@ constexpr double stable_courant = 1.7320508075688772;
 class Simulation {
  public:
   /// Records the case. On a dry device, only the recording and the memory figures may be used.
-  Simulation(const Case& setup, Device& device, LaunchMode mode);
+  Simulation(const Case& setup, Device& device, LaunchMode mode)
+      : Simulation(setup, build_solid(setup, 0), device, mode) {}
+  Simulation(const Case& setup, std::shared_ptr<const Solid> solid, Device& device, LaunchMode mode);
 
   /// Sets the initial state. Throws InputError if it is not finite.
   void start();
@@ -29,15 +33,18 @@ class Simulation {
 
   /// Takes at least one step, and at most the steps up to `leg`. The status must be `running`.
   /// Returns the history rows that fell due.
-  std::vector<HistoryRow> advance(Leg leg);
+  std::vector<History> advance(Leg leg);
 
   /// The row of the present state.
-  HistoryRow measure();
+  History measure();
 
   Snapshot allocate_snapshot() const;
   void capture(Snapshot& snapshot);
 
   const ClockState& clock() const { return clock_.state; }
+  const Solid* solid() const { return solid_.get(); }
+  /// Of the present state; empty without bodies.
+  const std::vector<double>& body_record() const { return body_record_; }
   Status status() const { return clock_.status; }
   const Recording& recording() const { return recording_; }
   const Player& loop_player() const { return *loop_; }
@@ -49,16 +56,20 @@ class Simulation {
   void play(const Program& program);
   void upload_clock() { device_.copy(recording_.clock, &clock_, sizeof clock_); }
   void settle_clock();
+  void download_state();
+  std::vector<History> download_rows(int count);
   std::size_t field_bytes() const { return recording_.layout.size * element_bytes_; }
   Offset origin_bytes() const { return recording_.layout.origin * static_cast<Offset>(element_bytes_); }
 
   Device& device_;
+  std::shared_ptr<const Solid> solid_;
   int dimensions_;
   std::size_t element_bytes_;
   Int3 order_;
   Recording recording_;
   std::unique_ptr<Player> loop_;
   Clock clock_{};
+  std::vector<double> body_record_;
 };
 
 /// What the case makes of a stored state: `running` if it has steps left to take.

@@ -50,6 +50,10 @@ Axis::Axis(std::vector<double> faces) : faces_(std::move(faces)) {
   for (int i = 0; i <= cells(); ++i) even_ &= std::abs(low() + length() * i / cells() - faces_[i]) <= rounding;
 }
 
+int Axis::cell_at(double coordinate) const {
+  return static_cast<int>(std::upper_bound(faces_.begin() + 1, faces_.end() - 1, coordinate) - faces_.begin()) - 1;
+}
+
 double Axis::smallest_width() const {
   double result = width(0);
   for (int i = 1; i < cells(); ++i) result = std::min(result, width(i));

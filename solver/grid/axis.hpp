@@ -18,6 +18,9 @@ class Axis {
   double length() const { return high() - low(); }
   double centre(int cell) const { return (faces_[cell] + faces_[cell + 1]) / 2; }
 
+  /// The nearest one, for a coordinate outside the range.
+  int cell_at(double coordinate) const;
+
   /// Whether the cells are equal up to rounding; their widths are then exactly equal.
   bool is_even() const { return even_; }
   double width(int cell) const { return even_ ? length() / cells() : faces_[cell + 1] - faces_[cell]; }

@@ -6,6 +6,7 @@
 
 #include "kernels/portable.hpp"
 #include "solver/grid/axis.hpp"
+#include "solver/grid/point.hpp"
 
 namespace millrace {
 
@@ -37,8 +38,29 @@ struct Grid {
     return product;
   }
 
-  std::array<double, 3> centre(Int3 at) const {
-    std::array<double, 3> point{};
+  /// Of a cell, counting with x fastest.
+  std::size_t number(Int3 at) const {
+    return (static_cast<std::size_t>(at[2]) * axes[1].cells() + at[1]) * axes[0].cells() + at[0];
+  }
+
+  Bounds bounds() const {
+    Bounds box{Point{}, Point{}};
+    for (int d = 0; d < dimensions(); ++d) {
+      box.low[d] = axes[d].low();
+      box.high[d] = axes[d].high();
+    }
+    return box;
+  }
+
+  /// The nearest one, for a point outside the box.
+  Int3 cell_at(const Point& point) const {
+    Int3 at{};
+    for (int d = 0; d < dimensions(); ++d) at[d] = axes[d].cell_at(point[d]);
+    return at;
+  }
+
+  Point centre(Int3 at) const {
+    Point point{};
     for (int d = 0; d < dimensions(); ++d) point[d] = axes[d].centre(at[d]);
     return point;
   }

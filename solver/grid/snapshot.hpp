@@ -2,8 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
-#include "kernels/clock.hpp"
+#include "kernels/monitors.hpp"
 
 namespace millrace {
 
@@ -29,11 +30,22 @@ struct HostField {
   }
 };
 
+/// A row of the history. With bodies it goes on with their record: see kernels/monitors.hpp.
+struct History : HistoryRow {
+  std::vector<double> bodies;
+
+  bool operator==(const History&) const = default;
+};
+
+struct Solid;
+
 struct Snapshot {
   std::shared_ptr<std::byte> memory;
   std::array<HostField, 3> velocity;  ///< on each cell's high faces
   HostField pressure;                 ///< kinematic, with no ghosts, and with any mean unless a face fixes it
   ClockState clock{};
+  std::shared_ptr<const Solid> solid;  ///< null without bodies
+  std::vector<double> body_record;
 
   double centred(int c, Int3 at) const { return (velocity[c](at) + velocity[c](at + along(c, -1))) / 2; }
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "solver/bodies/solid.hpp"
+
 namespace millrace {
 
 DerivedFields::DerivedFields(const Problem& problem, const Snapshot& snapshot)
@@ -11,11 +13,32 @@ DerivedFields::DerivedFields(const Problem& problem, const Snapshot& snapshot)
   const Int3 cells = grid.cells();
   std::vector<double> widths(cells[0]);
   for (int i = 0; i < cells[0]; ++i) widths[i] = grid.axes[0].width(i);
+  double volume = 0;
   for_each_index({1, cells[1], cells[2]}, [&](Int3 start) {
     double sum = 0;
-    for (int i = 0; i < cells[0]; ++i) sum += widths[i] * snapshot.pressure(start + along(0, i));
-    mean_pressure_ += sum * grid.cell_volume(start) / (widths[0] * grid.volume());
+    double length = 0;
+    for (Int3 at = start; at[0] < cells[0]; ++at[0]) {
+      if (owner(at) != 0) continue;
+      sum += widths[at[0]] * snapshot.pressure(at);
+      length += widths[at[0]];
+    }
+    mean_pressure_ += sum * grid.cell_volume(start) / widths[0];
+    volume += length * grid.cell_volume(start) / widths[0];
   });
+  if (volume > 0) mean_pressure_ /= volume;
+}
+
+int DerivedFields::owner(Int3 at) const { return snapshot_.solid ? snapshot_.solid->mask.owner(Mask::centres, at) : 0; }
+
+void DerivedFields::fill_solid_cell(Quantity quantity, Int3 at, std::span<double> values) const {
+  std::ranges::fill(values, 0);
+  const int body = owner(at) - 1;
+  if (quantity != Quantity::velocity || is_zero(problem_.bodies[body].surface_velocity)) return;
+  const Point point = snapshot_.solid->position({Mask::centres, at}, body);
+  for (int c = 0; c < 3; ++c) {
+    const double value = problem_.bodies[body].surface_velocity[c](point, snapshot_.clock.time);
+    values[c] = std::isfinite(value) ? value : 0;
+  }
 }
 
 DerivedFields::Gradient DerivedFields::gradient(Int3 at) const {
@@ -45,7 +68,11 @@ void DerivedFields::fill_row(Quantity quantity, Int3 start, std::span<double> ro
   const int cells = problem_.grid.axes[0].cells();
   auto out = row.begin();
   for (Int3 at = start; at[0] < cells; ++at[0]) {
-    if (quantity == Quantity::velocity) {
+    if (owner(at) != 0) {
+      const std::span values(out, component_count(quantity, dimensions));
+      fill_solid_cell(quantity, at, values);
+      out += std::ssize(values);
+    } else if (quantity == Quantity::velocity) {
       for (int c = 0; c < 3; ++c) *out++ = c < dimensions ? snapshot_.centred(c, at) : 0;
     } else if (quantity == Quantity::pressure) {
       *out++ = problem_.density * (snapshot_.pressure(at) - mean_pressure_);

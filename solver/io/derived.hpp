@@ -16,8 +16,12 @@ class DerivedFields {
  public:
   DerivedFields(const Problem& problem, const Snapshot& snapshot);
 
+  /// A solid cell has the velocity of its surface, and zeros.
   /// The whole row along x that starts at `start`, with components side by side.
   void fill_row(Quantity quantity, Int3 start, std::span<double> row) const;
+
+  /// One more than the index of the body that holds the cell's centre; 0 in the fluid.
+  int owner(Int3 at) const;
 
   /// On the face of the box beside this cell.
   double face_velocity(int face, int c, Int3 cell) const;
@@ -27,6 +31,8 @@ class DerivedFields {
 
   /// Entry [c][d] is du_c/dx_d.
   Gradient gradient(Int3 at) const;
+
+  void fill_solid_cell(Quantity quantity, Int3 at, std::span<double> values) const;
 
   const Problem& problem_;
   const Snapshot& snapshot_;

@@ -10,8 +10,8 @@
 
 namespace millrace {
 
-Shape dataset_shape(Int3 extent, int dimensions, int components) {
-  Shape shape;
+DatasetShape dataset_shape(Int3 extent, int dimensions, int components) {
+  DatasetShape shape;
   for (int d = dimensions - 1; d >= 0; --d) shape.push_back(extent[d]);
   if (components > 1) shape.push_back(components);
   return shape;
@@ -46,6 +46,14 @@ bool FrameFile::has_field(const std::string& name) const { return std::ranges::c
 
 Field FrameFile::field(const std::string& name) const { return read("/fields/" + name, grid_.cells()); }
 
+std::vector<bool> FrameFile::solid_cells() const {
+  std::vector<bool> solid(grid_.cell_count());
+  if (!has_field("solid")) return solid;
+  const Field values = field("solid");
+  for_each_index(grid_.cells(), [&](Int3 at) { solid[grid_.number(at)] = values(at) > 0.5; });
+  return solid;
+}
+
 Field FrameFile::face_values(const std::string& name, int face) const {
   const std::string dataset = fmt::format("/faces/{}/{}", face_names[face], name);
   Int3 extent = grid_.cells();
@@ -54,7 +62,7 @@ Field FrameFile::face_values(const std::string& name, int face) const {
 }
 
 Field FrameFile::read(const std::string& dataset, Int3 extent) const {
-  const Shape shape = file_.shape(dataset);
+  const DatasetShape shape = file_.shape(dataset);
   const int dimensions = grid_.dimensions();
   for (const int components : {1, 3}) {
     if (shape == dataset_shape(extent, dimensions, components)) return {extent, components, file_.read(dataset)};

@@ -10,7 +10,7 @@ constexpr const char* format_name = "millrace";
 constexpr std::int64_t format_version = 1;
 
 /// The slowest axis first, then the components if there are several.
-Shape dataset_shape(Int3 extent, int dimensions, int components = 1);
+DatasetShape dataset_shape(Int3 extent, int dimensions, int components = 1);
 
 struct Field {
   Int3 extent{};
@@ -33,6 +33,9 @@ class FrameFile {
   const std::vector<std::string>& field_names() const { return names_; }
   bool has_field(const std::string& name) const;
   Field field(const std::string& name) const;
+
+  /// By Grid::number(). None is, in a file without a `solid` field.
+  std::vector<bool> solid_cells() const;
 
   /// The field on one face of the box, one cell thick. It has no values if the file does not store it.
   Field face_values(const std::string& name, int face) const;

@@ -28,7 +28,7 @@ class Hdf5File::Handle {
 
 namespace {
 
-std::size_t product(const Shape& shape, std::size_t first = 0) {
+std::size_t product(const DatasetShape& shape, std::size_t first = 0) {
   return std::accumulate(shape.begin() + static_cast<std::ptrdiff_t>(first), shape.end(), std::size_t{1},
                          std::multiplies<>());
 }
@@ -49,7 +49,7 @@ std::string library_error() {
 /// Calls `transfer(first, count, memory_space)` for runs of about a megabyte along the first axis, each selected in
 /// `space`.
 template <class Transfer>
-void for_each_run(hid_t space, const Shape& shape, const Transfer& transfer) {
+void for_each_run(hid_t space, const DatasetShape& shape, const Transfer& transfer) {
   constexpr std::size_t values_per_run = 1 << 17;
   const std::size_t run = std::max<std::size_t>(1, values_per_run / std::max<std::size_t>(1, product(shape, 1)));
   std::vector<hsize_t> start(shape.size());
@@ -118,7 +118,8 @@ void Hdf5File::set_attribute(const std::string& owner, const std::string& name, 
   set_attribute(owner, name, H5T_NATIVE_INT64, &value);
 }
 
-Hdf5File::Handle Hdf5File::create_dataset(const std::string& name, const Shape& shape, bool single) {
+Hdf5File::Handle Hdf5File::create_dataset(const std::string& name, const DatasetShape& shape, Storage storage) {
+  const std::array<hid_t, 3> types{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_STD_I32LE};
   const std::vector<hsize_t> extent(shape.begin(), shape.end());
   const Handle space(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr));
   const Handle link(H5Pcreate(H5P_LINK_CREATE));
@@ -126,7 +127,7 @@ Hdf5File::Handle Hdf5File::create_dataset(const std::string& name, const Shape& 
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_obj_track_times(creation, false);
   return Handle(check(
-      H5Dcreate2(file_, name.c_str(), single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE, space, link, creation, H5P_DEFAULT),
+      H5Dcreate2(file_, name.c_str(), types.at(static_cast<std::size_t>(storage)), space, link, creation, H5P_DEFAULT),
       name));
 }
 
@@ -134,8 +135,9 @@ void Hdf5File::write(const std::string& name, std::span<const double> values) {
   write(name, {values.size()}, false, [&](std::size_t index, std::span<double> slab) { slab[0] = values[index]; });
 }
 
-void Hdf5File::write(const std::string& name, const Shape& shape, bool single, const SlabSource& source) {
-  Handle dataset = create_dataset(name, shape, single);
+void Hdf5File::write(const std::string& name, const DatasetShape& shape, Storage storage, const SlabSource& source) {
+  const bool single = storage == Storage::single_precision;
+  Handle dataset = create_dataset(name, shape, storage);
   const Handle space(H5Dget_space(dataset));
   const std::size_t slab = product(shape, 1);
   std::vector<double> values;
@@ -206,7 +208,7 @@ Hdf5File::Handle Hdf5File::open_dataset(const std::string& name) const {
   return Handle(check(H5Dopen2(file_, name.c_str(), H5P_DEFAULT), name));
 }
 
-Shape Hdf5File::shape(const std::string& name) const {
+DatasetShape Hdf5File::shape(const std::string& name) const {
   const Handle space(H5Dget_space(open_dataset(name)));
   std::vector<hsize_t> extent(check(H5Sget_simple_extent_ndims(space), name));
   H5Sget_simple_extent_dims(space, extent.data(), nullptr);
@@ -225,7 +227,7 @@ std::vector<double> Hdf5File::read(const std::string& name) const {
 }
 
 void Hdf5File::read(const std::string& name, const SlabSink& sink) const {
-  const Shape extent = shape(name);
+  const DatasetShape extent = shape(name);
   const Handle dataset = open_dataset(name);
   const Handle space(H5Dget_space(dataset));
   const std::size_t slab = product(extent, 1);

@@ -9,7 +9,7 @@
 
 namespace millrace {
 
-using Shape = std::vector<std::size_t>;
+using DatasetShape = std::vector<std::size_t>;
 
 /// Produces entry `index` of a dataset's first axis.
 using SlabSource = std::function<void(std::size_t index, std::span<double> values)>;
@@ -19,6 +19,7 @@ using SlabSink = std::function<void(std::size_t index, std::span<const double> v
 class Hdf5File {
  public:
   enum class Mode : std::uint8_t { read, create };
+  enum class Storage : std::uint8_t { double_precision, single_precision, integer };
 
   Hdf5File(fs::path path, Mode mode);
   ~Hdf5File();
@@ -32,7 +33,10 @@ class Hdf5File {
   void set_attribute(const std::string& owner, const std::string& name, double value);
   void set_attribute(const std::string& owner, const std::string& name, std::int64_t value);
   void write(const std::string& name, std::span<const double> values);
-  void write(const std::string& name, const Shape& shape, bool single, const SlabSource& source);
+  void write(const std::string& name, const DatasetShape& shape, Storage storage, const SlabSource& source);
+  void write(const std::string& name, const DatasetShape& shape, bool single, const SlabSource& source) {
+    write(name, shape, single ? Storage::single_precision : Storage::double_precision, source);
+  }
 
   const fs::path& path() const { return path_; }
   bool has(const std::string& name) const;
@@ -40,7 +44,7 @@ class Hdf5File {
   std::string text_attribute(const std::string& owner, const std::string& name) const;
   double number_attribute(const std::string& owner, const std::string& name) const;
   std::vector<std::string> members(const std::string& group) const;
-  Shape shape(const std::string& name) const;
+  DatasetShape shape(const std::string& name) const;
   bool is_single(const std::string& name) const;
   std::vector<double> read(const std::string& name) const;
   void read(const std::string& name, const SlabSink& sink) const;
@@ -50,7 +54,7 @@ class Hdf5File {
 
   std::int64_t check(std::int64_t result, const std::string& subject) const;
   Handle open_dataset(const std::string& name) const;
-  Handle create_dataset(const std::string& name, const Shape& shape, bool single);
+  Handle create_dataset(const std::string& name, const DatasetShape& shape, Storage storage);
   void set_attribute(const std::string& owner, const std::string& name, std::int64_t type, const void* value);
 
   fs::path path_;

@@ -10,9 +10,12 @@
 #include <charconv>
 #include <fstream>
 #include <map>
+#include <numeric>
 #include <ranges>
 
+#include "solver/bodies/solid.hpp"
 #include "solver/error.hpp"
+#include "solver/io/surface_file.hpp"
 #include "solver/io/xdmf.hpp"
 
 namespace millrace {
@@ -45,11 +48,14 @@ void remove_numbered(const fs::path& folder, std::int64_t from) {
   for (const auto& entry : numbered_files(folder, std::string(".h5") + temporary_suffix)) fs::remove(entry.second);
 }
 
-std::string history_header() { return fmt::format("{}\n", fmt::join(history_columns, ",")); }
+std::string history_header(const Case& setup) {
+  return fmt::format("{}\n", fmt::join(history_columns(setup.problem), ","));
+}
 
 /// The whole rows before `step`, and the row of `step` itself if it is a regular one.
-std::string history_until(const fs::path& path, std::int64_t step, std::int64_t every) {
-  std::string text = history_header();
+std::string history_until(const fs::path& path, std::int64_t step, const Case& setup) {
+  const std::int64_t every = setup.output.history_every;
+  std::string text = history_header(setup);
   std::ifstream stream(path);
   for (std::string line; std::getline(stream, line) && !stream.eof();) {
     std::int64_t row = -1;
@@ -115,15 +121,16 @@ void RunFolder::start_afresh() {
   fs::remove(final_path());
   remove_numbered(path() / "checkpoints", 0);
   remove_numbered(path() / "fields", 0);
+  remove_surfaces();
   for (const char* name : own_files) fs::remove(path() / name);
   begin_writing();
-  write_text(path() / "history.csv", history_header());
+  write_text(history_path(), history_header(setup_));
 }
 
 void RunFolder::rewind_to(const Checkpoint& checkpoint) {
   begin_writing();
-  const fs::path history = path() / "history.csv";
-  write_text(history, history_until(history, checkpoint.clock.step, setup_.output.history_every));
+  const fs::path history = history_path();
+  write_text(history, history_until(history, checkpoint.clock.step, setup_));
   for (const double time : checkpoint.frame_times) index_frame(time);
   update_index(true);
   remove_numbered(path() / "fields", static_cast<std::int64_t>(frame_times_.size()));
@@ -136,14 +143,47 @@ void RunFolder::begin_writing() const {
   write_text(path() / "case.yaml", std::string(case_header) + setup_.yaml);
 }
 
-void RunFolder::add_rows(const std::vector<HistoryRow>& rows) const {
-  std::string text;
-  for (const HistoryRow& row : rows) {
-    // The direct solver takes no iterations.
-    text += fmt::format("{},{},{},{},{},{},{},{},0\n", row.step, row.time, row.dt, row.kinetic_energy, row.dissipation,
-                        row.max_velocity, row.max_divergence, row.rate_of_change);
+/// Ours come in pairs, of which the index names the other.
+void RunFolder::remove_surfaces() const {
+  std::error_code absent;
+  std::vector<fs::path> indices;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path() / "bodies", absent)) {
+    const fs::path& file = entry.path();
+    if (file.extension() == ".xdmf" &&
+        read_text(file).find(fmt::format(">{}.h5:/cells<", file.stem().string())) != std::string::npos)
+      indices.push_back(file);
   }
-  append_text(path() / "history.csv", text);
+  for (fs::path& index : indices) {
+    fs::remove(index);
+    fs::remove(index.replace_extension(".h5"));
+  }
+}
+
+void RunFolder::add_surfaces(const Solid& solid) const {
+  make_directories(path() / "bodies");
+  for (std::size_t body = 0; body < solid.bodies.size(); ++body) {
+    const Mesh& surface = solid.bodies[body].surface();
+    if (!surface.triangles.empty())
+      write_surface(path() / "bodies" / solid.problem.bodies[body].name, surface, solid.mask.dimensions());
+  }
+}
+
+void RunFolder::add_rows(const std::vector<History>& rows) const {
+  const Problem& problem = setup_.problem;
+  std::string text;
+  for (const History& row : rows) {
+    text += fmt::format("{},{},{},{},{},{},{},{},{}", row.step, row.time, row.dt, row.kinetic_energy, row.dissipation,
+                        row.max_velocity, row.max_divergence, row.rate_of_change,
+                        row.bodies.empty() ? 0 : row.bodies[body_record::iterations]);
+    for (std::size_t body = 0; body < problem.bodies.size(); ++body) {
+      const double* loads = &row.bodies[body_record::loads + load_count * body];
+      for (const LoadColumn& column : load_columns(problem.bodies[body], problem.grid.dimensions(), problem.density)) {
+        text += fmt::format(",{}", std::inner_product(column.weights.begin(), column.weights.end(), loads, 0.0));
+      }
+    }
+    text += '\n';
+  }
+  append_text(history_path(), text);
 }
 
 void RunFolder::add_frame(const Snapshot& snapshot) {
@@ -176,7 +216,7 @@ void RunFolder::update_index(bool force) {
 /// A checkpoint vouches for the rows and frames before it.
 void RunFolder::secure_history() {
   update_index(true);
-  sync_to_disk(path() / "history.csv");
+  sync_to_disk(history_path());
 }
 
 void RunFolder::add_checkpoint(const Snapshot& snapshot) {

@@ -3,7 +3,6 @@
 
 #include <chrono>
 
-#include "kernels/monitors.hpp"
 #include "solver/io/snapshot_file.hpp"
 
 namespace millrace {
@@ -21,6 +20,7 @@ class RunFolder {
   const fs::path& path() const { return setup_.output.directory; }
   fs::path final_path() const { return path() / "final.h5"; }
   fs::path summary_path() const { return path() / "summary.json"; }
+  fs::path history_path() const { return path() / "history.csv"; }
   fs::path index_path() const { return path() / "fields.xdmf"; }
 
   /// The readable checkpoint with the most steps. Damaged ones are named to `notice`; if all are, that is an error.
@@ -31,7 +31,8 @@ class RunFolder {
   /// Removes what was written after the checkpoint.
   void rewind_to(const Checkpoint& checkpoint);
 
-  void add_rows(const std::vector<HistoryRow>& rows) const;
+  void add_surfaces(const Solid& solid) const;
+  void add_rows(const std::vector<History>& rows) const;
   void add_frame(const Snapshot& snapshot);
   void add_checkpoint(const Snapshot& snapshot);
   void write_final(const Snapshot& snapshot);
@@ -42,6 +43,7 @@ class RunFolder {
 
  private:
   void begin_writing() const;
+  void remove_surfaces() const;
   void index_frame(double time);
   void secure_history();
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "solver/bodies/solid.hpp"
 #include "solver/error.hpp"
 #include "solver/io/derived.hpp"
 #include "solver/io/frame.hpp"
@@ -68,9 +69,29 @@ void write_fields(Hdf5File& file, const Case& setup, const Snapshot& snapshot, c
                [&](Int3 start, std::span<double> row) { derived.fill_row(quantity, start, row); });
     if (quantity == Quantity::velocity) write_face_velocities(file, grid, derived, single);
   }
+  if (!snapshot.solid) return;
+  write_rows(file, "/fields/solid", grid.cells(), dimensions, 1, true, [&](Int3 start, std::span<double> row) {
+    for (int i = 0; i < std::ssize(row); ++i) row[i] = derived.owner(start + along(0, i)) != 0 ? 1 : 0;
+  });
 }
 
-std::string state_name(int c) { return fmt::format("/state/{}", component_names[c]); }
+struct StateField {
+  std::string name;
+  HostField values;
+  Int3 extent;
+  Int3 first;
+};
+
+std::vector<StateField> state_fields(const Grid& grid, const Snapshot& snapshot) {
+  std::vector<StateField> fields;
+  fields.reserve(grid.dimensions() + 1);
+  for (int c = 0; c < grid.dimensions(); ++c) {
+    fields.push_back(
+        {fmt::format("/state/{}", component_names[c]), snapshot.velocity[c], grid.cells() + along(c), along(c, -1)});
+  }
+  if (snapshot.solid) fields.push_back({"/state/p", snapshot.pressure, grid.cells(), {}});
+  return fields;
+}
 
 }  // namespace
 
@@ -91,13 +112,15 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
   write_atomically(path, true, [&](const fs::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::create);
     write_fields(file, setup, snapshot, checkpoint_quantities(), setup.precision);
-    for (int c = 0; c < grid.dimensions(); ++c) {
-      const Int3 extent = grid.cells() + along(c);
-      write_rows(file, state_name(c), extent, grid.dimensions(), 1, setup.precision == Precision::single_precision,
+    for (const StateField& field : state_fields(grid, snapshot)) {
+      write_rows(file, field.name, field.extent, grid.dimensions(), 1, setup.precision == Precision::single_precision,
                  [&](Int3 start, std::span<double> row) {
-                   for (int i = 0; i < extent[0]; ++i)
-                     row[i] = snapshot.velocity[c](start + along(c, -1) + along(0, i));
+                   for (int i = 0; i < field.extent[0]; ++i) row[i] = field.values(start + field.first + along(0, i));
                  });
+    }
+    if (snapshot.solid) {
+      file.write("/state/bodies", snapshot.body_record);
+      file.set_attribute("/state", "solid_digest", std::int64_t{snapshot.solid->mask.digest()});
     }
     file.write("/state/frame_times", frame_times);
     for (const auto& [name, member] : clock_attributes) file.set_attribute("/state", name, snapshot.clock.*member);
@@ -110,6 +133,8 @@ Checkpoint open_checkpoint(const fs::path& path) {
   const Hdf5File& file = frame.file();
   if (!file.has("/state")) throw InputError(path.string() + " is a frame, not a checkpoint");
   Checkpoint checkpoint{path, file.text_attribute("/", "case"), {}, file.read("/state/frame_times")};
+  if (file.has_attribute("/state", "solid_digest"))
+    checkpoint.solid_digest = file.number_attribute("/state", "solid_digest");
   checkpoint.clock.time = file.number_attribute("/", "time");
   checkpoint.clock.step = static_cast<std::int64_t>(file.number_attribute("/", "step"));
   for (const auto& [name, member] : clock_attributes) checkpoint.clock.*member = file.number_attribute("/state", name);
@@ -119,14 +144,19 @@ Checkpoint open_checkpoint(const fs::path& path) {
 void read_state(const Checkpoint& checkpoint, const Grid& grid, Snapshot& snapshot) {
   const Hdf5File file(checkpoint.path, Hdf5File::Mode::read);
   snapshot.clock = checkpoint.clock;
-  for (int c = 0; c < grid.dimensions(); ++c) {
-    const Int3 extent = grid.cells() + along(c);
-    if (file.shape(state_name(c)) != dataset_shape(extent, grid.dimensions())) {
-      throw InputError(fmt::format("{}: {} does not fit the grid", checkpoint.path.string(), state_name(c)));
+  if (snapshot.solid) {
+    snapshot.body_record = file.read("/state/bodies");
+    if (snapshot.body_record.size() != body_record::loads + load_count * snapshot.solid->bodies.size()) {
+      throw InputError(checkpoint.path.string() + ": /state/bodies does not fit the bodies");
     }
-    file.read(state_name(c), [&](std::size_t index, std::span<const double> slab) {
-      for_each_row(extent, grid.dimensions(), index, slab, [&](Int3 start, std::span<const double> row) {
-        for (int i = 0; i < extent[0]; ++i) snapshot.velocity[c].set(start + along(c, -1) + along(0, i), row[i]);
+  }
+  for (const StateField& field : state_fields(grid, snapshot)) {
+    if (file.shape(field.name) != dataset_shape(field.extent, grid.dimensions())) {
+      throw InputError(fmt::format("{}: {} does not fit the grid", checkpoint.path.string(), field.name));
+    }
+    file.read(field.name, [&](std::size_t index, std::span<const double> slab) {
+      for_each_row(field.extent, grid.dimensions(), index, slab, [&](Int3 start, std::span<const double> row) {
+        for (int i = 0; i < field.extent[0]; ++i) field.values.set(start + field.first + along(0, i), row[i]);
       });
     });
   }

@@ -22,12 +22,13 @@ struct Checkpoint {
   std::string case_yaml;
   ClockState clock{};
   std::vector<double> frame_times;
+  double solid_digest = 0;
 };
 
 /// Reads all but the velocity. Throws InputError if the file is no whole checkpoint.
 Checkpoint open_checkpoint(const fs::path& path);
 
-/// Fills the snapshot's clock and velocity, but not the velocity's ghosts.
+/// Fills the snapshot's clock and velocity, and with bodies its pressure and their record, but no ghosts.
 void read_state(const Checkpoint& checkpoint, const Grid& grid, Snapshot& snapshot);
 
 }  // namespace millrace

@@ -40,6 +40,14 @@ int Table::find(const std::string& name) const {
   return found == names.end() ? -1 : static_cast<int>(found - names.begin());
 }
 
+std::vector<double> Table::column(const std::string& name) const {
+  const int index = find(name);
+  if (index < 0) throw InputError(fmt::format("there is no column '{}'", name));
+  std::vector<double> values(rows.size());
+  std::ranges::transform(rows, values.begin(), [&](const std::vector<double>& row) { return row[index]; });
+  return values;
+}
+
 Table read_table(const fs::path& path) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string text = read_text(path);
@@ -58,8 +66,9 @@ Table read_table(const fs::path& path) {
     const std::vector<std::string> cells = split(line);
     if (columns == 0 && std::ranges::none_of(cells, [](const auto& cell) { return to_number(cell).has_value(); })) {
       for (const std::string& cell : cells) {
-        if (table.find(lower_case(cell)) >= 0) fail(fmt::format("the column '{}' appears twice", cell));
-        table.names.push_back(lower_case(cell));
+        const std::string name = cell.find('.') == std::string::npos ? lower_case(cell) : cell;
+        if (table.find(name) >= 0) fail(fmt::format("the column '{}' appears twice", cell));
+        table.names.push_back(name);
       }
       columns = cells.size();
       continue;

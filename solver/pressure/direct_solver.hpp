@@ -15,6 +15,9 @@ class DirectSolver {
   /// Leaves the solution in pressure(), without ghosts. With no fixed end, its constant part is arbitrary.
   void record(Program& program, const Components<T>& velocity) const;
 
+  /// The same for a right-hand side that is in pressure() already.
+  void record(Program& program) const { record_passes(program, 0, {}); }
+
   /// The same for the tiled step. A wanted `tick` is called on the way, once the velocity has been read.
   void record(Program& program, const PartialDivergence<T>& partial, const Tick& tick) const;
 

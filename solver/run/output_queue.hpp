@@ -14,7 +14,7 @@ class OutputQueue {
  public:
   OutputQueue(Simulation& simulation, RunFolder& folder) : simulation_(simulation), folder_(folder) {}
 
-  void add_rows(std::vector<HistoryRow> rows) {
+  void add_rows(std::vector<History> rows) {
     writer_.submit([this, rows = std::move(rows)] {
       folder_.add_rows(rows);
       folder_.update_index(false);

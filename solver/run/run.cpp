@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "solver/bodies/report.hpp"
 #include "solver/error.hpp"
 #include "solver/run/output_queue.hpp"
 #include "solver/run/schedule.hpp"
@@ -33,14 +34,15 @@ class StepBudget {
 
 class Run {
  public:
-  Run(const Case& setup, const RunOptions& options, RunFolder& folder, const Machine& machine, const Stopwatch& wall)
+  Run(const Case& setup, const RunOptions& options, RunFolder& folder, const Machine& machine,
+      std::shared_ptr<const Solid> solid, const Stopwatch& wall)
       : setup_(setup),
         options_(options),
         folder_(folder),
         machine_(machine),
         wall_(wall),
         schedule_(setup),
-        simulation_(setup, *machine.device, machine.launch),
+        simulation_(setup, std::move(solid), *machine.device, machine.launch),
         output_(simulation_, folder) {}
 
   RunResult run(const std::optional<Checkpoint>& checkpoint) {
@@ -54,8 +56,9 @@ class Run {
     } else {
       start();
     }
-    const std::string warning = stability_warning(setup_, simulation_.clock().speed);
+    const std::string warning = stability_warning(setup_, simulation_.solid(), simulation_.clock().speed);
     if (!warning.empty()) options_.notice(warning);
+    if (simulation_.solid() != nullptr) folder_.add_surfaces(*simulation_.solid());
 
     result_.setup_seconds = wall_.seconds();
     take_steps();
@@ -87,6 +90,18 @@ class Run {
     return (options_.stop != nullptr && options_.stop->load()) || wall_.seconds() >= setup_.time.max_wall;
   }
 
+  void note_unconverged_solves() {
+    if (simulation_.solid() == nullptr) return;
+    const auto count = static_cast<std::int64_t>(simulation_.body_record()[body_record::unconverged]);
+    if (count > 0 && result_.unconverged_solves == 0) {
+      options_.notice(
+          fmt::format("warning: by step {} a pressure solve has stopped short of solver.tolerance; raise "
+                      "solver.max_iterations ({}), or try the other solver.preconditioner",
+                      simulation_.clock().step, setup_.iteration.most));
+    }
+    result_.unconverged_solves = count;
+  }
+
   void take_steps() {
     StepBudget budget(options_.step_budget);
     Stopwatch since_checkpoint;
@@ -101,6 +116,7 @@ class Run {
       budget.learn(now.step - before.step, launch.seconds());
       result_.steps_taken += now.step - before.step;
       options_.progress(now);
+      note_unconverged_solves();
 
       has_frame_ = false;
       frame_due_ = schedule_.frame_due(before, now);
@@ -126,6 +142,11 @@ class Run {
   }
 
   void finish() {
+    note_unconverged_solves();
+    if (result_.unconverged_solves > 0) {
+      options_.notice(fmt::format("warning: {} pressure solves in all stopped at solver.max_iterations",
+                                  result_.unconverged_solves));
+    }
     result_.clock = simulation_.clock();
     result_.status = simulation_.status() == Status::running ? Status::stopped : simulation_.status();
     if (result_.clock.step % setup_.output.history_every != 0) output_.add_rows({simulation_.measure()});
@@ -146,7 +167,7 @@ class Run {
     const Device& device = *machine_.device;
     result_.peak_bytes = device.allocated_bytes() + (device.traits().gpu ? 0 : output_.staging_bytes());
     result_.wall_seconds = wall_.seconds();
-    write_text(folder_.summary_path(), summary_json(setup_, machine_, result_));
+    write_text(folder_.summary_path(), summary_json(setup_, machine_, result_, folder_.history_path()));
   }
 
   const Case& setup_;
@@ -163,8 +184,7 @@ class Run {
   OutputQueue output_;
 };
 
-void require_same_physics(const Case& setup, const Checkpoint& checkpoint) {
-  const std::vector<std::string> keys = conflicting_keys(setup, parse_case(checkpoint.case_yaml, checkpoint.path));
+void require_no_conflict(const Case& setup, const std::vector<std::string>& keys) {
   if (keys.empty()) return;
   throw InputError(
       fmt::format("{} holds a run that differs in {}; add --overwrite to replace it, or choose another --output",
@@ -178,8 +198,12 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
   RunFolder folder(setup);
   const std::optional<Checkpoint> checkpoint =
       options.overwrite ? std::nullopt : folder.latest_checkpoint(options.notice);
+  if (checkpoint)
+    require_no_conflict(setup, conflicting_keys(setup, parse_case(checkpoint->case_yaml, checkpoint->path)));
+  const std::shared_ptr<const Solid> solid = build_solid(setup, options.machine.threads);
   if (checkpoint) {
-    require_same_physics(setup, *checkpoint);
+    if (solid && solid->mask.digest() != checkpoint->solid_digest)
+      require_no_conflict(setup, {"the shape in a mesh file"});
     RunResult stored;
     stored.status = status_of(setup, checkpoint->clock);
     stored.clock = checkpoint->clock;
@@ -187,11 +211,14 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
                           fs::exists(folder.summary_path());
     if (stored.was_finished) return stored;
   } else {
-    sample_initial_speed(setup.problem);
+    sample_initial_speed(setup);
+  }
+  for (int body = 0; body < std::ssize(setup.problem.bodies); ++body) {
+    std::ranges::for_each(body_warnings(*solid, body, report_body(setup, *solid, body)), options.notice);
   }
   const Machine machine = open_machine(options.machine, setup);
   for (const std::string& note : machine.notes) options.notice(note);
-  return Run(setup, options, folder, machine, wall).run(checkpoint);
+  return Run(setup, options, folder, machine, solid, wall).run(checkpoint);
 }
 
 }  // namespace millrace

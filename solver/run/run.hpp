@@ -38,6 +38,7 @@ struct RunResult {
   double stepping_seconds = 0;
   double wall_seconds = 0;
   std::size_t peak_bytes = 0;
+  std::int64_t unconverged_solves = 0;  ///< since the run's start
 };
 
 const char* status_name(Status status);

@@ -19,6 +19,10 @@ double array_bytes(const Case& setup, Precision precision) {
   return static_cast<double>(setup.problem.grid.cell_count()) * (precision == Precision::single_precision ? 4 : 8);
 }
 
+double solid_bytes(const Case& setup) {
+  return setup.problem.bodies.empty() ? 0 : array_bytes(setup, Precision::single_precision);
+}
+
 }  // namespace
 
 double Cadence::after(double time) const {
@@ -85,14 +89,16 @@ std::optional<double> Schedule::frame_count() const {
 
 double frame_bytes(const Case& setup) {
   int arrays = 0;
+  const double solid = setup.output.frames.write.empty() ? 0 : solid_bytes(setup);
   for (const Quantity quantity : setup.output.frames.write) {
     arrays += component_count(quantity, setup.problem.grid.dimensions());
   }
-  return arrays * array_bytes(setup, setup.output.frames.precision);
+  return arrays * array_bytes(setup, setup.output.frames.precision) + solid;
 }
 
 double checkpoint_bytes(const Case& setup) {
-  return (4 + setup.problem.grid.dimensions()) * array_bytes(setup, setup.precision);
+  const int state = setup.problem.grid.dimensions() + (setup.problem.bodies.empty() ? 0 : 1);
+  return (4 + state) * array_bytes(setup, setup.precision) + solid_bytes(setup);
 }
 
 }  // namespace millrace

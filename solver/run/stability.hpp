@@ -7,14 +7,14 @@
 namespace millrace {
 
 /// The largest |u|/dx + |v|/dy + |w|/dz of the initial velocity as written, sampled on at most 64 cells an axis.
-/// Throws InputError, with the place, if it is not finite.
-double sample_initial_speed(const Problem& problem);
+/// Throws InputError, with the place, if it or the acceleration is not finite.
+double sample_initial_speed(const Case& setup);
 
 /// The largest stable dt while the flow has this speed.
-double stability_limit(const Case& setup, double speed);
+double stability_limit(const Case& setup, const Solid* solid, double speed);
 
 /// Empty unless the case's dt or cfl is above the stability limit.
-std::string stability_warning(const Case& setup, double speed);
+std::string stability_warning(const Case& setup, const Solid* solid, double speed);
 
 /// Gives the step, the component and place of the fastest cell, and advice.
 std::string explain_divergence(const Case& setup, const Snapshot& snapshot);

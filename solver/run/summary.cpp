@@ -2,35 +2,75 @@
 
 #include <nlohmann/json.hpp>
 
+#include "solver/io/series.hpp"
+#include "solver/io/table.hpp"
+
 namespace millrace {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json body_summary(const Body& body, const Problem& problem, const Table& history, bool is_steady) {
+  const int dimensions = problem.grid.dimensions();
+  const std::vector<double> times = history.column("time");
+  std::vector<std::vector<double>> forces;
+  forces.reserve(dimensions);
+  for (int d = 0; d < dimensions; ++d) forces.push_back(history.column(body.name + ".f" + axis_names[d]));
+  const std::size_t first = is_steady ? times.size() - 1 : settled_from(times, forces);
+  const auto statistics = [&](const std::vector<double>& values) {
+    return find_statistics(std::span(times).subspan(first), std::span(values).subspan(first));
+  };
+
+  // The force that swings most gives the frequency.
+  const Statistics liveliest =
+      statistics(*std::ranges::max_element(forces, {}, [&](const auto& force) { return statistics(force).spread; }));
+  Json summary{{"settled_from", times[first]}, {"frequency", liveliest.frequency}};
+  if (body.reference) summary["strouhal"] = liveliest.frequency * body.reference->length / body.reference->velocity;
+  for (const LoadColumn& column : load_columns(body, dimensions, problem.density)) {
+    const Statistics found = statistics(history.column(body.name + "." + column.name));
+    summary[column.name] = {{"mean", found.mean},
+                            {"spread", found.spread},
+                            {"min", found.min},
+                            {"max", found.max},
+                            {"frequency", found.frequency}};
+  }
+  return summary;
+}
+
+}  // namespace
 
 const char* status_name(Status status) {
   constexpr auto names = std::to_array({"running", "finished", "steady", "max_steps", "diverged", "stopped"});
   return names.at(static_cast<std::size_t>(status));
 }
 
-std::string summary_json(const Case& setup, const Machine& machine, const RunResult& result) {
+std::string summary_json(const Case& setup, const Machine& machine, const RunResult& result, const fs::path& history) {
   const Grid& grid = setup.problem.grid;
   const Int3 cells = grid.cells();
-  const nlohmann::ordered_json summary{
-      {"name", setup.name},
-      {"status", status_name(result.status)},
-      {"steps", result.clock.step},
-      {"time", result.clock.time},
-      {"cells", grid.cell_count()},
-      {"grid", std::vector<int>(cells.begin(), cells.begin() + grid.dimensions())},
-      {"device", machine.device->traits().gpu ? "gpu" : "cpu"},
-      {"device_name", machine.device->traits().name},
-      {"launch", machine.launch_name()},
-      {"pdl", machine.launch.pdl},
-      {"path", result.step_name},
-      {"precision", setup.precision == Precision::single_precision ? "single" : "double"},
-      {"steps_taken", result.steps_taken},
-      {"wall_seconds", result.wall_seconds},
-      {"setup_seconds", result.setup_seconds},
-      {"stepping_seconds", result.stepping_seconds},
-      {"peak_bytes", result.peak_bytes},
-      {"version", MILLRACE_VERSION}};
+  Json summary{{"name", setup.name},
+               {"status", status_name(result.status)},
+               {"steps", result.clock.step},
+               {"time", result.clock.time},
+               {"cells", grid.cell_count()},
+               {"grid", std::vector<int>(cells.begin(), cells.begin() + grid.dimensions())},
+               {"device", machine.device->traits().gpu ? "gpu" : "cpu"},
+               {"device_name", machine.device->traits().name},
+               {"launch", machine.launch_name()},
+               {"pdl", machine.launch.pdl},
+               {"path", result.step_name},
+               {"precision", setup.precision == Precision::single_precision ? "single" : "double"},
+               {"steps_taken", result.steps_taken},
+               {"wall_seconds", result.wall_seconds},
+               {"setup_seconds", result.setup_seconds},
+               {"stepping_seconds", result.stepping_seconds},
+               {"peak_bytes", result.peak_bytes},
+               {"version", MILLRACE_VERSION}};
+  if (!setup.problem.bodies.empty()) {
+    const Table table = read_table(history);
+    summary["unconverged_solves"] = result.unconverged_solves;
+    for (const Body& body : setup.problem.bodies)
+      summary["bodies"][body.name] = body_summary(body, setup.problem, table, result.status == Status::steady);
+  }
   return summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 

@@ -56,11 +56,28 @@ Peak for_each(const Functor& functor, Int3 extent, int threads) {
   return peak;
 }
 
+/// The values come first, in a loop that can be vectorised. Four running totals then hide the latency of merging.
 template <class Functor>
-[[gnu::flatten]] typename Functor::Value reduce_row(const Functor& functor, Int3 start, int end) {
-  typename Functor::Value value;
-  for (Int3 at = start; at[0] < end; ++at[0]) value.merge(functor(at));
-  return value;
+[[gnu::flatten, gnu::noinline]] typename Functor::Value reduce_row(const Functor& shared, Int3 start, int end) {
+  using Value = typename Functor::Value;
+  constexpr int lanes = 4;
+  const Functor functor = shared;
+  union Uninitialised {
+    Uninitialised() {}
+    std::array<Value, Pieces::length + lanes> values;
+  } row;
+  const int count = end - start[0];
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC ivdep
+#endif
+  for (int i = 0; i < count; ++i) row.values[i] = functor(Int3{start[0] + i, start[1], start[2]});
+  for (int lane = 0; lane < lanes; ++lane) row.values[count + lane] = {};
+  std::array<Value, lanes> totals{};
+  for (int i = 0; i < count; i += lanes) {
+    for (int lane = 0; lane < lanes; ++lane) totals[lane].merge(row.values[i + lane]);
+  }
+  for (int lane = 1; lane < lanes; ++lane) totals[0].merge(totals[lane]);
+  return totals[0];
 }
 
 template <class Functor>

@@ -40,7 +40,7 @@ class Device {
   template <class T>
   T* allocate(std::size_t count, std::ptrdiff_t origin = 0) {
     allocated_bytes_ += count * sizeof(T);
-    if (!traits_.real) return nullptr;
+    if (!traits_.real || count == 0) return nullptr;
     arrays_.push_back(allocate_zeroed(count * sizeof(T)));
     return reinterpret_cast<T*>(arrays_.back().get()) + origin;
   }
@@ -48,7 +48,7 @@ class Device {
   template <class T>
   T* upload(const std::vector<T>& values, std::ptrdiff_t origin = 0) {
     T* array = allocate<T>(values.size(), origin);
-    if (traits_.real) copy(array - origin, values.data(), values.size() * sizeof(T));
+    if (traits_.real && !values.empty()) copy(array - origin, values.data(), values.size() * sizeof(T));
     return array;
   }
 

@@ -52,6 +52,7 @@ void record_cpu_cells(Program& program, std::string name, Int3 extent, const Fun
 
 template <bool FindPeak, class Functor>
 void record_cells(Program& program, std::string name, Int3 extent, const Functor& functor, Peak* peak) {
+  if (extent[0] == 0) return;
 #ifdef __CUDACC__
   if (program.on_gpu()) {
     const auto [job, shape] = tile(program, extent, functor, peak);
@@ -83,9 +84,10 @@ void for_each(Program& program, std::string name, Int3 extent, const Functor& fu
 }
 
 /// Merges the Values that `functor(at)` returns, in a fixed order, and calls `functor.finish(total)` once.
-/// A Value consists of doubles.
+/// A Value consists of doubles. Nothing is recorded for an empty extent.
 template <class Functor>
 void reduce(Program& program, std::string name, Int3 extent, const Functor& functor) {
+  if (extent[0] == 0) return;
 #ifdef __CUDACC__
   if (program.on_gpu()) {
     constexpr int enough_blocks = 512;  // fixed, so that the sum's order is the same on every card
@@ -117,6 +119,15 @@ void once(Program& program, std::string name, const Functor& functor) {
 #endif
   program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) { functor(); });
 }
+
+/// An element of an array in device memory. A dry device's arrays are null.
+template <class T>
+T* element_of(T* array, Offset index) {
+  return array == nullptr ? nullptr : array + index;
+}
+
+/// The extent of a list.
+inline Int3 list_of(std::size_t count) { return {static_cast<int>(count), 1, 1}; }
 
 /// The address of a member of an object in device memory. A dry device's objects are null.
 template <class Object, class Member>

@@ -160,7 +160,7 @@ TEST_CASE("The history's dissipation is the energy's decay, and its rate of chan
   const Settings settings{"domain.y.stretch={tanh: 1}", "boundaries={x: wall, y: wall, z: periodic}", "time.dt=1e-4",
                           "output.history.every_steps=1", "time.max_steps=4"};
   const Solution solution = solve(make_case(vortex_yaml, settings));
-  const std::vector<HistoryRow>& rows = solution.rows;
+  const std::vector<History>& rows = solution.rows;
   CHECK_THAT((rows[1].kinetic_energy - rows[3].kinetic_energy) / 2e-4, WithinRel(rows[2].dissipation, 1e-6));
   Settings shorter = settings;
   shorter.emplace_back("time.max_steps=3");

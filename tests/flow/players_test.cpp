@@ -10,7 +10,7 @@ void check_same_bits(const Solution& a, const Solution& b) {
   CHECK(pressure_difference(a, b) == 0);
   CHECK(a.state.clock.time == b.state.clock.time);
   REQUIRE(a.rows.size() == b.rows.size());
-  CHECK(std::memcmp(a.rows.data(), b.rows.data(), a.rows.size() * sizeof(HistoryRow)) == 0);
+  CHECK(a.rows == b.rows);
 }
 
 void check_launch_modes(const Case& setup) {

@@ -2,7 +2,7 @@
 
 #include "postprocess/compare.hpp"
 #include "postprocess/sample.hpp"
-#include "postprocess/series.hpp"
+#include "solver/io/series.hpp"
 #include "tests/support/catch.hpp"
 
 namespace millrace::test {

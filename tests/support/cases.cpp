@@ -136,7 +136,7 @@ Solution solve(const Case& setup, const MachineRequest& request, std::int64_t bu
   const Machine machine = open_machine(request, setup);
   Simulation simulation(setup, *machine.device, machine.launch);
   simulation.start();
-  std::vector<HistoryRow> rows{simulation.measure()};
+  std::vector<History> rows{simulation.measure()};
   while (simulation.status() == Status::running) {
     std::ranges::copy(simulation.advance({never, never, simulation.clock().step + budget}), std::back_inserter(rows));
   }

@@ -21,7 +21,7 @@ Case make_case(const std::string& yaml, const Settings& settings = {});
 struct Solution {
   Case setup;
   Snapshot state;
-  std::vector<HistoryRow> rows;  ///< the first, the regular ones, and the last
+  std::vector<History> rows;  ///< the first, the regular ones, and the last
   Status status;
   std::string step_name;
 };

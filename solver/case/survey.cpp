@@ -1,9 +1,11 @@
-#include "solver/case/boundary_survey.hpp"
+#include "solver/case/survey.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+
+#include "solver/error.hpp"
 
 namespace millrace {
 namespace {
@@ -34,6 +36,7 @@ FaceTotals survey_face(const Problem& problem, int face, double time, BoundarySu
                         fmt::join(point.begin(), point.begin() + grid.dimensions(), ", "), time);
       }
       speed += std::abs(value) / grid.axes[c].width(at[c]);
+      survey.velocity = std::max(survey.velocity, std::abs(value));
       if (c != normal) continue;
       const double flux = value * grid.cell_volume(at) / grid.axes[c].width(at[c]);
       totals.inward += is_high(face) ? -flux : flux;
@@ -46,22 +49,27 @@ FaceTotals survey_face(const Problem& problem, int face, double time, BoundarySu
 
 }  // namespace
 
-BoundarySurvey survey_boundaries(const Problem& problem, double end) {
+std::vector<double> survey_times(double end, bool changes) {
   constexpr int later_times = 64;
   constexpr double horizon_without_end = 100;
   constexpr double golden = 0.6180339887498949;  // spreads the times so that no period hides between them
   const double horizon = end == never ? horizon_without_end : end;
-  const bool changes = std::ranges::any_of(problem.faces, &Face::depends_on_time);
+  std::vector<double> times{0};
+  for (int i = 1; changes && i <= later_times; ++i)
+    times.push_back(i == later_times ? horizon : horizon * std::fmod(i * golden, 1.0));
+  return times;
+}
 
+BoundarySurvey survey_boundaries(const Problem& problem, double end) {
   BoundarySurvey survey;
   std::array<FaceTotals, face_count> totals{};
   std::vector<std::pair<double, FaceTotals>> sums;
-  for (int sample = 0; sample <= (changes ? later_times : 0); ++sample) {
-    const double time = sample == later_times ? horizon : horizon * std::fmod(sample * golden, 1.0);
+  for (const double time : survey_times(end, std::ranges::any_of(problem.faces, &Face::depends_on_time))) {
     FaceTotals sum;
     for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
       if (!is_prescribed(problem.faces[face].kind)) continue;
-      if (sample == 0 || problem.faces[face].depends_on_time()) totals[face] = survey_face(problem, face, time, survey);
+      if (sums.empty() || problem.faces[face].depends_on_time())
+        totals[face] = survey_face(problem, face, time, survey);
       sum.inward += totals[face].inward;
       sum.gross += totals[face].gross;
     }
@@ -75,6 +83,38 @@ BoundarySurvey survey_boundaries(const Problem& problem, double end) {
     if (sum.gross <= 1e-9 * largest_gross || std::abs(sum.inward) <= survey.imbalance * sum.gross) continue;
     survey.imbalance = std::abs(sum.inward) / sum.gross;
     survey.imbalance_time = time;
+  }
+  return survey;
+}
+
+FieldSurvey survey_field(const Problem& problem, const VectorExpression& field, const std::string& key, double end) {
+  const bool changes = end > 0 && depends_on_time(field);
+  const Grid& grid = problem.grid;
+  const Int3 cells = grid.cells();
+  Int3 samples{};
+  for (int d = 0; d < 3; ++d) samples[d] = std::min(cells[d], changes ? 16 : 64);
+  FieldSurvey survey;
+  for (const double time : survey_times(end, changes)) {
+    for_each_index(samples, [&](Int3 sample) {
+      Int3 at{};
+      for (int d = 0; d < 3; ++d) at[d] = sample[d] * (cells[d] - 1) / std::max(1, samples[d] - 1);
+      double speed = 0;
+      for (int c = 0; c < grid.dimensions(); ++c) {
+        if (at[c] == cells[c] - 1 && !problem.is_periodic(c)) continue;
+        Point point = grid.centre(at);
+        point[c] = grid.axes[c].faces()[at[c] + 1];
+        const double value = std::abs(field[c](point, time));
+        // Inside a body the value is not used, and the run's start finds a bad one outside.
+        if (!std::isfinite(value) && !problem.bodies.empty()) continue;
+        if (!std::isfinite(value)) {
+          throw InputError(
+              fmt::format("{}: {} is not finite at {}", key, component_names[c], to_text(point, grid.dimensions())));
+        }
+        speed += value / grid.axes[c].width(at[c]);
+        survey.largest = std::max(survey.largest, value);
+      }
+      survey.speed = std::max(survey.speed, speed);
+    });
   }
   return survey;
 }

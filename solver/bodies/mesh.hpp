@@ -1,0 +1,48 @@
+// Triangle meshes: reading, mending and cutting them.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "solver/grid/point.hpp"
+
+namespace millrace {
+
+struct Mesh {
+  std::vector<Point> vertices;
+  std::vector<std::array<int, 3>> triangles;
+
+  /// Shares no vertex with the others until the mesh is welded.
+  void add(const Point& a, const Point& b, const Point& c) {
+    const auto first = static_cast<int>(vertices.size());
+    vertices.insert(vertices.end(), {a, b, c});
+    triangles.push_back({first, first + 1, first + 2});
+  }
+
+  Bounds bounds() const;
+};
+
+/// STL, text or binary; OBJ and PLY in a build with VTK. Throws InputError.
+Mesh read_mesh(const std::filesystem::path& file);
+Mesh read_stl(const std::filesystem::path& file);
+Mesh read_through_vtk(const std::filesystem::path& file, const std::string& extension);
+
+/// Merges equal vertices, and drops the triangles that this flattens or repeats.
+void weld(Mesh& mesh);
+
+struct Mending {
+  std::size_t open_edges = 0;
+  Point first_opening{};
+  bool oriented = true;  ///< whether all neighbouring triangles agree on which side is outside
+};
+
+/// Makes a mesh watertight: welds it, joins vertices that only rounding keeps apart, and caps each hole with a fan.
+Mending mend(Mesh& mesh);
+
+/// The part of the surface inside the box, judging by the first `dimensions` axes.
+Mesh clip(const Mesh& mesh, const Bounds& box, int dimensions);
+
+/// The curve at a height, moved to z = 0. Each segment is a triangle that repeats its second vertex.
+Mesh section(const Mesh& mesh, double z);
+
+}  // namespace millrace

@@ -1,0 +1,39 @@
+// The columns of history.csv.
+#include "solver/case/case.hpp"
+
+namespace millrace {
+
+std::vector<LoadColumn> load_columns(const Body& body, int dimensions, double density) {
+  const auto force = [](const Point& weights) { return Loads{weights[0], weights[1], weights[2], 0, 0, 0}; };
+  std::vector<LoadColumn> columns;
+  const auto add_moments = [&](const std::string& prefix, double weight) {
+    for (int d = dimensions == 3 ? 0 : 2; d < 3; ++d) {
+      columns.push_back({prefix + axis_names[d], {}});
+      columns.back().weights[3 + d] = weight;
+    }
+  };
+  for (int d = 0; d < dimensions; ++d)
+    columns.push_back({std::string("f") + axis_names[d], force(density * unit_vector(d))});
+  add_moments("m", density);
+  if (const std::optional<Reference>& reference = body.reference) {
+    const double weight = 2 / (reference->velocity * reference->velocity * reference->area);
+    columns.push_back({"cd", force(weight * reference->drag)});
+    columns.push_back({"cl", force(weight * reference->lift)});
+    add_moments("cm", weight / reference->length);
+  }
+  return columns;
+}
+
+std::vector<std::string> history_columns(const Problem& problem) {
+  std::vector<std::string> names{"step",           "time",           "dt",
+                                 "kinetic_energy", "dissipation",    "max_velocity",
+                                 "max_divergence", "rate_of_change", "pressure_iterations"};
+  const int dimensions = std::max(2, problem.grid.dimensions());  // a faulty domain may have fewer
+  for (const Body& body : problem.bodies) {
+    for (const LoadColumn& column : load_columns(body, dimensions, problem.density))
+      names.push_back(body.name + "." + column.name);
+  }
+  return names;
+}
+
+}  // namespace millrace

@@ -1,0 +1,150 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "solver/case/sections.hpp"
+
+namespace millrace {
+namespace {
+
+Point read_point(const Entry& entry, int dimensions) {
+  Point point{};
+  const std::vector<Entry> items = entry.items(dimensions, "one for each axis");
+  for (int d = 0; d < dimensions; ++d) point[d] = items[d].number();
+  return point;
+}
+
+/// The name of an axis, or a vector.
+Point read_direction(const Entry& entry, int dimensions) {
+  if (entry.is_text()) return unit_vector(entry.choice(to_strings(axis_names, dimensions)));
+  const Point vector = read_point(entry, dimensions);
+  if (!std::isnormal(norm(vector))) entry.fail("a direction cannot be zero");
+  return (1 / norm(vector)) * vector;
+}
+
+/// In 2D only a mesh has a third dimension to turn into the plane.
+Point read_axis_of(const Entry& owner, bool spatial) {
+  const Entry entry = spatial ? owner["axis"] : owner.get("axis", "z");
+  const Point axis = read_direction(entry, 3);
+  if (!spatial && (axis[0] != 0 || axis[1] != 0)) entry.fail("in 2D the axis is z");
+  return axis;
+}
+
+RoundForm read_round(const Entry& entry, bool cylinder, int dimensions) {
+  RoundForm round{read_point(entry["center"], dimensions), entry["radius"].positive(), {}, {}};
+  if (cylinder || dimensions == 2) round.axis = cylinder ? read_axis_of(entry, dimensions == 3) : unit_vector(2);
+  if (cylinder && dimensions == 3 && entry.has("length")) round.length = entry["length"].positive();
+  return round;
+}
+
+Bounds read_box(const Entry& entry, int dimensions) {
+  const Bounds box{read_point(entry["min"], dimensions), read_point(entry["max"], dimensions)};
+  for (int d = 0; d < dimensions; ++d) {
+    if (box.high[d] <= box.low[d]) entry["max"].fail(fmt::format("must be above min along {}", axis_names[d]));
+  }
+  return box;
+}
+
+NacaForm read_naca(const Entry& entry, int dimensions) {
+  const Entry code = entry["code"];
+  const std::string& digits = code.text();
+  if (digits.size() != 4 || digits.find_first_not_of("0123456789") != std::string::npos) {
+    code.fail(fmt::format("expected four digits, such as 0012 or 2412, found '{}'", digits));
+  }
+  const NacaForm naca{(digits[0] - '0') / 100.0, (digits[1] - '0') / 10.0, std::stoi(digits.substr(2)) / 100.0,
+                      entry["chord"].positive(),
+                      read_point(entry.get("leading_edge", zero_vector(dimensions)), dimensions)};
+  if (naca.thickness == 0) code.fail("the last two digits are the thickness, and cannot be 00");
+  if (naca.camber > 0 && naca.camber_place == 0)
+    code.fail("the second digit places the camber, and cannot be 0 if the first is not");
+  return naca;
+}
+
+void read_form(const Entry& entry, int dimensions, const std::filesystem::path& folder, Body& body) {
+  const std::vector<std::string> types{"sphere", "cylinder", "box", "naca", "mesh", "implicit"};
+  const std::string& type = types[entry["type"].choice(types)];
+  const auto allow = [&](std::vector<std::string> keys) {
+    keys.insert(keys.end(), {"type", "scale", "rotate", "translate", "invert", "surface_velocity", "reference"});
+    entry.allow(keys);
+  };
+  if (type == "sphere" || type == "cylinder") {
+    std::vector<std::string> keys{"center", "radius", "axis", "length"};
+    keys.resize(type == "sphere" ? 2 : dimensions + 1);
+    allow(keys);
+    body.form = read_round(entry, type == "cylinder", dimensions);
+  } else if (type == "box") {
+    allow({"min", "max"});
+    body.form = read_box(entry, dimensions);
+  } else if (type == "naca") {
+    allow({"code", "chord", "leading_edge"});
+    body.form = read_naca(entry, dimensions);
+  } else if (type == "mesh") {
+    allow({"file"});
+    body.form = MeshForm{read_input_path(entry["file"], folder)};
+  } else {
+    allow({"expression"});
+    const Expression expression = entry["expression"].field(dimensions);
+    if (expression.depends_on_time()) entry["expression"].fail("a body keeps its shape, so it cannot depend on t");
+    body.form = expression;
+  }
+}
+
+Reference read_reference(const Entry& entry, int dimensions) {
+  entry.allow({"velocity", "area", "length", "center", "drag", "lift"});
+  Reference reference{};
+  reference.velocity = entry["velocity"].positive();
+  reference.area = entry["area"].positive();
+  reference.length =
+      entry.has("length") ? entry["length"].positive() : std::pow(reference.area, 1.0 / (dimensions - 1));
+  if (entry.has("center")) reference.center = read_point(entry["center"], dimensions);
+  reference.drag = read_direction(entry.get("drag", "x"), dimensions);
+  // A quarter turn about z from the drag, so that a tilted stream needs only its own direction.
+  const Point across = cross(unit_vector(2), reference.drag);
+  reference.lift = norm(across) > 1e-9 ? (1 / norm(across)) * across : unit_vector(1);
+  if (entry.has("lift")) reference.lift = read_direction(entry["lift"], dimensions);
+  return reference;
+}
+
+Body read_body(const Entry& entry, int dimensions, const std::filesystem::path& folder) {
+  Body body;
+  body.name = entry.key();
+  read_form(entry, dimensions, folder, body);
+  const bool mesh = std::holds_alternative<MeshForm>(body.form);
+  const auto read_place = [&](const Entry& place) {
+    return read_point(place, mesh && place.items().size() == 3 ? 3 : dimensions);
+  };
+  entry.if_given("scale", [&](const Entry& value) { body.scale = value.positive(); });
+  entry.if_given("rotate", [&](const Entry& rotate) {
+    rotate.allow({"axis", "degrees", "about"});
+    body.rotation.axis = read_axis_of(rotate, dimensions == 3 || (mesh && rotate.has("axis")));
+    body.rotation.degrees = rotate["degrees"].number();
+    if (rotate.has("about")) body.rotation.about = read_place(rotate["about"]);
+  });
+  entry.if_given("translate", [&](const Entry& value) { body.translation = read_place(value); });
+  entry.if_given("invert", [&](const Entry& value) { body.invert = value.choice({"false", "true"}) == 1; });
+  entry.if_given("surface_velocity",
+                 [&](const Entry& value) { body.surface_velocity = read_vector(value, dimensions); });
+  entry.if_given("reference", [&](const Entry& value) { body.reference = read_reference(value, dimensions); });
+  return body;
+}
+
+}  // namespace
+
+std::vector<Body> read_bodies(const Entry& bodies, int dimensions, const std::filesystem::path& folder,
+                              const Parameters& parameters) {
+  constexpr std::size_t most_bodies = 1000;
+  if (bodies.members().size() > most_bodies) {
+    bodies.fail(fmt::format("a case may have at most {} bodies; one mesh can hold any number of parts", most_bodies));
+  }
+  std::vector<Body> result;
+  for (const Entry& entry : bodies.members()) {
+    bodies.attempt([&] {
+      check_name(entry);
+      if (parameters.contains(entry.key())) entry.fail("a parameter has this name already");
+      result.push_back(read_body(entry, dimensions, folder));
+    });
+  }
+  return result;
+}
+
+}  // namespace millrace

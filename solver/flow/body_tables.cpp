@@ -1,0 +1,129 @@
+#include "solver/flow/body_tables.hpp"
+
+#include "solver/flow/tables.hpp"
+
+namespace millrace {
+namespace {
+
+/// From the case's indices to the solver's.
+struct Renumbering {
+  Int3 order;
+  const Layout& layout;
+
+  int axis(int d) const { return static_cast<int>(std::ranges::find(order, d) - order.begin()); }
+  Int3 cell(Int3 at) const { return {at[order[0]], at[order[1]], at[order[2]]}; }
+  Offset offset(FaceIndex face) const { return axis(face.c) * layout.size + layout(cell(face.at)); }
+
+  int sides(int bits) const {
+    int result = 0;
+    for (int d = 0; d < 3; ++d) result |= (bits >> 2 * order[d] & 3) << 2 * d;
+    return result;
+  }
+};
+
+template <class Item>
+DeviceList<Item> upload_list(Device& device, const std::vector<Item>& items) {
+  return {device.upload(items), static_cast<int>(items.size())};
+}
+
+template <class T>
+CutLink<T> make_link(const Mask& mask, const Renumbering& to_solver, const WallLink& link) {
+  const auto [c, at] = link.face;
+  const double length = mask.length(link.face, link.axis);
+  const double gap = mask.gap(c, link.axis, at[link.axis], link.side);
+  const double share_in_box = mask.is_inner(link.face) ? 1 : 0.5;
+  return {to_solver.offset(link.face), to_solver.offset({c, at + along(link.axis, link.side)}),
+          T(1 / (link.distance * length)), T(1 / (gap * length)),
+          T(share_in_box * length * mask.area(link.face, link.axis))};
+}
+
+std::vector<PortFace> make_ports(const Renumbering& to_solver, const std::vector<Port>& ports) {
+  double adjusted_area = 0;
+  for (const Port& port : ports) adjusted_area += port.adjusted ? std::abs(port.outward_area) : 0;
+  std::vector<PortFace> faces;
+  faces.reserve(ports.size());
+  for (const Port& port : ports) {
+    faces.push_back({to_solver.offset(port.face), port.outward_area,
+                     port.adjusted ? std::copysign(1 / adjusted_area, port.outward_area) : 0});
+  }
+  return faces;
+}
+
+}  // namespace
+
+template <class T>
+BodyTables<T>::BodyTables(Device& device, const Solid& solid, Int3 order, const Layout& layout) {
+  const Mask& mask = solid.mask;
+  const Renumbering to_solver{order, layout};
+  const std::vector<Body>& bodies = solid.problem.bodies;
+  std::vector<VectorCode> codes;
+  codes.reserve(bodies.size());
+  for (const Body& body : bodies) codes.push_back(upload_code(device, body.surface_velocity));
+  const auto moves = [&](int body) { return !is_zero(bodies[body].surface_velocity); };
+  std::vector<SurfacePoint> points;
+  std::vector<std::vector<Lever>> arms(bodies.size());
+  int forces = 0;
+  const auto add_lever = [&](FaceIndex face, int body) {
+    arms[body].push_back({solid.position(face, body) - solid.centre(body), face.c, forces++});
+  };
+
+  std::vector<ContactPoint> contact_list;
+  std::vector<Offset> held_list;
+  for (const auto& [face, sides, body] : solid.contacts) {
+    if (sides != 0) {
+      contact_list.push_back({to_solver.cell(face.at), to_solver.axis(face.c), to_solver.sides(sides)});
+      add_lever(face, body);
+    }
+    if (!is_open(mask.kind(face)) && !(moves(body) && mask.is_inner(face))) continue;
+    if (moves(body))
+      points.push_back(
+          {solid.position(face, body), codes[body][face.c], static_cast<int>(solid.links.size() + held_list.size())});
+    held_list.push_back(to_solver.offset(face));
+  }
+
+  std::vector<CutLink<T>> link_list;
+  std::vector<int> firsts;
+  for (const WallLink& link : solid.links) {
+    const auto number = static_cast<int>(link_list.size());
+    if (number == 0 || link.face != solid.links[number - 1].face) firsts.push_back(number);
+    if (moves(link.body)) points.push_back({solid.wall_position(link), codes[link.body][link.face.c], number});
+    link_list.push_back(make_link<T>(mask, to_solver, link));
+    add_lever(link.face, link.body);
+  }
+  firsts.push_back(static_cast<int>(link_list.size()));
+
+  links = upload_list(device, link_list);
+  first_link = upload_list(device, firsts);
+  held = upload_list(device, held_list);
+  surface_points = upload_list(device, points);
+  contacts = upload_list(device, contact_list);
+  for (const std::vector<Lever>& list : arms) levers.push_back(upload_list(device, list));
+  for (const std::vector<Port>& ports : solid.regions)
+    regions.push_back(upload_list(device, make_ports(to_solver, ports)));
+}
+
+template struct BodyTables<float>;
+template struct BodyTables<double>;
+
+std::vector<Openings> find_openings(const Mask& mask, Int3 order, const Layout& layout) {
+  const Renumbering to_solver{order, layout};
+  const Int3 rim{1, 1, mask.dimensions() == 3 ? 1 : 0};
+  std::vector<Openings> openings(layout.size);
+  for_each_index(mask.grid().cells() + rim + rim, [&](Int3 shifted) {
+    const Int3 at = shifted + Int3{-rim[0], -rim[1], -rim[2]};
+    const auto is_open_at = [&](int c, Int3 point) {
+      return static_cast<int>(mask.exists(c, point) && mask.owner(c, point) == 0);
+    };
+    int sides = 0;
+    for (int c = 0; c < mask.dimensions(); ++c) {
+      sides |= is_open_at(c, at + along(c, -1)) << face_of(c, false) | is_open_at(c, at) << face_of(c, true);
+    }
+    const int is_fluid = is_open_at(Mask::centres, at);
+    const int is_active = is_fluid | static_cast<int>(sides != 0 && mask.is_active(at));
+    openings[layout.origin + layout(to_solver.cell(at))].bits =
+        to_solver.sides(sides) | is_active << Openings::active_bit | is_fluid << Openings::fluid_bit;
+  });
+  return openings;
+}
+
+}  // namespace millrace

@@ -1,0 +1,34 @@
+// The lists that the kernels of walls.hpp and loads.hpp run over, in the solver's order of axes.
+#pragma once
+
+#include "kernels/loads.hpp"
+#include "solver/bodies/solid.hpp"
+#include "solver/pressure/coarsening.hpp"
+#include "solver/runtime/device.hpp"
+
+namespace millrace {
+
+template <class Item>
+struct DeviceList {
+  const Item* items = nullptr;
+  int size = 0;
+};
+
+template <class T>
+struct BodyTables {
+  /// Entry d of `order` is the case's axis that the solver calls d.
+  BodyTables(Device& device, const Solid& solid, Int3 order, const Layout& layout);
+
+  DeviceList<CutLink<T>> links;
+  DeviceList<int> first_link;
+  DeviceList<Offset> held;
+  DeviceList<SurfacePoint> surface_points;
+  DeviceList<ContactPoint> contacts;
+  std::vector<DeviceList<Lever>> levers;  ///< for each body
+  std::vector<DeviceList<PortFace>> regions;
+};
+
+/// Ghosts hold their periodic images, and the low faces of the box.
+std::vector<Openings> find_openings(const Mask& mask, Int3 order, const Layout& layout);
+
+}  // namespace millrace

@@ -1,0 +1,38 @@
+#include "solver/io/surface_file.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/io/hdf5.hpp"
+
+namespace millrace {
+
+void write_surface(const fs::path& stem, const Mesh& surface, int dimensions) {
+  const fs::path data = fs::path(stem) += ".h5";
+  const std::size_t cells = surface.triangles.size();
+  write_atomically(data, false, [&](const fs::path& temporary) {
+    Hdf5File file(temporary, Hdf5File::Mode::create);
+    file.write("/points", {surface.vertices.size(), 3}, Hdf5File::Storage::double_precision,
+               [&](std::size_t i, std::span<double> point) { std::ranges::copy(surface.vertices[i], point.begin()); });
+    file.write("/cells", {cells, static_cast<std::size_t>(dimensions)}, Hdf5File::Storage::integer,
+               [&](std::size_t i, std::span<double> cell) {
+                 std::copy_n(surface.triangles[i].begin(), dimensions, cell.begin());
+               });
+    file.close();
+  });
+  write_text(fs::path(stem) += ".xdmf", fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<Xdmf Version="3.0"><Domain>
+ <Grid Name="{0}" GridType="Uniform">
+  <Topology TopologyType="{1}" NodesPerElement="{2}" NumberOfElements="{3}">
+   <DataItem Format="HDF" NumberType="Int" Precision="4" Dimensions="{3} {2}">{0}.h5:/cells</DataItem>
+  </Topology>
+  <Geometry GeometryType="XYZ">
+   <DataItem Format="HDF" NumberType="Float" Precision="8" Dimensions="{4} 3">{0}.h5:/points</DataItem>
+  </Geometry>
+ </Grid>
+</Domain></Xdmf>
+)",
+                                                    stem.filename().string(), dimensions == 3 ? "Triangle" : "Polyline",
+                                                    dimensions, cells, surface.vertices.size()));
+}
+
+}  // namespace millrace

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "solver/bodies/mesh.hpp"
+#include "solver/io/files.hpp"
+
+namespace millrace {
+
+/// Writes STEM.h5 with /points and /cells (triangles, or in 2D segments), and STEM.xdmf for ParaView.
+void write_surface(const fs::path& stem, const Mesh& surface, int dimensions);
+
+}  // namespace millrace
