@@ -13,14 +13,14 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// A CPU would take minutes over the largest rows, so it gets them only by name.
+/// A CPU would take minutes over the largest rows and those with bodies, so it gets them only by name.
 std::vector<Case> chosen_cases(const BenchArguments& arguments, const Overrides& overrides, bool gpu) {
   constexpr std::size_t most_cpu_cells = 3000000;
   std::vector<Case> cases;
   for (const BenchRow& row : arguments.scan ? scan_rows() : table_rows()) {
     Case setup = parse_case(row.yaml, row.name + ".yaml", overrides);
     const auto matches = [&](const std::string& part) { return (row.name + "$").find(part) != std::string::npos; };
-    const bool by_default = gpu || setup.problem.grid.cell_count() <= most_cpu_cells;
+    const bool by_default = gpu || (setup.problem.grid.cell_count() <= most_cpu_cells && setup.problem.bodies.empty());
     if (arguments.only.empty() ? by_default : std::ranges::any_of(arguments.only, matches))
       cases.push_back(std::move(setup));
   }
@@ -42,17 +42,23 @@ Json time_row(const Case& setup, MachineRequest request, const std::vector<Launc
   const Int3 extent = grid.cells();
   const auto cells = static_cast<double>(grid.cell_count());
   const double floor = timing.moved_bytes * cells / copy_speed;
-  return {{"name", setup.name},
-          {"grid", std::vector<int>(extent.begin(), extent.begin() + grid.dimensions())},
-          {"precision", setup.precision == Precision::single_precision ? "single" : "double"},
-          {"path", timing.step_name},
-          {"us_per_step", 1e6 * timing.seconds},
-          {"ns_per_cell_step", 1e9 * timing.seconds / cells},
-          {"bytes_per_cell", timing.stored_bytes},
-          {"bytes_moved_per_cell_step", timing.moved_bytes},
-          {"floor_us", 1e6 * floor},
-          {"share_of_copy_speed", floor / timing.seconds},
-          {"us_by_launch", by_launch}};
+  Json row{{"name", setup.name},
+           {"grid", std::vector<int>(extent.begin(), extent.begin() + grid.dimensions())},
+           {"precision", setup.precision == Precision::single_precision ? "single" : "double"},
+           {"path", timing.step_name},
+           {"us_per_step", 1e6 * timing.seconds},
+           {"ns_per_cell_step", 1e9 * timing.seconds / cells},
+           {"bytes_per_cell", timing.stored_bytes},
+           {"bytes_moved_per_cell_step", timing.moved_bytes},
+           {"floor_us", 1e6 * floor},
+           {"share_of_copy_speed", floor / timing.seconds},
+           {"us_by_launch", by_launch}};
+  if (timing.steps > 0)
+    row.update({{"steps", timing.steps},
+                {"seconds", timing.seconds * static_cast<double>(timing.steps)},
+                {"mean_iterations", timing.mean_iterations},
+                {"most_iterations", timing.most_iterations}});
+  return row;
 }
 
 void print_row(const Json& row) {
@@ -60,10 +66,14 @@ void print_row(const Json& row) {
   const auto launch = [&](const char* key) {
     return row["us_by_launch"].contains(key) ? fmt::format("{:.1f}", row["us_by_launch"][key].get<double>()) : "-";
   };
-  fmt::print("{:<28} {:<8} {:>9.1f} {:>8.3f} {:>7.0f} {:>9.1f} {:>5.0f}% {:>9} {:>9} {:>9}\n",
+  fmt::print("{:<28} {:<12} {:>9.1f} {:>8.3f} {:>7.0f} {:>9.1f} {:>5.0f}% {:>9} {:>9} {:>9}\n",
              row["name"].get<std::string>(), row["path"].get<std::string>(), number("us_per_step"),
              number("ns_per_cell_step"), number("bytes_per_cell"), number("floor_us"),
              100 * number("share_of_copy_speed"), launch("stream"), launch("graph"), launch("graph_pdl"));
+  if (row.contains("steps")) {
+    fmt::print("  {:.0f} steps in {:.2f} s; iterations in a step's worst stage: {:.1f} on average, {:.0f} at most\n",
+               number("steps"), number("seconds"), number("mean_iterations"), number("most_iterations"));
+  }
   std::fflush(stdout);
 }
 
@@ -85,7 +95,7 @@ int bench_command(const BenchArguments& arguments, const CaseOptions& options) {
   const std::string device = traits.gpu ? traits.name : "CPU, " + traits.name;
   fmt::print("{}: copies {:.0f} GB/s. Times are microseconds a step; the floor is the step's traffic at that speed.\n",
              device, copy_speed / 1e9);
-  fmt::print("{:<28} {:<8} {:>9} {:>8} {:>7} {:>9} {:>6} {:>9} {:>9} {:>9}\n", "case", "path", "step", "ns/cell",
+  fmt::print("{:<28} {:<12} {:>9} {:>8} {:>7} {:>9} {:>6} {:>9} {:>9} {:>9}\n", "case", "path", "step", "ns/cell",
              "B/cell", "floor", "share", "stream", "graph", "graph+PDL");
   Json report{{"version", MILLRACE_VERSION},
               {"device", device},

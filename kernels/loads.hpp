@@ -62,7 +62,7 @@ struct NoteForces {
         flux += span * (pressure[cell] + increment(cell));
       }
       for (int e = 0; e < Dim; ++e) {
-        if (e != d) flux /= e == c ? spacing.inverse_gap(e) : spacing.inverse_width(e);
+        if (e != d) flux *= (e == c ? geometry.axes[e].face_length : geometry.axes[e].cell_length)[point.at[e]];
       }
       force += is_high(face) ? -flux : flux;
     }

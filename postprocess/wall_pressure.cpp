@@ -57,7 +57,7 @@ class Neighbourhood {
 
 double fit_wall_pressure(const Grid& grid, const std::vector<bool>& solid, const Field& pressure, const Point& point) {
   constexpr int terms = 10;
-  constexpr double damping = 1e-4;  // in a narrow gap, terms that the cells do not determine stay zero
+  constexpr double damping = 1e-6;  // in a narrow gap, terms that the cells do not determine stay zero
   const Neighbourhood around(grid, solid, point);
   const std::vector<Int3> cells = around.fluid_cells();
   if (cells.empty()) return std::numeric_limits<double>::quiet_NaN();
@@ -68,8 +68,9 @@ double fit_wall_pressure(const Grid& grid, const std::vector<bool>& solid, const
   for (const Int3 at : cells) {
     const auto [x, y, z] = around.offset(at);
     const Eigen::Matrix<double, terms, 1> basis{{1, x, y, z, x * x, y * y, z * z, x * y, y * z, z * x}};
-    normal += basis * basis.transpose();
-    moments += pressure(at) * basis;
+    const double weight = 1 / (1 + std::pow(x * x + y * y + z * z, 2));
+    normal += weight * basis * basis.transpose();
+    moments += weight * pressure(at) * basis;
   }
   return normal.ldlt().solve(moments)[0];
 }

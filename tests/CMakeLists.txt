@@ -2,9 +2,12 @@ find_package(Catch2 REQUIRED)
 string(REGEX MATCH "^[0-9]+" catch_version ${Catch2_VERSION})
 
 add_executable(millrace_tests
-  app/commands_test.cpp case/expression_test.cpp case/reader_test.cpp flow/accuracy_test.cpp flow/clock_test.cpp
-  flow/players_test.cpp flow/tuned_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp pressure/projection_test.cpp
-  run/run_test.cpp runtime/program_test.cpp support/cases.cpp support/main.cpp)
+  app/commands_test.cpp bodies/accuracy_test.cpp bodies/balance_test.cpp bodies/geometry_test.cpp bodies/mesh_test.cpp
+  case/expression_test.cpp case/reader_test.cpp flow/accuracy_test.cpp flow/clock_test.cpp flow/forcing_test.cpp
+  flow/players_test.cpp flow/tuned_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp
+  pressure/projection_test.cpp run/run_test.cpp runtime/program_test.cpp support/cases.cpp support/main.cpp
+  support/meshes.cpp)
+set_source_files_properties(bodies/mesh_test.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
 target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version})
 target_compile_options(millrace_tests PRIVATE -O0)  # the work is in the libraries, and this builds much sooner
 target_link_libraries(millrace_tests PRIVATE millrace_run millrace_postprocess Catch2::Catch2 fmt::fmt
@@ -16,7 +19,7 @@ if(MILLRACE_HAS_CUDA)
 endif()
 
 # Tags: one for the part; [device] for tests that run on the CPU and again on the GPU; [gpu] for the GPU alone.
-foreach(part case grid runtime pressure flow run postprocess app)
+foreach(part case grid runtime pressure flow bodies run postprocess app)
   add_test(NAME ${part} COMMAND millrace_tests "[${part}]")
 endforeach()
 add_test(NAME gpu_device COMMAND millrace_tests "[device]")
@@ -32,8 +35,21 @@ endfunction()
 file(GLOB regression_cases CONFIGURE_DEPENDS regression/*.yaml)
 add_verify_tests(regression ${regression_cases})
 add_verify_tests(cavity ${PROJECT_SOURCE_DIR}/configs/cavity.yaml)
-add_test(NAME gpu_validation COMMAND millrace verify --device gpu ${PROJECT_SOURCE_DIR}/configs/cavity_256.yaml
-                                     ${PROJECT_SOURCE_DIR}/configs/taylor_green.yaml)
+
+# The CPU takes the cases with bodies at N cells to a diameter, and their tolerances follow N. A GPU takes them whole.
+set(whole_cases cavity_256.yaml taylor_green.yaml)
+function(add_coarse_test name cells)
+  add_test(NAME ${name} COMMAND millrace verify --device cpu --set parameters.N=${cells} ${name}.yaml
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/configs)
+  set(whole_cases ${whole_cases} ${name}.yaml PARENT_SCOPE)
+endfunction()
+add_coarse_test(cylinder_steady 20)
+add_coarse_test(cylinder_shedding 20)
+add_coarse_test(cylinder_3d 10)
+add_coarse_test(cylinder_free 12)
+add_coarse_test(sphere 12)
+add_test(NAME gpu_validation COMMAND millrace verify --device gpu ${whole_cases}
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/configs)
 set_tests_properties(gpu_validation PROPERTIES SKIP_REGULAR_EXPRESSION "no usable GPU")
 
 add_test(NAME paraview COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/paraview/run.sh $<TARGET_FILE:millrace>)

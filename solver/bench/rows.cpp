@@ -40,6 +40,49 @@ BenchRow make_row(const std::string& name, const std::vector<int>& cells, const 
                             domain, boundaries, vortex, single ? "single" : "double")};
 }
 
+// The rows with bodies run to their ends, since the number of iterations changes as the flow develops.
+
+const char* const sphere = R"(domain:
+  x: {range: [-2, 26/3], cells: 512}
+  y: {range: [-2, 2], cells: 192}
+  z: {range: [-2, 2], cells: 192}
+fluid: {viscosity: 1/300}
+boundaries: {x_min: {type: inflow, velocity: [1, 0, 0]}, x_max: outflow, y: slip, z: slip}
+initial: {velocity: [1, 0, 0]}
+bodies: {ball: {type: sphere, center: [0, 0, 0], radius: 0.5}}
+time: {end: 4}
+solver: {precision: single}
+)";
+
+/// Case 2D-2 of Schäfer & Turek, with 40 cells to a diameter everywhere.
+const char* const cylinder = R"(domain:
+  x: {range: [0, 2.2], cells: 880}
+  y: {range: [0, 0.41], cells: 164}
+fluid: {viscosity: 0.001}
+boundaries: {x_min: {type: inflow, velocity: [6*y*(0.41 - y)/0.41^2, 0]}, x_max: outflow, y: wall}
+bodies: {cylinder: {type: cylinder, center: [0.2, 0.2], radius: 0.05}}
+time: {end: 10}
+)";
+
+/// Five runs, with a pulsating inflow.
+const char* const serpentine = R"yaml(domain:
+  x: {range: [0, 1], cells: 512}
+  y: {range: [0, 1], cells: 512}
+fluid: {viscosity: 1/2000}
+boundaries:
+  x_min: {type: inflow, velocity: ["max(0, 150*y*(0.19 - y))*(1 + 0.5*sin(20*t))", 0]}
+  x_max: outflow
+  y: wall
+bodies:
+  first: {type: box, min: [-1, 0.19], max: [0.8, 0.21]}
+  second: {type: box, min: [0.2, 0.39], max: [2, 0.41]}
+  third: {type: box, min: [-1, 0.59], max: [0.8, 0.61]}
+  fourth: {type: box, min: [0.2, 0.79], max: [2, 0.81]}
+  end: {type: box, min: [0.98, -1], max: [2, 0.8]}
+time: {end: 0.35}
+output: {history: {every_steps: 1}}
+)yaml";
+
 }  // namespace
 
 std::vector<BenchRow> table_rows() {
@@ -59,7 +102,10 @@ std::vector<BenchRow> table_rows() {
           make_row("channel_256x256x256_walls_z", {256, 256, 256}, "ppW"),
           make_row("cavity_128x128x128", {128, 128, 128}, "wlw"),
           make_row("cavity_256x256x256", {256, 256, 256}, "wlw"),
-          make_row("duct_250x180x131_stretched", {250, 180, 131}, "OWW")};
+          make_row("duct_250x180x131_stretched", {250, 180, 131}, "OWW"),
+          {"sphere_512x192x192_single", sphere},
+          {"cylinder_880x164", cylinder},
+          {"serpentine_512x512", serpentine}};
 }
 
 std::vector<BenchRow> scan_rows() {

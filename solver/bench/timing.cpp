@@ -18,12 +18,8 @@ double median_of_five(const std::function<double()>& measure) {
   return values[2];
 }
 
-}  // namespace
-
-StepTiming time_steps(const Case& setup, const Machine& machine) {
+double time_some_steps(const Case& setup, Simulation& simulation) {
   constexpr double launch_seconds = 0.2;
-  Simulation simulation(setup, *machine.device, machine.launch);
-  simulation.start();
   const auto seconds_per_step = [&](std::int64_t steps) {
     const Stopwatch stopwatch;
     simulation.advance({never, never, simulation.clock().step + steps});
@@ -38,12 +34,41 @@ StepTiming time_steps(const Case& setup, const Machine& machine) {
   const double estimate = seconds_per_step(period);
   const auto periods =
       static_cast<std::int64_t>(std::clamp(launch_seconds / (estimate * static_cast<double>(period)), 1.0, 200.0));
-  const auto cells = static_cast<double>(setup.problem.grid.cell_count());
-  return {.seconds = median_of_five([&] { return seconds_per_step(periods * period); }),
-          .step_name = simulation.recording().step_name,
-          .stored_bytes = static_cast<double>(machine.device->allocated_bytes()) / cells,
-          .moved_bytes =
-              simulation.recording().words_per_step * (setup.precision == Precision::single_precision ? 4.0 : 8.0)};
+  return median_of_five([&] { return seconds_per_step(periods * period); });
+}
+
+void time_whole_run(const Case& setup, Simulation& simulation, StepTiming& timing) {
+  const Stopwatch stopwatch;
+  double rows = 0;
+  while (simulation.status() == Status::running) {
+    for (const History& row : simulation.advance({never, never, no_step})) {
+      const double iterations = row.bodies[body_record::iterations];
+      timing.mean_iterations += (iterations - timing.mean_iterations) / ++rows;
+      timing.most_iterations = std::max(timing.most_iterations, iterations);
+    }
+  }
+  timing.steps = simulation.clock().step;
+  timing.seconds = stopwatch.seconds() / static_cast<double>(timing.steps);
+  if (simulation.status() == Status::diverged || timing.steps == 0)
+    throw InputError(setup.name + " ended before it was timed");
+}
+
+}  // namespace
+
+StepTiming time_steps(const Case& setup, const Machine& machine) {
+  Simulation simulation(setup, *machine.device, machine.launch);
+  simulation.start();
+  StepTiming timing{.step_name = simulation.recording().step_name,
+                    .stored_bytes = static_cast<double>(machine.device->allocated_bytes()) /
+                                    static_cast<double>(setup.problem.grid.cell_count()),
+                    .moved_bytes = simulation.recording().words_per_step *
+                                   (setup.precision == Precision::single_precision ? 4.0 : 8.0)};
+  if (setup.problem.bodies.empty()) {
+    timing.seconds = time_some_steps(setup, simulation);
+  } else {
+    time_whole_run(setup, simulation, timing);
+  }
+  return timing;
 }
 
 double measure_copy_speed(Device& device) {

@@ -10,6 +10,11 @@ struct StepTiming {
   std::string step_name;
   double stored_bytes = 0;  ///< per cell
   double moved_bytes = 0;   ///< per cell and step, counted from the kernels' arrays
+
+  // A case with bodies runs to its end, and `seconds` is the mean.
+  std::int64_t steps = 0;
+  double mean_iterations = 0;  ///< of the history's pressure_iterations
+  double most_iterations = 0;
 };
 
 /// Throws InputError if the case stops before it has been timed.

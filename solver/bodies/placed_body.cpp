@@ -96,7 +96,7 @@ Spans PlacedBody::solid(int axis, const Point& point) const {
   Point margin{};
   for (int d = 0; d < dimensions; ++d) {
     if (d == axis) continue;
-    middle[d] = std::clamp(point[d], inner_range(d).low, inner_range(d).high);
+    if (!wraps_[d]) middle[d] = std::clamp(point[d], inner_range(d).low, inner_range(d).high);
     // Unequal, so that a line stays off the diagonals of a mesh that is aligned with the grid.
     margin[d] = surface_margin * (1 - 0.0137 * d) * grid_.axes[d].width(grid_.axes[d].cell_at(point[d]));
   }

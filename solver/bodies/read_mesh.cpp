@@ -47,7 +47,8 @@ class TextStl {
     std::vector<Point> facet;
     bool ended = false;
     for (std::string word = next(); !word.empty(); word = next()) {
-      ended = word == "endsolid" || word == "end";
+      if (word == "end") word += next();
+      ended = word == "endsolid";
       if (word == "vertex") {
         facet.push_back({number(), number(), number()});
       } else if (word == "endloop") {

@@ -86,7 +86,7 @@ Finding find_lost_parts(const Solid& solid, const Mesh& surface) {
   return lost;
 }
 
-/// A body's extent over its thickness: about 4 for a ball, and length over thickness for a plate.
+/// A body's extent over its thickness: 5 to 7 for a ball, and about length over thickness for a plate.
 double slenderness(const Solid& solid) {
   const Mask& mask = solid.mask;
   std::vector<double> areas(solid.bodies.size());
@@ -184,7 +184,7 @@ std::vector<std::string> body_warnings(const Solid& solid, int body, const BodyR
 /// The direct solver lets pressure pass through the bodies, which misleads it where the way round is long.
 Preconditioner choose_preconditioner(const Solid& solid, Preconditioner asked) {
   constexpr double most_for_direct = 12;
-  if (getenv("SL")) fmt::print("slenderness {}\n", slenderness(solid));
+
   if (asked != Preconditioner::automatic) return asked;
   return slenderness(solid) > most_for_direct ? Preconditioner::multigrid : Preconditioner::direct;
 }

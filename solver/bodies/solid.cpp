@@ -54,10 +54,14 @@ int sides_shared_with_fluid(const Mask& mask, FaceIndex face) {
   int sides = 0;
   for (int side = 0; side < 2 * mask.dimensions(); ++side) {
     const int d = axis_of(side);
-    if (d != c && !mask.is_inner(face)) continue;
+    const FaceIndex next{c, at + along(d, is_high(side) ? 1 : -1)};
+    if (d != c && !mask.is_inner(face)) {
+      sides |= static_cast<int>(mask.exists(c, next.at) && mask.is_passage(next)) << side;  // on a pressure face
+      continue;
+    }
     const Int3 edge = at + along(d, is_high(side) ? 0 : -1);
-    const bool shared = mask.is_fluid({c, at + along(d, is_high(side) ? 1 : -1)}) ||
-                        (d != c && (mask.is_fluid({d, edge}) || mask.is_fluid({d, edge + along(c)})));
+    const bool shared =
+        mask.is_fluid(next) || (d != c && (mask.is_fluid({d, edge}) || mask.is_fluid({d, edge + along(c)})));
     sides |= static_cast<int>(shared) << side;
   }
   return sides;

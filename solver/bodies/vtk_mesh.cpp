@@ -1,14 +1,20 @@
+// OBJ and PLY. VTK's readers can crash on a damaged file, or only print a complaint, so a child process runs them.
 #include "solver/bodies/mesh.hpp"
 #include "solver/error.hpp"
 
 #if MILLRACE_VTK
+#include <sys/wait.h>
+#include <unistd.h>
 #include <vtkCellArray.h>
-#include <vtkLogger.h>
 #include <vtkNew.h>
 #include <vtkOBJReader.h>
 #include <vtkPLYReader.h>
 #include <vtkPolyData.h>
-#include <vtkStringOutputWindow.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <memory>
 #endif
 
 namespace millrace {
@@ -16,43 +22,71 @@ namespace millrace {
 #if MILLRACE_VTK
 namespace {
 
-/// A fan over a polygon that is not convex strays outside it, but those parts cancel in the count of crossings.
-Mesh to_mesh(vtkPolyData& data) {
-  Mesh mesh;
-  mesh.vertices.resize(data.GetNumberOfPoints());
-  for (vtkIdType i = 0; i < data.GetNumberOfPoints(); ++i) data.GetPoint(i, mesh.vertices[i].data());
-  vtkIdType count = 0;
-  const vtkIdType* corners = nullptr;
-  for (data.GetPolys()->InitTraversal(); data.GetPolys()->GetNextCell(count, corners) != 0;) {
-    const auto corner = [&](vtkIdType i) {
-      if (corners[i] < 0 || corners[i] >= data.GetNumberOfPoints())
-        throw InputError("a face names a vertex that does not exist");
-      return static_cast<int>(corners[i]);
-    };
-    for (vtkIdType i = 2; i < count; ++i) mesh.triangles.push_back({corner(0), corner(i - 1), corner(i)});
-  }
-  return mesh;
-}
+using Triangle = std::array<Point, 3>;
 
+/// Returns an exit code. A fan over a polygon that is not convex strays outside it, but those parts cancel in the
+/// count of crossings.
 template <class Reader>
-Mesh read_with(const std::filesystem::path& file) {
-  const vtkNew<vtkStringOutputWindow> messages;
-  vtkOutputWindow::SetInstance(messages);
-  vtkLogger::SetStderrVerbosity(vtkLogger::VERBOSITY_OFF);
+int write_triangles(const std::filesystem::path& file, std::FILE* out) {
   const vtkNew<Reader> reader;
   reader->SetFileName(file.c_str());
   reader->Update();
-  if (const std::string text = messages->GetOutput(); !text.empty()) {
-    const std::size_t cause = text.find("): ") + 3;  // after the source file and the object's address
-    throw InputError("VTK cannot read it: " + text.substr(cause, text.find('\n', cause) - cause));
+  vtkPolyData& data = *reader->GetOutput();
+  vtkIdType count = 0;
+  const vtkIdType* corners = nullptr;
+  for (data.GetPolys()->InitTraversal(); data.GetPolys()->GetNextCell(count, corners) != 0;) {
+    Triangle triangle{};
+    for (vtkIdType i = 0; i < count; ++i) {
+      if (corners[i] < 0 || corners[i] >= data.GetNumberOfPoints()) {
+        std::fputs("a face names a vertex that does not exist\n", stderr);
+        return 1;
+      }
+      triangle[1] = triangle[2];
+      data.GetPoint(corners[i], triangle[i == 0 ? 0 : 2].data());
+      if (i >= 2) std::fwrite(&triangle, sizeof triangle, 1, out);
+    }
   }
-  return to_mesh(*reader->GetOutput());
+  return std::fflush(out) == 0 && std::ferror(out) == 0 ? 0 : 1;
+}
+
+/// The first line, less VTK's source file and the address of its object.
+std::string first_complaint(std::FILE* messages) {
+  std::array<char, 400> buffer{};
+  std::rewind(messages);
+  std::string text(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), messages));
+  if (const std::size_t start = text.find("): "); start != std::string::npos) text.erase(0, start + 3);
+  return text.substr(0, text.find_first_of("\n\x1b"));
 }
 
 }  // namespace
 
 Mesh read_through_vtk(const std::filesystem::path& file, const std::string& extension) {
-  return extension == ".obj" ? read_with<vtkOBJReader>(file) : read_with<vtkPLYReader>(file);
+  const auto close = [](std::FILE* stream) { std::fclose(stream); };
+  const std::unique_ptr<std::FILE, decltype(close)> triangles(std::tmpfile());
+  const std::unique_ptr<std::FILE, decltype(close)> messages(std::tmpfile());
+  const pid_t child = triangles && messages ? fork() : -1;
+  if (child < 0) throw MachineError("cannot start a process to read " + file.string());
+  if (child == 0) {
+    for (const int signal : {SIGABRT, SIGSEGV}) std::signal(signal, SIG_DFL);
+    dup2(fileno(messages.get()), STDERR_FILENO);
+    ::close(STDOUT_FILENO);
+    try {
+      _exit(
+          (extension == ".obj" ? write_triangles<vtkOBJReader> : write_triangles<vtkPLYReader>)(file, triangles.get()));
+    } catch (...) {
+      _exit(1);
+    }
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  if (const std::string complaint = first_complaint(messages.get()); status != 0 || !complaint.empty()) {
+    throw InputError("the file is damaged or truncated" + (complaint.empty() ? "" : ": " + complaint));
+  }
+  Mesh mesh;
+  std::rewind(triangles.get());
+  for (Triangle corners{}; std::fread(&corners, sizeof corners, 1, triangles.get()) == 1;)
+    mesh.add(corners[0], corners[1], corners[2]);
+  return mesh;
 }
 #else
 Mesh read_through_vtk(const std::filesystem::path& /*file*/, const std::string& extension) {

@@ -8,12 +8,12 @@
 namespace millrace {
 namespace {
 
-const int sweeps = std::getenv("SW") ? std::atoi(std::getenv("SW")) : 3;
+constexpr int sweeps = 3;  // before and after each coarse correction
 
 /// Together the sweeps damp all eigenvalues of the Jacobi operator in its upper range evenly.
 double sweep_factor(int sweep) {
   constexpr double highest = 2;
-  const double lowest = std::getenv("LO") ? std::atof(std::getenv("LO")) : 0.25;
+  constexpr double lowest = 0.25;
   return 2 / (highest + lowest + (highest - lowest) * std::cos(std::numbers::pi * (sweep + 0.5) / sweeps));
 }
 

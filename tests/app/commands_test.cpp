@@ -124,4 +124,17 @@ TEST_CASE("check and graph need no GPU and write nothing", "[app]") {
   CHECK_FALSE(fs::exists(millrace / "out"));
 }
 
+TEST_CASE("check reports each body, and warns", "[app]") {
+  const Shell millrace;
+  const Outcome checked =
+      millrace("check cavity.yaml --set 'bodies.pin={type: sphere, center: [0.5, 0.5], radius: 0.25}'");
+  CHECK(checked.code == 0);
+  for (const char* text : {"[0.25, 0.75] x [0.25, 0.75]", "0.1964", "0.5 along x", "50%", "8.0 x 6.0",
+                           "Reynolds number   50", "open mesh edges", "thin parts lost", "sealed pockets"}) {
+    CHECK_THAT(checked.out, says(text));
+  }
+  CHECK_THAT(checked.err, says("warning: pin has a blockage") && says("boundary layer"));
+  CHECK(millrace("check cavity.yaml --set 'bodies.pin={type: mesh, file: absent.stl}'").code == 2);
+}
+
 }  // namespace millrace::test

@@ -37,7 +37,7 @@ TEST_CASE("An unknown key gives file, line and the nearest name", "[case]") {
                     says("test.yaml:4: fluid.viscocity: unknown key") && says("did you mean 'viscosity'"));
   CHECK_THROWS_WITH(make_case(edited(cavity_yaml, "y_min: wall", "y_min: wal")),
                     says("test.yaml:7") && says("did you mean 'wall'"));
-  CHECK_THROWS_WITH(make_case(cavity_yaml, {"bodies={}"}), says("--set bodies={}") && says("unknown key"));
+  CHECK_THROWS_WITH(make_case(cavity_yaml, {"turbulence={}"}), says("--set turbulence={}") && says("unknown key"));
 }
 
 TEST_CASE("All of a file's mistakes are reported together", "[case]") {

@@ -21,6 +21,14 @@ void check_launch_modes(const Case& setup) {
   check_same_bits(graph, solve(setup, {.kind = DeviceKind::gpu, .launch = {.graph = false}}));
 }
 
+/// Both preconditioners in turn, in 2D and 3D.
+Case case_with_bodies(unsigned seed) {
+  const std::string yaml =
+      random_case(seed, {std::vector(2 + seed % 2, seed % 2 == 0 ? std::vector{128, 141} : std::vector{27, 32})});
+  return make_case(yaml, {random_bodies(seed, make_case(yaml).problem.grid), "time={max_steps: 7}",
+                          seed % 4 < 2 ? "solver.preconditioner=direct" : "solver.preconditioner=multigrid"});
+}
+
 const char* const channel = "boundaries={x_min: {type: inflow, velocity: [6*y*(1 - y), 0]}, x_max: outflow, y: wall}";
 
 }  // namespace
@@ -38,6 +46,19 @@ TEST_CASE("No bit depends on the number of threads", "[flow]") {
   const Case setup = make_case(random_case(seed, {{{32, 70}, {33, 40}, {30}}}));
   check_same_bits(solve(setup, {.kind = DeviceKind::cpu, .threads = 1}),
                   solve(setup, {.kind = DeviceKind::cpu, .threads = 3}));
+}
+
+TEST_CASE("With bodies no bit depends on the budget or the threads", "[flow][device]") {
+  const Case setup = case_with_bodies(GENERATE(range(0U, 4U)));
+  MachineRequest machine = test_machine();
+  machine.threads = 1;
+  const Solution whole = solve(setup, machine);
+  machine.threads = 3;
+  check_same_bits(whole, solve(setup, machine, 3));
+}
+
+TEST_CASE("Graph, graph without PDL and stream agree with bodies", "[gpu]") {
+  check_launch_modes(case_with_bodies(GENERATE(range(0U, 12U))));
 }
 
 TEST_CASE("Graph, graph without PDL and stream agree over 10,000 steps on a tiny grid", "[gpu][long]") {
@@ -62,8 +83,11 @@ TEST_CASE("Graph, graph without PDL and stream agree on random cases", "[gpu]") 
 }
 
 TEST_CASE("The GPU agrees with the CPU on laminar cases", "[gpu]") {
-  const Case setup = GENERATE(make_case(cavity_yaml, {"domain.x.cells=64", "domain.y.cells=64", "time.end=5"}),
-                              make_case(cavity_yaml, {channel}), make_case(vortex_yaml, {"parameters.N=32"}));
+  const Case setup = GENERATE(
+      make_case(cavity_yaml, {"domain.x.cells=64", "domain.y.cells=64", "time.end=5"}),
+      make_case(cavity_yaml, {channel}), make_case(vortex_yaml, {"parameters.N=32"}),
+      make_case(cavity_yaml,
+                {channel, "bodies.pin={type: sphere, center: [0.4, 0.5], radius: 0.2}", "solver.tolerance=1e-13"}));
   const Solution gpu = solve(setup, {.kind = DeviceKind::gpu});
   const Solution cpu = solve(setup, {.kind = DeviceKind::cpu});
   CHECK(gpu.state.clock.step == cpu.state.clock.step);

@@ -6,8 +6,10 @@
 #include "postprocess/compare.hpp"
 #include "postprocess/sample.hpp"
 #include "solver/io/snapshot_file.hpp"
+#include "solver/io/table.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/meshes.hpp"
 
 namespace millrace::test {
 namespace {
@@ -156,6 +158,93 @@ TEST_CASE("Frames hold vorticity and Q in the case's own axes", "[run][device]")
   CHECK_THAT(values[1], WithinAbs(-std::cos(3), 0.01));
   CHECK_THAT(values[2], WithinAbs(0, 1e-9));
   CHECK_THAT(values[3], WithinAbs(2 * std::cos(1) - std::cos(2), 0.01));
+}
+
+TEST_CASE("A run with bodies resumes bit for bit", "[run][device]") {
+  const unsigned seed = GENERATE(range(0U, 6U));
+  const std::string yaml = random_case(seed, {std::vector(2 + seed % 2, std::vector{16, 21})});
+  const Settings settings{random_bodies(seed, make_case(yaml).problem.grid),
+                          seed < 3 ? "solver={precision: single}" : "solver={preconditioner: multigrid}",
+                          seed % 2 == 0 ? "forcing.acceleration=[sin(t + y), 0]" : "forcing.acceleration=[0, 1, x]",
+                          "time={end: 1000}", "output.history.every_steps=7"};
+  CAPTURE(yaml, settings);
+  const Folder whole;
+  const Folder halves;
+  REQUIRE(whole.run(yaml, settings + "time.max_steps=40").status == Status::max_steps);
+  halves.run(yaml, settings + "time.max_steps=20");
+  CHECK(halves.run(yaml, settings + "time.max_steps=40").steps_taken == 20);
+  check_same_run(halves, whole);
+
+  // The last row is written again from the checkpoint alone.
+  fs::remove(halves / "summary.json");
+  CHECK(halves.run(yaml, settings + "time.max_steps=40").steps_taken == 0);
+  check_same_run(halves, whole);
+}
+
+TEST_CASE("A changed body or mesh file cannot continue a run", "[run]") {
+  const Folder folder;
+  const fs::path mesh = folder / "part.stl";
+  const Settings settings{fmt::format("bodies.part={{type: mesh, file: '{}'}}", mesh.string())};
+  write_text(mesh, binary_stl(cube_mesh({{0.3, 0.3, -1}, {0.6, 0.6, 1}})));
+  folder.run(cavity_yaml, settings);
+  CHECK_THROWS_WITH(folder.run(cavity_yaml, settings + "bodies.part.translate=[0.1, 0]"), says("bodies.part"));
+  CHECK_THROWS_WITH(folder.run(cavity_yaml, settings + "forcing.acceleration=[1, 0]"), says("forcing.acceleration"));
+  write_text(mesh, binary_stl(cube_mesh({{0.3, 0.3, -1}, {0.8, 0.6, 1}})));
+  CHECK_THROWS_WITH(folder.run(cavity_yaml, settings), says("mesh file") && says("--overwrite"));
+
+  write_text(folder / "bodies/mine.xdmf", "not Millrace's");
+  CHECK(folder.count("bodies") == 3);
+  folder.run(cavity_yaml, {}, {.overwrite = true});
+  CHECK(folder.count("bodies") == 1);
+}
+
+TEST_CASE("The history and the summary give a body's forces and coefficients", "[run]") {
+  const Folder folder;
+  std::string notices;
+  const Settings settings{"fluid={density: 3, kinematic_viscosity: 0.05}",
+                          "boundaries.y_max.velocity=[1 + 0.5*sin(pi*t), 0]",
+                          "time={end: 20}",
+                          "solver.max_iterations=1",
+                          "output.history.every_steps=1",
+                          "bodies.Pin={type: sphere, center: [0.5, 0.6], radius: 0.15, reference: {velocity: 2, area: "
+                          "0.3, length: 5, drag: y}}"};
+  folder.run(cavity_yaml, settings, {.notice = [&](const std::string& text) { notices += text; }});
+  CHECK_THAT(notices, says("solver.max_iterations") && says("blockage"));
+
+  const Table history = read_table(folder / "history.csv");
+  const auto last = [&](const std::string& name) { return history.column("Pin." + name).back(); };
+  const double scale = 3 * 2 * 2 * 0.3 / 2;
+  CHECK_THAT(last("fx"), WithinRel(3 * loads_of(solve(make_case(cavity_yaml, settings)).rows.back())[0], 1e-12));
+  CHECK_THAT(last("cd"), WithinRel(last("fy") / scale, 1e-12));
+  CHECK_THAT(last("cl"), WithinRel(-last("fx") / scale, 1e-12));
+  CHECK_THAT(last("cmz"), WithinRel(last("mz") / (scale * 5), 1e-12));
+
+  const auto summary = nlohmann::json::parse(read_text(folder / "summary.json"));
+  const auto& pin = summary["bodies"]["Pin"];
+  CHECK(summary["unconverged_solves"] > 0);
+  CHECK(pin["settled_from"] > 0);
+  CHECK(pin["settled_from"] < 5);
+  CHECK_THAT(pin["frequency"].get<double>(), WithinRel(0.5, 1e-3));
+  const double swing = pin["fx"]["max"].get<double>() - pin["fx"]["min"].get<double>();
+  CHECK_THAT(pin["fx"]["spread"].get<double>(), WithinRel(swing / std::sqrt(8), 0.1));
+  CHECK_THAT(pin["fx"]["mean"].get<double>(), WithinAbs(pin["fx"]["min"].get<double>() + swing / 2, 0.1 * swing));
+}
+
+TEST_CASE("Sampling a wall's pressure uses no solid cell", "[run]") {
+  const Folder folder;
+  folder.run(cavity_yaml, {"boundaries={x: wall, y: wall}", "domain.x.cells=40", "domain.y.cells=40",
+                           "forcing.acceleration=[2*x, -3]", "solver.tolerance=1e-12", "time={max_steps: 1}",
+                           "bodies.pin={type: sphere, center: [0.5, 0.5], radius: 0.2}"});
+  const FrameFile frame(folder / "final.h5");
+  CHECK(frame.field("solid")({20, 20, 0}) == 1);
+  CHECK(frame.field("solid")({5, 20, 0}) == 0);
+  const Sampler sampler(frame);
+  const auto excess = [&](const Point& point) { return sampler(point)[2] - (point[0] * point[0] - 3 * point[1]); };
+  for (int i = 0; i < 40; ++i) {
+    CHECK_THAT(excess({0.5 + 0.2 * std::cos(i), 0.5 + 0.2 * std::sin(i), 0}),
+               WithinAbs(excess({0.1125, 0.1125, 0}), 2e-4));
+  }
+  CHECK(std::isnan(sampler({0.5, 0.5, 0})[2]));
 }
 
 }  // namespace millrace::test

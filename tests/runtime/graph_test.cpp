@@ -73,4 +73,14 @@ TEST_CASE("The real graph has its conditional nodes and programmatic edges", "[g
   }
 }
 
+TEST_CASE("With bodies each stage has a WHILE node of its own", "[gpu]") {
+  const auto device = open_gpu(0);
+  const Simulation simulation(make_case(cavity_yaml, {"bodies.pin={type: sphere, center: [0.5, 0.5], radius: 0.2}"}),
+                              *device, {});
+  const std::vector<void*> graphs = simulation.loop_player().graphs();
+  REQUIRE(graphs.size() == 3 + wray::stages);
+  CHECK(walk(graphs[1]).conditionals == 1 + wray::stages);
+  CHECK(walk(graphs[2]).kernels >= 5);
+}
+
 }  // namespace millrace::test

@@ -188,4 +188,43 @@ double pressure_error(const Solution& solution, const std::string& exact) {
 
 std::string random_case(unsigned seed, const Variety& variety) { return RandomCase(seed, variety).yaml(); }
 
+std::string random_bodies(unsigned seed, const Grid& grid) {
+  std::mt19937 random(seed);
+  const auto number = [&](double low, double high) {
+    return std::lerp(low, high, static_cast<double>(random() % 1000) / 1000);
+  };
+  const int dimensions = grid.dimensions();
+  const Bounds box = grid.bounds();
+  const auto list = [&](const Point& point) {
+    return fmt::format("[{}]", fmt::join(point.begin(), point.begin() + dimensions, ", "));
+  };
+  const Point size = box.size();
+  const double scale = *std::min_element(size.begin(), size.begin() + dimensions);
+  std::vector<std::string> bodies;
+  for (unsigned i = 0; i <= seed % 3; ++i) {
+    const double r = scale * number(0.12, 0.22);
+    const std::string origin = list({});
+    const std::array<std::string, 4> forms{
+        fmt::format("type: sphere, center: {}, radius: {}", origin, r),
+        fmt::format("type: box, min: {}, max: {}", list({-r, -r * number(0.05, 1), -r}), list({r, 0, r})),
+        fmt::format("type: implicit, expression: abs(x)^3 + 2*y^2*{0} + {1} - {0}^3", r,
+                    dimensions == 3 ? "abs(z)^3" : "0"),
+        fmt::format("type: sphere, center: {}, radius: {}, surface_velocity: {}", origin, r,
+                    dimensions == 3 ? "[-y*(1 + t)/3, x*(1 + t)/3, 0.2]" : "[-y*(1 + t)/3, x*(1 + t)/3]")};
+    Point place{};
+    for (int d = 0; d < dimensions; ++d) place[d] = std::lerp(box.low[d], box.high[d], number(0.05, 0.95));
+    const std::size_t form = random() % (i == 0 && seed % 3 == 0 ? 4 : 3);
+    bodies.push_back(fmt::format("body{}: {{{}, rotate: {{axis: {}, degrees: {}}}, translate: {}}}", i, forms.at(form),
+                                 dimensions == 3 ? "[1, 2, 3]" : "z", number(0, 90),
+                                 list(form == 3 ? box.middle() : place)));
+  }
+  return fmt::format("bodies={{{}}}", fmt::join(bodies, ", "));
+}
+
+Loads loads_of(const History& row, int body) {
+  Loads loads{};
+  std::copy_n(row.bodies.begin() + body_record::loads + load_count * body, load_count, loads.begin());
+  return loads;
+}
+
 }  // namespace millrace::test

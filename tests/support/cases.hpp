@@ -48,4 +48,10 @@ struct Variety {
 /// A case with seeded random sizes, stretchings, faces and initial velocity. It takes a few steps of a fixed dt.
 std::string random_case(unsigned seed, const Variety& variety);
 
+/// One to three seeded bodies of any kind, for a case from random_case(), as a setting.
+std::string random_bodies(unsigned seed, const Grid& grid);
+
+/// A body's kinematic force and moment in a row of the history.
+Loads loads_of(const History& row, int body = 0);
+
 }  // namespace millrace::test

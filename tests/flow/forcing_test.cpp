@@ -1,0 +1,33 @@
+#include <fmt/format.h>
+
+#include "tests/support/cases.hpp"
+#include "tests/support/catch.hpp"
+
+namespace millrace::test {
+
+TEST_CASE("An acceleration drives Poiseuille flow, between periodic or pressure faces", "[flow][device]") {
+  const std::string ends = GENERATE("periodic", "pressure");
+  const Solution solution =
+      solve(make_case(cavity_yaml, {"boundaries={x: " + ends + ", y: wall}", "domain.x.cells=5", "domain.y.cells=32",
+                                    "fluid.viscosity=1", "forcing.acceleration=[8, 0]", "time={steady: 1e-6}"}));
+  // The mirrored ghosts add h^2 to the parabola.
+  CHECK(velocity_error(solution, {"4*y*(1 - y) + 1/32^2", "0"}) < 1e-6);
+}
+
+TEST_CASE("A changing acceleration is followed at third order in time", "[flow][device]") {
+  const auto error = [](double dt) {
+    const Settings settings{"fluid.viscosity=0", "initial=null", "forcing.acceleration=[0, 0, sin(x)*cos(3*t)]",
+                            fmt::format("time={{end: 1, dt: {}}}", dt)};
+    return velocity_error(solve(make_case(vortex_yaml, settings)), {"0", "0", "sin(x)*sin(3*t)/3"});
+  };
+  CHECK(error(0.05) < 2e-5);
+  CHECK(std::log2(error(0.1) / error(0.05)) > 2.8);
+}
+
+TEST_CASE("An acceleration that starts from zero limits the first step", "[flow][device]") {
+  const Solution solution = solve(make_case(
+      vortex_yaml, {"fluid.viscosity=0", "initial=null", "forcing.acceleration=[0, 0, sin(t)]", "time={end: 6}"}));
+  CHECK(velocity_error(solution, {"0", "0", "1 - cos(t)"}) < 5e-3);
+}
+
+}  // namespace millrace::test

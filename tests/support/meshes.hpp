@@ -1,0 +1,16 @@
+// Mesh files as other programs write them.
+#pragma once
+
+#include "solver/bodies/mesh.hpp"
+
+namespace millrace::test {
+
+/// Each side is `divisions` squared pairs of triangles, facing outwards.
+Mesh cube_mesh(const Bounds& bounds, int divisions = 1);
+
+std::string text_stl(const Mesh& mesh);
+std::string binary_stl(const Mesh& mesh, const std::string& header = "made for a test");
+std::string obj_text(const Mesh& mesh);
+std::string ply_text(const Mesh& mesh);
+
+}  // namespace millrace::test
