@@ -18,11 +18,11 @@ std::vector<Case> chosen_cases(const BenchArguments& arguments, const Overrides&
   constexpr std::size_t most_cpu_cells = 3000000;
   std::vector<Case> cases;
   for (const BenchRow& row : arguments.scan ? scan_rows() : table_rows()) {
-    Case setup = parse_case(row.yaml, row.name + ".yaml", overrides);
     const auto matches = [&](const std::string& part) { return (row.name + "$").find(part) != std::string::npos; };
+    if (!arguments.only.empty() && std::ranges::none_of(arguments.only, matches)) continue;
+    Case setup = parse_case(row.yaml, row.name + ".yaml", overrides);
     const bool by_default = gpu || (setup.problem.grid.cell_count() <= most_cpu_cells && setup.problem.bodies.empty());
-    if (arguments.only.empty() ? by_default : std::ranges::any_of(arguments.only, matches))
-      cases.push_back(std::move(setup));
+    if (by_default || !arguments.only.empty()) cases.push_back(std::move(setup));
   }
   if (cases.empty()) throw InputError("--only matches no row");
   return cases;

@@ -22,6 +22,13 @@ install_cuda_if_useful() {
   echo "Install one from https://developer.nvidia.com/cuda-downloads and run this script again to use the GPU."
 }
 
+# Only OBJ and PLY meshes need VTK, so the build goes on without it. Debian's ParaView would be removed by it.
+install_vtk_if_possible() {
+  if [[ ${MILLRACE_CMAKE_ARGS:-} == *MILLRACE_VTK=OFF* ]] || is_installed libvtk9-dev; then return; fi
+  if can_install && ! is_installed python3-paraview && install_packages libvtk9-dev; then return; fi
+  echo "Building without VTK, so meshes must be STL. To read OBJ and PLY too, install libvtk9-dev."
+}
+
 packages=(g++ cmake ninja-build libhdf5-dev libyaml-cpp-dev libfmt-dev libcli11-dev nlohmann-json3-dev libeigen3-dev
   libfftw3-dev)
 read -ra options <<<"${MILLRACE_CMAKE_ARGS:-}"
@@ -34,6 +41,7 @@ if [[ ${1:-} == --tests ]]; then
 fi
 install_packages "${packages[@]}"
 install_cuda_if_useful
+install_vtk_if_possible
 
 [[ -f $root/build/CMakeCache.txt ]] || options+=(-G Ninja)
 cmake -S "$root" -B "$root/build" --log-level=NOTICE "${options[@]}" >/dev/null

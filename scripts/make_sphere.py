@@ -27,7 +27,9 @@ def octant(signs: tuple[int, ...], divisions: int) -> Iterator[list[Point]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--divisions", type=int, default=24, help="of each edge; there are 8 times its square triangles")
+    parser.add_argument(
+        "--divisions", type=int, default=24, help="of each edge; there are 8 times its square triangles"
+    )
     arguments = parser.parse_args()
     with arguments.file.open("wb") as stream:
         stream.write(struct.pack("<80sI", b"sphere of unit diameter", 8 * arguments.divisions**2))

@@ -35,5 +35,5 @@ install_packages() {
   fi
   echo "Installing: ${missing[*]}" >&2
   update_package_lists
-  apt_get install -y --no-install-recommends "${missing[@]}"
+  apt_get install -y --no-install-recommends --no-remove "${missing[@]}"
 }

@@ -28,8 +28,17 @@ def clang_options(command: str, stubs: Path) -> list[str]:
     return [*options, *cuda, f"-isystem{toolkit}/include/cccl", f"-isystem{stubs}"]
 
 
-def tidy(file: str, options: list[str]) -> bool:
-    result = subprocess.run(["clang-tidy-19", "--quiet", file, "--", *options], capture_output=True, text=True)
+def tidy(files: list[str], options: tuple[str, ...], scratch: Path) -> bool:
+    """Most of the time goes on library headers, so the files share one unit unless their private names clash."""
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=scratch) as unit:
+        unit.write("".join(f'#include "{file}"  // NOLINT(bugprone-suspicious-include)\n' for file in files))
+        unit.flush()
+        checks = ["--checks=-bugprone-chained-comparison"] if "/tests/" in files[0] else []  # Catch2 expands to one
+        command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT}/.clang-tidy", *checks, unit.name, "--", *options]
+        result = subprocess.run(command, capture_output=True, text=True)
+    if len(files) > 1 and "clang-diagnostic-error" in result.stdout:
+        half = len(files) // 2
+        return tidy(files[:half], options, scratch) & tidy(files[half:], options, scratch)
     if result.returncode != 0:
         print(result.stdout + result.stderr, flush=True)
     return result.returncode == 0
@@ -40,13 +49,16 @@ def main() -> int:
     commands = {entry["file"]: entry["command"] for entry in entries}
     commands.setdefault(str(ROOT / "solver/runtime/no_gpu.cpp"), f"-I{ROOT}")  # a CUDA build leaves it out
     files = [file for file in commands if any(part in file for part in sys.argv[2:] or [""])]
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        stubs = Path(scratch)
-        for header in ("texture_fetch_functions.h", "curand_mtgp32_kernel.h"):  # clang asks for them; CUDA may lack them
-            (stubs / header).touch()
-        passed = list(pool.map(lambda file: tidy(file, clang_options(commands[file], stubs)), files))
-    print(f"clang-tidy: {sum(passed)} of {len(files)} files are clean")
-    return 0 if all(passed) else 1
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        scratch = Path(folder)
+        for header in ("texture_fetch_functions.h", "curand_mtgp32_kernel.h"):  # clang wants them; CUDA may lack them
+            (scratch / header).touch()
+        groups: dict[tuple[str, ...], list[str]] = {}
+        for file in files:
+            groups.setdefault(tuple(clang_options(commands[file], scratch)), []).append(file)
+        passed = all(list(pool.map(lambda options: tidy(groups[options], options, scratch), groups)))
+    print(f"clang-tidy: {len(files)} files, {'all' if passed else 'not all'} clean")
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ int write_triangles(const std::filesystem::path& file, std::FILE* out) {
 /// The first line, less VTK's source file and the address of its object.
 std::string first_complaint(std::FILE* messages) {
   std::array<char, 400> buffer{};
-  std::rewind(messages);
+  std::fseek(messages, 0, SEEK_SET);
   std::string text(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), messages));
   if (const std::size_t start = text.find("): "); start != std::string::npos) text.erase(0, start + 3);
   return text.substr(0, text.find_first_of("\n\x1b"));
@@ -83,7 +83,8 @@ Mesh read_through_vtk(const std::filesystem::path& file, const std::string& exte
     throw InputError("the file is damaged or truncated" + (complaint.empty() ? "" : ": " + complaint));
   }
   Mesh mesh;
-  std::rewind(triangles.get());
+  if (std::fseek(triangles.get(), 0, SEEK_SET) != 0)
+    throw MachineError("cannot read back the triangles of " + file.string());
   for (Triangle corners{}; std::fread(&corners, sizeof corners, 1, triangles.get()) == 1;)
     mesh.add(corners[0], corners[1], corners[2]);
   return mesh;

@@ -59,6 +59,20 @@ def check_reader(millrace, reader, folder, bounds, times):
         check_values(millrace, grid, folder / "fields" / f"{number:06}.h5", 3 if bounds[5] > bounds[4] else 2)
 
 
+def check_surface(millrace, folder, case, body, bounds, cell_size):
+    """A short run with one box in it."""
+    settings = ["--set", f"bodies.block={{type: box, {body}}}", "--set", "time={max_steps: 1}"]
+    subprocess.run([millrace, "run", CASES / f"{case}.yaml", "--output", folder, *settings], check=True)
+    reader = simple.OpenDataFile(str(folder / "bodies" / "block.xdmf"))
+    reader.UpdatePipeline()
+    surface = reader.GetClientSideObject().GetOutputDataObject(0)
+    expect(close(surface.GetBounds(), bounds), f"{folder}: the surface spans {surface.GetBounds()}")
+    expect(surface.GetCell(0).GetNumberOfPoints() == cell_size, f"{folder}: the surface has the wrong kind of cells")
+    frames = simple.OpenDataFile(str(folder / "fields.xdmf"))
+    frames.UpdatePipeline()
+    expect(frames.CellData["solid"].GetRange() == (0, 1), f"{folder}: the frames have no solid")
+
+
 def main():
     millrace = sys.argv[1]
     with tempfile.TemporaryDirectory() as scratch:
@@ -69,7 +83,18 @@ def main():
             index = str(folder / "fields.xdmf")
             for reader in (simple.OpenDataFile(index), simple.XDMFReader(FileNames=[index])):
                 check_reader(millrace, reader, folder, bounds, times)
-    print("ParaView read both runs")
+        check_surface(
+            millrace, Path(scratch) / "flat", "pressure_channel", "min: [0, 3], max: [0.5, 4]", (0, 0.5, 3, 4, 0, 0), 2
+        )
+        check_surface(
+            millrace,
+            Path(scratch) / "deep",
+            "duct",
+            "min: [1, 0, 0], max: [1.5, 0.5, 0.4]",
+            (1, 1.5, 0, 0.5, 0, 0.4),
+            3,
+        )
+    print("ParaView read every run")
 
 
 main()

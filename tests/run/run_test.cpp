@@ -201,13 +201,15 @@ TEST_CASE("A changed body or mesh file cannot continue a run", "[run]") {
 TEST_CASE("The history and the summary give a body's forces and coefficients", "[run]") {
   const Folder folder;
   std::string notices;
+  const std::string pin_body =
+      "bodies.Pin={type: sphere, center: [0.5, 0.6], radius: 0.15, reference: {velocity: 2, area: 0.3, length: 5, "
+      "drag: y}}";
   const Settings settings{"fluid={density: 3, kinematic_viscosity: 0.05}",
                           "boundaries.y_max.velocity=[1 + 0.5*sin(pi*t), 0]",
                           "time={end: 20}",
                           "solver.max_iterations=1",
                           "output.history.every_steps=1",
-                          "bodies.Pin={type: sphere, center: [0.5, 0.6], radius: 0.15, reference: {velocity: 2, area: "
-                          "0.3, length: 5, drag: y}}"};
+                          pin_body};
   folder.run(cavity_yaml, settings, {.notice = [&](const std::string& text) { notices += text; }});
   CHECK_THAT(notices, says("solver.max_iterations") && says("blockage"));
 
