@@ -196,7 +196,24 @@ struct Tick {
     }
     if (stepping == nullptr) return;
     stepping->set(now.leg_over == 0);
+    if (row_due != nullptr) row_due->set(now.row_due != 0);
+  }
+};
+
+/// Hands a row that is due to a copy of the clock, so that the steps can go on while it is measured.
+struct HandOverRow {
+  Clock* clock;
+  Clock* copy;
+  Condition* row_due;
+
+  MILLRACE_HD void operator()() const {
+    const Clock now = *clock;
     row_due->set(now.row_due != 0);
+    *copy = now;
+    if (now.row_due == 0) return;
+    clock->rows = now.rows + 1;
+    clock->row_due = 0;
+    clock->idle = now.leg_over;
   }
 };
 

@@ -53,10 +53,10 @@ def main() -> int:
         scratch = Path(folder)
         for header in ("texture_fetch_functions.h", "curand_mtgp32_kernel.h"):  # clang wants them; CUDA may lack them
             (scratch / header).touch()
-        groups: dict[tuple[str, ...], list[str]] = {}
+        groups: dict[tuple[Path, tuple[str, ...]], list[str]] = {}
         for file in files:
-            groups.setdefault(tuple(clang_options(commands[file], scratch)), []).append(file)
-        passed = all(list(pool.map(lambda options: tidy(groups[options], options, scratch), groups)))
+            groups.setdefault((Path(file).parent, tuple(clang_options(commands[file], scratch))), []).append(file)
+        passed = all(list(pool.map(lambda key: tidy(groups[key], key[1], scratch), groups)))
     print(f"clang-tidy: {len(files)} files, {'all' if passed else 'not all'} clean")
     return 0 if passed else 1
 

@@ -7,7 +7,7 @@ namespace millrace {
 namespace {
 
 template <int Dim, int Stage, class T>
-PredictAmongBodies<T, Dim, Stage> predictor(const Fields<T>& f) {
+PredictAmongBodies<T, Dim, Stage> momentum_among_bodies(const Fields<T>& f) {
   return {f.geometry, f.openings, f.velocity, f.predicted, f.base, f.held_pressure, f.clock, f.viscosity};
 }
 
@@ -68,11 +68,12 @@ template <class T, int Dim>
 void BodyStep<T, Dim>::predict(Program& program, int stage) const {
   Peak* change = stage == 0 ? member_of(solver_.state(), &Iteration::change) : nullptr;
   if (stage == 0) {
-    for_each(program, "momentum", cells(), predictor<Dim, 0>(fields_), change);
+    for_each(program, "momentum", cells(), momentum_among_bodies<Dim, 0>(fields_), change);
   } else if (stage == 1) {
-    for_each(program, "momentum", cells(), predictor<Dim, 1>(fields_));
+    for_each(program, "momentum", cells(), momentum_among_bodies<Dim, 1>(fields_));
   } else {
-    for_each(program, "momentum", cells(), predictor<Dim, 2>(fields_), member_of(fields_.clock, &Clock::speed_peak));
+    for_each(program, "momentum", cells(), momentum_among_bodies<Dim, 2>(fields_),
+             member_of(fields_.clock, &Clock::speed_peak));
   }
   flow_.accelerate(program, stage, wray::weight(stage), wray::carried_weight(stage), change);
 }
@@ -147,9 +148,9 @@ void BodyStep<T, Dim>::resume(Program& program) const {
 }
 
 template <class T, int Dim>
-void BodyStep<T, Dim>::measure(Program& program, HistoryRow* rows) const {
+void BodyStep<T, Dim>::measure(Program& program, HistoryRow* rows, Clock* clock) const {
   walls_.measure(program, wall_gradient_squares_);
-  flow_.measure(program, rows, measures_);
+  flow_.measure(program, rows, clock, measures_);
 }
 
 template class BodyStep<float, 2>;

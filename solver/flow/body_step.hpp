@@ -27,7 +27,7 @@ class BodyStep final : public Step {
   // In place of Flow's own.
   void initialise(Program& program, Peak* acceleration) const;
   void resume(Program& program) const;
-  void measure(Program& program, HistoryRow* rows) const;
+  void measure(Program& program, HistoryRow* rows, Clock* clock) const;
 
   double* current_record() const { return record_; }
   const BodyMeasures& measures() const { return measures_; }

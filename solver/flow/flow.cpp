@@ -147,11 +147,11 @@ void Flow<T, Dim>::find_pressure(Program& program) const {
 }
 
 template <class T, int Dim>
-void Flow<T, Dim>::measure(Program& program, HistoryRow* rows, const BodyMeasures& bodies) const {
+void Flow<T, Dim>::measure(Program& program, HistoryRow* rows, Clock* clock, const BodyMeasures& bodies) const {
   const auto record = [&](auto has_bodies) {
     reduce(program, "history row", cells(),
            MeasureHistory<T, Dim, decltype(has_bodies)::value>{fields.geometry, fields.velocity, problem.viscosity,
-                                                               problem.grid.volume(), fields.clock, rows, bodies});
+                                                               problem.grid.volume(), clock, rows, bodies});
   };
   bodies.width > 0 ? record(std::true_type{}) : record(std::false_type{});
 }

@@ -42,7 +42,7 @@ class Flow {
   void find_pressure(Program& program) const;
 
   /// `bodies` has a width of zero if there are none.
-  void measure(Program& program, HistoryRow* rows, const BodyMeasures& bodies = {}) const;
+  void measure(Program& program, HistoryRow* rows, Clock* clock, const BodyMeasures& bodies = {}) const;
 
   const Problem problem;
   const Fields<T> fields;

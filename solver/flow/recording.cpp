@@ -52,31 +52,68 @@ std::unique_ptr<Step> choose_step([[maybe_unused]] Device& device, const Flow<T,
   return std::make_unique<GeneralStep<T, Dim>>(flow, path != Path::general);
 }
 
+const char* const goes_on = "not finished, steady, diverged or paused";
+const char* const row_is_due = "a history row is due";
+
+void record_pass(Program& pass, const Step& step, std::int64_t history_every, const Tick& last) {
+  for (int i = 1; i < step.steps_per_pass(history_every); ++i)
+    step.record(pass, Tick{last.clock, nullptr, nullptr, true});
+  step.record(pass, last);
+}
+
+/// The steps wait for each history row.
+template <class State>
+void record_loop(Recording& run, const State& state, const Step& step, std::int64_t history_every) {
+  auto* stepping = run.loop.device().allocate<Condition>(1);
+  auto* row_due = run.loop.device().allocate<Condition>(1);
+  once(run.loop, "begin", BeginLeg{run.clock, stepping});
+  step.enter(run.loop);
+  run.loop.repeat_while(goes_on, stepping, [&](Program& pass) {
+    record_pass(pass, step, history_every, {run.clock, stepping, row_due, true});
+    pass.run_if(row_is_due, row_due, [&](Program& history) {
+      history.set_stage("history");
+      step.settle(history);
+      state.measure(history, run.rows, run.clock);
+    });
+  });
+  step.settle(run.loop);
+}
+
+/// A row is measured beside the next pass's steps. On a small grid it would cost a tenth of them.
+template <class T, int Dim>
+void record_forked_loop(Recording& run, const Flow<T, Dim>& flow, const Step& step, std::int64_t history_every) {
+  Device& device = run.loop.device();
+  auto* stepping = device.allocate<Condition>(1);
+  auto* row_due = device.allocate<Condition>(1);
+  auto* last_row_due = device.allocate<Condition>(1);
+  auto* row_clock = device.allocate<Clock>(1);
+  const auto measure = [&](Program& history) {
+    history.set_stage("history");
+    flow.boundaries.fill_velocity_ghosts(history);
+    flow.measure(history, run.rows, row_clock);
+  };
+  once(run.loop, "begin", BeginLeg{run.clock, stepping});
+  step.enter(run.loop);
+  run.loop.repeat_while(goes_on, stepping, [&](Program& pass) {
+    once(pass, "hand a due row over", HandOverRow{run.clock, row_clock, row_due});
+    pass.fork([&](Program& side) { side.run_if(row_is_due, row_due, measure); });
+    record_pass(pass, step, history_every, {run.clock, stepping, nullptr, true});
+    pass.join();
+    step.settle(pass);
+  });
+  flow.boundaries.fill_velocity_ghosts(run.loop);
+  once(run.loop, "hand a due row over", HandOverRow{run.clock, row_clock, last_row_due});
+  run.loop.run_if(row_is_due, last_row_due, [&](Program& history) { flow.measure(history, run.rows, row_clock); });
+}
+
 /// `state` starts, resumes and measures the flow: it is the Flow, or a step that has more state.
 template <class State>
-void record_programs(Recording& run, const State& state, const Step& step, std::int64_t history_every) {
+void record_outside_loop(Recording& run, const State& state, const Step& step) {
   run.step_name = step.name();
   run.words_per_step = wray::stages * step.words_moved();
   state.initialise(run.start, run.acceleration);
   state.resume(run.resume);
-  state.measure(run.row, run.rows);
-
-  Program& loop = run.loop;
-  Clock* clock = run.clock;
-  auto* stepping = loop.device().allocate<Condition>(1);
-  auto* row_due = loop.device().allocate<Condition>(1);
-  once(loop, "begin", BeginLeg{clock, stepping});
-  step.enter(loop);
-  loop.repeat_while("not finished, steady, diverged or paused", stepping, [&](Program& pass) {
-    for (int i = 1; i < step.steps_per_pass(history_every); ++i) step.record(pass, Tick{clock, nullptr, nullptr, true});
-    step.record(pass, Tick{clock, stepping, row_due, true});
-    pass.run_if("a history row is due", row_due, [&](Program& history) {
-      history.set_stage("history");
-      step.settle(history);
-      state.measure(history, run.rows);
-    });
-  });
-  step.settle(loop);
+  state.measure(run.row, run.rows, run.clock);
 }
 
 template <class T, int Dim>
@@ -90,7 +127,13 @@ Recording record_all(Device& device, const Case& setup, Int3 order, const Solid*
   run.acceleration = device.allocate<Peak>(1);
 
   if (solid == nullptr) {
-    record_programs(run, flow, *choose_step(device, flow, setup.path), setup.output.history_every);
+    const std::unique_ptr<Step> step = choose_step(device, flow, setup.path);
+    record_outside_loop(run, flow, *step);
+    if (step->spares_velocity()) {
+      record_forked_loop(run, flow, *step, setup.output.history_every);
+    } else {
+      record_loop(run, flow, *step, setup.output.history_every);
+    }
     flow.find_pressure(run.pressure);
     run.pressure_field = reinterpret_cast<std::byte*>(flow.solver.pressure());
     return run;
@@ -98,7 +141,8 @@ Recording record_all(Device& device, const Case& setup, Int3 order, const Solid*
   IterationSettings iteration = setup.iteration;
   iteration.preconditioner = choose_preconditioner(*solid, iteration.preconditioner);
   const BodyStep<T, Dim> step(device, flow, *solid, order, iteration, Recording::row_capacity);
-  record_programs(run, step, step, setup.output.history_every);
+  record_outside_loop(run, step, step);
+  record_loop(run, step, step, setup.output.history_every);
   run.pressure_field = reinterpret_cast<std::byte*>(flow.fields.held_pressure);
   run.body_record = step.current_record();
   run.body_records = step.measures().records;

@@ -27,6 +27,10 @@ class Step {
 
   /// Writes the ordinary velocity, with ghosts. Steps may follow without another enter().
   virtual void settle(Program& /*program*/) const {}
+
+  /// Whether the steps leave the ordinary velocity alone, so that a history row can be measured beside them.
+  /// Such a step's settle() leaves the ghosts to its caller.
+  virtual bool spares_velocity() const { return false; }
 };
 
 /// The number of steps to a pass, up to ten, that wastes least on the loop's conditions and on idle steps.

@@ -69,8 +69,9 @@ class StripStep final : public Step {
 
   void settle(Program& program) const override {
     record_strips(program, "correct", StripJob<T>::settle, flow_.fields.velocity);
-    flow_.boundaries.fill_velocity_ghosts(program);
   }
+
+  bool spares_velocity() const override { return true; }
 
  private:
   using Kernel = void (*)(StripJob<T>);

@@ -30,8 +30,18 @@ class Drawing {
   }
 
   Exits draw_sequence(const std::vector<Operation>& sequence, Exits exits) {
+    Exits sides;
     for (std::size_t i = 0; i < sequence.size(); ++i) {
       const Operation& operation = sequence[i];
+      if (operation.kind == Operation::Kind::fork) {
+        for (const Exit& exit : draw_sequence(operation.body, exits)) sides.push_back(exit);
+        continue;
+      }
+      if (operation.kind == Operation::Kind::join) {
+        exits.insert(exits.end(), sides.begin(), sides.end());
+        sides.clear();
+        continue;
+      }
       const int node = nodes_++;
       if (operation.is_conditional()) {
         exits = draw_conditional(operation, node, exits);

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <utility>
+
 #include "solver/runtime/cuda_check.hpp"
 #include "solver/runtime/player.hpp"
 
@@ -49,21 +52,34 @@ class GraphPlayer final : public Player {
  private:
   void build(cudaGraph_t graph, const std::vector<Operation>& sequence) {
     graphs_.push_back(graph);
-    Nodes tail;
+    append(graph, {}, sequence);
+  }
+
+  /// Returns the nodes that end the sequence.
+  Nodes append(cudaGraph_t graph, Nodes tail, const std::vector<Operation>& sequence) {
+    Nodes sides;
     for (std::size_t next = 0; next < sequence.size();) {
-      if (sequence[next].is_conditional()) {
-        tail = {add_conditional(graph, tail, sequence[next++])};
+      if (const Operation& operation = sequence[next]; !operation.is_work()) {
+        if (operation.is_conditional()) {
+          tail = {add_conditional(graph, tail, operation)};
+        } else if (operation.kind == Operation::Kind::fork) {
+          std::ranges::copy(append(graph, tail, operation.body), std::back_inserter(sides));
+        } else {
+          std::ranges::copy(std::exchange(sides, {}), std::back_inserter(tail));
+        }
+        ++next;
         continue;
       }
       check(cudaStreamBeginCaptureToGraph(stream_, graph, tail.data(), nullptr, tail.size(),
                                           cudaStreamCaptureModeThreadLocal),
             "starting to record");
-      for (; next < sequence.size() && !sequence[next].is_conditional(); ++next) {
+      for (; next < sequence.size() && sequence[next].is_work(); ++next) {
         sequence[next].run({.stream = stream_, .overlap = pdl_ && may_overlap(sequence, next)});
       }
       tail = captured_tail(stream_);
       check(cudaStreamEndCapture(stream_, &graph), "ending the recording");
     }
+    return tail;
   }
 
   cudaGraphNode_t add_conditional(cudaGraph_t graph, const Nodes& after, const Operation& operation) {

@@ -45,6 +45,8 @@ class HostPlayer final : public Player {
         while (holds(operation)) play(operation.body);
       } else if (operation.kind == Operation::Kind::branch) {
         if (holds(operation)) play(operation.body);
+      } else if (!operation.is_work()) {
+        play(operation.body);
       } else {
         operation.run({.stream = program_.device().stream()});
       }

@@ -17,7 +17,7 @@ struct Launch {
 };
 
 struct Operation {
-  enum class Kind : std::uint8_t { kernel, library, loop, branch };
+  enum class Kind : std::uint8_t { kernel, library, loop, branch, fork, join };
 
   Kind kind;
   std::string name;
@@ -26,6 +26,7 @@ struct Operation {
   Condition* condition = nullptr;
   std::vector<Operation> body;
 
+  bool is_work() const { return kind == Kind::kernel || kind == Kind::library; }
   bool is_conditional() const { return kind == Kind::loop || kind == Kind::branch; }
 };
 
@@ -59,6 +60,12 @@ class Program {
   void run_if(std::string name, Condition* condition, const std::function<void(Program&)>& record_body) {
     nest(Operation::Kind::branch, std::move(name), condition, record_body);
   }
+
+  /// The side may run beside the operations that follow, up to the next join().
+  void fork(const std::function<void(Program&)>& record_side) {
+    nest(Operation::Kind::fork, "fork", nullptr, record_side);
+  }
+  void join() { add(Operation::Kind::join, "join", {}); }
 
  private:
   void nest(Operation::Kind kind, std::string name, Condition* condition,
