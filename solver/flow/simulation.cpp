@@ -24,6 +24,23 @@ StepRules step_rules(const Case& setup, const Solid* solid) {
           .history_every = setup.output.history_every};
 }
 
+/// The speed's own growth tracks a steady force. But where the pressure balances one, nothing else would limit dt, and
+/// the rounding of that balance grows with its square. So a small share of a steady force counts too.
+double limiting_acceleration(const Case& setup) {
+  constexpr double steady_share = 1e-3;
+  const Problem& problem = setup.problem;
+  double acceleration = 0;
+  if (!is_zero(problem.acceleration)) {
+    const double share = depends_on_time(problem.acceleration) ? 1 : steady_share;
+    acceleration = share * survey_field(problem, problem.acceleration, "forcing.acceleration", setup.time.end).speed;
+  }
+  for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
+    const Axis& axis = problem.grid.axes[axis_of(face)];
+    acceleration += steady_share * std::abs(problem.faces[face].pressure) / (axis.length() * axis.smallest_width());
+  }
+  return acceleration;
+}
+
 }  // namespace
 
 StepLimits step_limits(const Case& setup, const Solid* solid) {
@@ -36,9 +53,7 @@ StepLimits step_limits(const Case& setup, const Solid* solid) {
   }
   return {fastest_decay > 0 ? stable_decay / fastest_decay : never,
           std::max(survey_boundaries(setup.problem, setup.time.end).speed, solid != nullptr ? solid->surface_speed : 0),
-          depends_on_time(setup.problem.acceleration)
-              ? survey_field(setup.problem, setup.problem.acceleration, "forcing.acceleration", setup.time.end).speed
-              : 0};
+          limiting_acceleration(setup)};
 }
 
 Status status_of(const Case& setup, const ClockState& state) {

@@ -11,7 +11,7 @@ namespace millrace {
 struct StepLimits {
   double diffusion;
   double boundary_speed;  ///< the Courant number per unit time that the faces and the bodies prescribe
-  double acceleration;    ///< the fastest that a changing acceleration can raise that number
+  double acceleration;    ///< the fastest that the forces may raise that number
 };
 
 /// `solid` is null without bodies.

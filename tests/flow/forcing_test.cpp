@@ -30,4 +30,14 @@ TEST_CASE("An acceleration that starts from zero limits the first step", "[flow]
   CHECK(velocity_error(solution, {"0", "0", "1 - cos(t)"}) < 5e-3);
 }
 
+TEST_CASE("An inviscid fluid stays at rest under forces that the pressure balances", "[flow][device]") {
+  const Settings force = GENERATE(Settings{"boundaries={x: wall, y: wall}", "forcing.acceleration=[1, -10]"},
+                                  Settings{"boundaries={x: wall, y_min: {type: pressure, value: 1}, y_max: pressure}",
+                                           "bodies.lid={type: implicit, expression: abs(y - 0.5) - 0.1}"});
+  const Solution solution =
+      solve(make_case(cavity_yaml, {force[0], force[1], "fluid.viscosity=0", "time={max_steps: 30}"}));
+  CHECK(solution.status == Status::max_steps);
+  CHECK(solution.rows.back().max_velocity < 1e-4);
+}
+
 }  // namespace millrace::test
