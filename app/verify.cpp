@@ -66,7 +66,10 @@ int verify_command(const VerifyArguments& arguments, const CaseOptions& options)
     }
     Case& setup = cases.emplace_back(load_case(file, overrides));
     require_references(setup, arguments.update);
-    if (!kept) setup.output.frames.write.clear();  // their times still shape the steps
+    if (!kept) {  // the frames' times still shape the steps
+      setup.output.frames.write.clear();
+      setup.output.frames.scalars.clear();
+    }
     if (kept && !options.overwrite && fs::exists(setup.output.directory / "case.yaml")) {
       throw InputError(setup.output.directory.string() + " holds a run; verify starts afresh, so add --overwrite");
     }

@@ -109,6 +109,8 @@ struct Clock {
     return stage == wray::stages - 1 ? next_time : state.time + wray::reach(stage) * dt;
   }
 
+  MILLRACE_HD double start_time(int stage) const { return stage == 0 ? state.time : stage_time(stage - 1); }
+
   /// Solves dt (speed + growth (lag + dt)) = cfl, so that an accelerating flow keeps its Courant number as well.
   /// The rounding is spelled out: several kernels plan steps, and no bit may depend on which one did.
   MILLRACE_HD double stable_dt() const {
@@ -138,7 +140,8 @@ struct Clock {
   MILLRACE_HD Status judge() const {
     constexpr double runaway_courant = 100;
     constexpr double collapsed_dt = 1e-7;
-    if (!(state.speed * state.last_dt < runaway_courant)) return Status::diverged;
+    if (!(state.speed * state.last_dt < runaway_courant) || !std::isfinite(state.rate_of_change))
+      return Status::diverged;
     if (rules.fixed_dt == 0 && state.speed * state.longest_dt * collapsed_dt > rules.cfl) return Status::diverged;
     if (state.time >= rules.end) return Status::finished;
     // The first step cannot feel a wall that starts moving from rest.

@@ -1,4 +1,4 @@
-// The acceleration that a case prescribes.
+// The accelerations of a case: prescribed, of the frame, and from buoyancy.
 #pragma once
 
 #include "kernels/expressions.hpp"
@@ -24,9 +24,54 @@ struct EvaluateAcceleration {
   int stage;
 
   MILLRACE_HD void operator()(Int3 at) const {
-    const double time = stage == 0 ? clock->state.time : clock->stage_time(stage - 1);
+    const double time = clock->start_time(stage);
     for (int c = 0; c < Dim; ++c)
       field[c][geometry.layout(at)] = T(code[c](geometry.template position<Dim>(c, at), time));
+  }
+};
+
+/// The prescribed acceleration, less 2 rotation x u and drag u.
+template <class T, int Dim>
+struct SumAccelerations {
+  Layout layout;
+  Acceleration<T> prescribed;
+  Components<T> velocity, total;
+  std::array<T, 3> rotation;
+  T drag;
+
+  MILLRACE_HD void operator()(Int3 at) const {
+    const LocalVelocity<T> u{velocity, layout, layout(at)};
+    for_axes<Dim>([&](int c) {
+      T sum = prescribed(c, u.here) - drag * u(c);
+      for_axes<Dim>([&](int d) {
+        if (d == c) return;
+        const T doubled = (u(d) + u(d, along(c)) + u(d, along(d, -1)) + u(d, along(c) + along(d, -1))) / 2;
+        sum += (d == (c + 1) % 3 ? 1 : -1) * rotation[3 - c - d] * doubled;
+      });
+      total[c][u.here] = sum;
+    });
+  }
+};
+
+/// The mean is a plain one, so that buoyancy gives the flow exactly the potential energy that advection takes.
+template <class T, int Dim>
+struct AddBuoyancy {
+  Layout layout;
+  const Openings* openings;  ///< the scalar's
+  const T* scalar;
+  Components<T> total;
+  std::array<T, 3> buoyancy;
+  T reference;
+
+  MILLRACE_HD void operator()(Int3 at) const {
+    const Offset here = layout(at);
+    for_axes<Dim>([&](int c) {
+      // A cell that a body holds at its value stores none.
+      const Offset next = here + layout.stride(c);
+      const T low = scalar[openings[here].is_active() ? here : next];
+      const T high = openings[next].is_active() ? scalar[next] : low;
+      total[c][here] += buoyancy[c] * ((low + high) / 2 - reference);
+    });
   }
 };
 

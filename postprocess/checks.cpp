@@ -30,9 +30,9 @@ std::vector<Verdict> judge(const FieldsCheck& check, Tolerance tolerance, const 
 }
 
 /// The reference's columns that are not coordinates.
-std::vector<std::string> value_columns(const Table& table, int dimensions, const fs::path& path) {
-  std::vector<std::string> known(component_names.begin(), component_names.begin() + dimensions);
-  known.emplace_back("p");
+std::vector<std::string> value_columns(const Table& table, int dimensions, std::vector<std::string> known,
+                                       const fs::path& path) {
+  for (std::string& name : known) name = lower_case(name);
   std::vector<std::string> columns;
   for (const std::string& name : table.names) {
     if (std::count(axis_names.begin(), axis_names.begin() + dimensions, name) > 0) continue;
@@ -55,8 +55,8 @@ std::vector<Verdict> judge(const SampleCheck& check, Tolerance tolerance, const 
   const Table table = read_table(check.reference);
   const std::vector<Point> points = table_points(table, dimensions, check.reference);
   std::vector<Verdict> verdicts;
-  for (const std::string& name : value_columns(table, dimensions, check.reference)) {
-    const auto sampled = std::ranges::find(sampler.columns(), name) - sampler.columns().begin();
+  for (const std::string& name : value_columns(table, dimensions, sampler.columns(), check.reference)) {
+    const auto sampled = std::ranges::find(sampler.columns(), name, lower_case) - sampler.columns().begin();
     Verdict& verdict = verdicts.emplace_back();
     verdict.subject = fmt::format("{} against {}", name, check.reference.filename().string());
     double worst_excess = -never;
@@ -107,7 +107,10 @@ void require_references(const Case& setup, bool updating) {
       const FrameFile readable(fields->reference);
     } else if (const auto* sample = std::get_if<SampleCheck>(&check.what)) {
       const Table table = read_table(sample->reference);
-      value_columns(table, dimensions, sample->reference);
+      std::vector<std::string> known(component_names.begin(), component_names.begin() + dimensions);
+      known.emplace_back("p");
+      for (const Scalar& scalar : setup.problem.scalars) known.push_back(scalar.name);
+      value_columns(table, dimensions, known, sample->reference);
       table_points(table, dimensions, sample->reference);
     }
   }

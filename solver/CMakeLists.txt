@@ -2,7 +2,8 @@ millrace_part(millrace_grid SOURCES grid/axis.cpp grid/point.cpp PRIVATE fmt::fm
 
 millrace_part(millrace_case
   SOURCES case/columns.cpp case/entry.cpp case/expression.cpp case/read_bodies.cpp case/read_boundaries.cpp
-          case/read_case.cpp case/read_domain.cpp case/read_output.cpp case/spelling.cpp case/survey.cpp case/tree.cpp
+          case/read_case.cpp case/read_domain.cpp case/read_output.cpp case/read_scalars.cpp case/spelling.cpp
+          case/survey.cpp case/tree.cpp
   USES millrace_grid
   PRIVATE fmt::fmt yaml-cpp::yaml-cpp)
 
@@ -35,8 +36,8 @@ set_source_files_properties(pressure/axis_operator.cpp pressure/coarsening.cpp p
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-array-bounds>")
 
 millrace_part(millrace_flow
-  SOURCES flow/axis_order.cpp flow/body_tables.cpp flow/simulation.cpp flow/tables.cpp
-  PORTABLE flow/body_step.cpp flow/boundaries.cpp flow/flow.cpp flow/recording.cpp flow/walls.cpp
+  SOURCES flow/axis_order.cpp flow/body_tables.cpp flow/scalar_tables.cpp flow/simulation.cpp flow/tables.cpp
+  PORTABLE flow/body_step.cpp flow/boundaries.cpp flow/flow.cpp flow/recording.cpp flow/scalars.cpp flow/walls.cpp
   CUDA flow/march_step.cu flow/strip_step.cu
   USES millrace_bodies millrace_pressure)
 

@@ -4,7 +4,7 @@ string(REGEX MATCH "^[0-9]+" catch_version ${Catch2_VERSION})
 add_executable(millrace_tests
   app/commands_test.cpp bodies/accuracy_test.cpp bodies/balance_test.cpp bodies/geometry_test.cpp bodies/mesh_test.cpp
   case/expression_test.cpp case/reader_test.cpp flow/accuracy_test.cpp flow/clock_test.cpp flow/forcing_test.cpp
-  flow/players_test.cpp flow/tuned_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp
+  flow/players_test.cpp flow/scalar_test.cpp flow/tuned_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp
   pressure/projection_test.cpp run/run_test.cpp runtime/program_test.cpp support/cases.cpp support/main.cpp
   support/meshes.cpp)
 set_source_files_properties(bodies/mesh_test.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
@@ -19,7 +19,7 @@ if(MILLRACE_HAS_CUDA)
 endif()
 
 # Tags: one for the part; [device] for tests that run on the CPU and again on the GPU; [gpu] for the GPU alone.
-foreach(part case grid runtime pressure flow bodies run postprocess app)
+foreach(part case grid runtime pressure flow bodies scalars run postprocess app)
   add_test(NAME ${part} COMMAND millrace_tests "[${part}]")
 endforeach()
 add_test(NAME gpu_device COMMAND millrace_tests "[device]")
@@ -36,7 +36,7 @@ file(GLOB regression_cases CONFIGURE_DEPENDS regression/*.yaml)
 add_verify_tests(regression ${regression_cases})
 add_verify_tests(cavity ${PROJECT_SOURCE_DIR}/configs/cavity.yaml)
 
-# The CPU takes the cases with bodies at N cells to a diameter, and their tolerances follow N. A GPU takes them whole.
+# The CPU takes these cases with fewer cells, N, and their tolerances follow N. A GPU takes them whole.
 set(whole_cases cavity_256.yaml taylor_green.yaml)
 function(add_coarse_test name cells)
   add_test(NAME ${name} COMMAND millrace verify --device cpu --set parameters.N=${cells} ${name}.yaml
@@ -48,6 +48,8 @@ add_coarse_test(cylinder_shedding 20)
 add_coarse_test(cylinder_3d 10)
 add_coarse_test(cylinder_free 12)
 add_coarse_test(sphere 12)
+add_coarse_test(heated_cavity 32)
+add_coarse_test(heated_cube 16)
 add_test(NAME gpu_validation COMMAND millrace verify --device gpu ${whole_cases}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/configs)
 set_tests_properties(gpu_validation PROPERTIES SKIP_REGULAR_EXPRESSION "no usable GPU")

@@ -82,11 +82,12 @@ class Cutter {
     for (; i < cells.cells() && place(i) - margin(i) <= span.high; ++i) mark(c, line + along(axis, i));
 
     const auto link = [&](int from, int side, double end) {
-      if (c == Mask::centres || from < first || from >= cells.cells()) return;
+      if ((c == Mask::centres && solid_.problem.scalars.empty()) || from < first || from >= cells.cells()) return;
       const double gap = mask_.gap(c, axis, from, side);
       const double distance = side * (end - place(from));
       if (distance > gap + 2 * margin(from + side)) return;
-      solid_.links.push_back({{c, line + along(axis, from)}, axis, side, std::min(distance, gap), body_});
+      (c == Mask::centres ? solid_.centre_links : solid_.links)
+          .push_back({{c, line + along(axis, from)}, axis, side, std::min(distance, gap), body_});
     };
     link(start - 1, 1, span.low);
     link(i, -1, span.high);

@@ -43,9 +43,11 @@ void prune_links(Solid& solid) {
     return !mask.is_passage(link.face) || (link.axis == link.face.c && !mask.is_inner(link.face));
   });
   const auto direction = [](const WallLink& link) { return std::tuple(link.face, link.axis, link.side); };
-  std::ranges::sort(solid.links, {},
-                    [&](const WallLink& link) { return std::tuple(direction(link), link.distance, link.body); });
-  solid.links.erase(std::ranges::unique(solid.links, {}, direction).begin(), solid.links.end());
+  for (std::vector<WallLink>* links : {&solid.links, &solid.centre_links}) {
+    std::ranges::sort(*links, {},
+                      [&](const WallLink& link) { return std::tuple(direction(link), link.distance, link.body); });
+    links->erase(std::ranges::unique(*links, {}, direction).begin(), links->end());
+  }
 }
 
 /// A flux sits on a cell's centre or edge, and acts on the two or four points around it.

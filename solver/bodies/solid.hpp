@@ -51,7 +51,8 @@ struct Solid {
   std::vector<PlacedBody> bodies;
   std::vector<BodyFindings> findings;
   Mask mask;
-  std::vector<WallLink> links;  ///< sorted by point
+  std::vector<WallLink> links;         ///< sorted by point
+  std::vector<WallLink> centre_links;  ///< the same from the cells' centres, in a case with scalars
   std::vector<Contact> contacts;
   std::vector<std::vector<Port>> regions;  ///< those whose flux must be balanced
   double surface_speed = 0;                ///< the Courant number per unit time that the surfaces prescribe

@@ -8,6 +8,7 @@
 
 #include "kernels/faces.hpp"
 #include "solver/case/body.hpp"
+#include "solver/case/scalar.hpp"
 #include "solver/grid/grid.hpp"
 
 namespace millrace {
@@ -32,7 +33,26 @@ struct Problem {
   std::array<Face, face_count> faces;
   VectorExpression initial_velocity;
   VectorExpression acceleration;
+  Point rotation{};  ///< of the frame
+  double drag = 0;
   std::vector<Body> bodies;
+  std::vector<Scalar> scalars;
+
+  /// Boundaries are numbered: the six faces, then the bodies.
+  int boundary_count() const { return face_count + static_cast<int>(bodies.size()); }
+  std::string boundary_name(int boundary) const {
+    return boundary < face_count ? face_names.at(boundary) : bodies[boundary - face_count].name;
+  }
+  bool is_boundary(int boundary) const { return boundary >= face_count || faces[boundary].kind != FaceKind::periodic; }
+
+  /// Whether an acceleration follows from the velocity or from a scalar.
+  bool has_feedback() const {
+    bool any = rotation != Point{} || drag != 0;
+    for (const Scalar& scalar : scalars) any |= scalar.buoyancy != Point{};
+    return any;
+  }
+
+  bool is_forced() const { return has_feedback() || !is_zero(acceleration); }
 
   bool is_periodic(int axis) const { return faces[face_of(axis, false)].kind == FaceKind::periodic; }
 
@@ -85,7 +105,10 @@ constexpr std::array<const char*, 4> quantity_names{"velocity", "pressure", "vor
 struct FrameSettings {
   double every = 0;  ///< 0: about 20 frames, at whichever steps pass their times
   double start = 0;
-  std::vector<Quantity> write;  ///< empty: no frames
+  std::vector<Quantity> write;
+  std::vector<int> scalars;  ///< by their place in the case
+
+  bool is_empty() const { return write.empty() && scalars.empty(); }
   Precision precision = Precision::single_precision;
 };
 

@@ -33,6 +33,11 @@ std::vector<std::string> history_columns(const Problem& problem) {
     for (const LoadColumn& column : load_columns(body, dimensions, problem.density))
       names.push_back(body.name + "." + column.name);
   }
+  for (const Scalar& scalar : problem.scalars) {
+    for (int boundary = 0; boundary < problem.boundary_count(); ++boundary) {
+      if (problem.is_boundary(boundary)) names.push_back(scalar.name + ".flux." + problem.boundary_name(boundary));
+    }
+  }
   return names;
 }
 

@@ -7,13 +7,6 @@
 namespace millrace {
 namespace {
 
-Point read_point(const Entry& entry, int dimensions) {
-  Point point{};
-  const std::vector<Entry> items = entry.items(dimensions, "one for each axis");
-  for (int d = 0; d < dimensions; ++d) point[d] = items[d].number();
-  return point;
-}
-
 /// The name of an axis, or a vector.
 Point read_direction(const Entry& entry, int dimensions) {
   if (entry.is_text()) return unit_vector(entry.choice(to_strings(axis_names, dimensions)));

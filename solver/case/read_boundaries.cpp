@@ -55,6 +55,13 @@ void read_axis_faces(const Entry& boundaries, int axis, int dimensions, Problem&
 
 }  // namespace
 
+Point read_point(const Entry& entry, int dimensions) {
+  Point point{};
+  const std::vector<Entry> items = entry.items(dimensions, "one for each axis");
+  for (int d = 0; d < dimensions; ++d) point[d] = items[d].number();
+  return point;
+}
+
 VectorExpression read_vector(const Entry& entry, int dimensions) {
   VectorExpression vector;
   const std::vector<Entry> items = entry.items(dimensions, "one for each axis");

@@ -121,11 +121,18 @@ void read_problem(const Entry& root, const std::filesystem::path& folder, const 
     problem.initial_velocity = read_vector(initial.get("velocity", zero_vector(dimensions)), dimensions);
   });
   root.if_given("forcing", [&](const Entry& forcing) {
-    forcing.allow({"acceleration"});
+    forcing.allow({"acceleration", "rotation", "drag"});
+    forcing.if_given("drag", [&](const Entry& entry) { problem.drag = entry.non_negative(); });
+    forcing.if_given("rotation", [&](const Entry& entry) {
+      problem.rotation = dimensions == 3 ? read_point(entry, 3) : Point{0, 0, entry.number()};
+    });
     if (forcing.has("acceleration")) problem.acceleration = read_vector(forcing["acceleration"], dimensions);
   });
   root.if_given("bodies",
                 [&](const Entry& bodies) { problem.bodies = read_bodies(bodies, dimensions, folder, parameters); });
+  root.if_given("scalars", [&](const Entry& scalars) {
+    problem.scalars = read_scalars(scalars, problem, dimensions, parameters);
+  });
 }
 
 }  // namespace
@@ -150,8 +157,8 @@ Case parse_case(const std::string& text, const std::filesystem::path& file, cons
 
   Reading reading;
   const Entry root(reading, tree);
-  root.allow({"name", "description", "parameters", "domain", "fluid", "boundaries", "initial", "forcing", "bodies",
-              "time", "solver", "output", "checks"});
+  root.allow({"name", "description", "parameters", "domain", "fluid", "boundaries", "initial", "forcing", "scalars",
+              "bodies", "time", "solver", "output", "checks"});
   Case result;
   root.attempt([&] { result.name = read_name(root, file); });
   root.if_given("description", [](const Entry& entry) { entry.text(); });
@@ -159,11 +166,15 @@ Case parse_case(const std::string& text, const std::filesystem::path& file, cons
   root.attempt([&] { result.time = read_time(root["time"]); });
   read_problem(root, file.parent_path(), reading.parameters, result);
   root.attempt([&] { read_solver(root.get("solver", "{}"), result); });
-  root.attempt([&] { result.output = read_output(root.get("output", "{}"), result.name, overrides); });
+  root.attempt(
+      [&] { result.output = read_output(root.get("output", "{}"), result.name, result.problem.scalars, overrides); });
   root.if_given("checks", [&](const Entry& entry) {
     result.checks = read_checks(entry, file.parent_path(), history_columns(result.problem));
   });
   if (!reading.problems.empty()) throw InputError(fmt::format("{}", fmt::join(reading.problems, "\n")));
+  constexpr double bounded_courant = 0.5;
+  if (std::ranges::any_of(result.problem.scalars, &Scalar::bounded))
+    result.time.cfl = std::min(result.time.cfl, bounded_courant);
   result.yaml = to_yaml(tree);
   return result;
 }
@@ -199,6 +210,12 @@ std::vector<std::string> conflicting_keys(const Case& a, const Case& b) {
   for (std::size_t i = 0; first.bodies.size() == second.bodies.size() && i < first.bodies.size(); ++i) {
     if (first.bodies[i] != second.bodies[i]) keys.push_back("bodies." + first.bodies[i].name);
   }
+  if (first.rotation != second.rotation) keys.emplace_back("forcing.rotation");
+  if (first.drag != second.drag) keys.emplace_back("forcing.drag");
+  const auto equation = [](const Scalar& s) {
+    return std::tie(s.name, s.diffusivity, s.source, s.buoyancy, s.reference, s.bounded, s.conditions);
+  };
+  if (!std::ranges::equal(first.scalars, second.scalars, {}, equation, equation)) keys.emplace_back("scalars");
   if (a.precision != b.precision) keys.emplace_back("solver.precision");
   return keys;
 }

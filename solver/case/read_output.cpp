@@ -5,16 +5,28 @@
 namespace millrace {
 namespace {
 
-FrameSettings read_frames(const Entry& fields) {
+FrameSettings read_frames(const Entry& fields, const std::vector<Scalar>& scalars) {
   fields.allow({"every", "start", "write", "format", "precision"});
   FrameSettings frames;
   fields.if_given("every", [&](const Entry& entry) { frames.every = entry.positive(); });
   fields.attempt([&] { frames.start = fields.get("start", "0").non_negative(); });
   fields.attempt([&] {
-    for (const Entry& item : fields.get("write", "[velocity, pressure]").items()) {
-      const auto quantity = static_cast<Quantity>(item.choice(to_strings(quantity_names)));
-      if (std::ranges::count(frames.write, quantity) > 0) item.fail("is listed twice");
-      frames.write.push_back(quantity);
+    std::vector<std::string> names = to_strings(quantity_names);
+    std::string usual = "velocity, pressure";
+    for (const Scalar& scalar : scalars) {
+      names.push_back(scalar.name);
+      usual += ", '" + scalar.name + "'";
+    }
+    std::vector<int> chosen;
+    for (const Entry& item : fields.get("write", "[" + usual + "]").items()) {
+      const int choice = item.choice(names);
+      if (std::ranges::count(chosen, choice) > 0) item.fail("is listed twice");
+      chosen.push_back(choice);
+      if (choice < std::ssize(quantity_names)) {
+        frames.write.push_back(static_cast<Quantity>(choice));
+      } else {
+        frames.scalars.push_back(choice - static_cast<int>(quantity_names.size()));
+      }
     }
   });
   fields.attempt([&] { fields.get("format", "hdf5").choice({"hdf5"}); });
@@ -67,7 +79,8 @@ std::filesystem::path read_input_path(const Entry& entry, const std::filesystem:
   return path;
 }
 
-OutputSettings read_output(const Entry& output, const std::string& name, const Overrides& overrides) {
+OutputSettings read_output(const Entry& output, const std::string& name, const std::vector<Scalar>& scalars,
+                           const Overrides& overrides) {
   output.allow({"directory", "history", "fields", "checkpoints"});
   OutputSettings settings;
   output.attempt([&] {
@@ -86,7 +99,7 @@ OutputSettings read_output(const Entry& output, const std::string& name, const O
     history.allow({"every_steps"});
     settings.history_every = history.get("every_steps", "10").whole(1, most_steps);
   });
-  output.attempt([&] { settings.frames = read_frames(output.get("fields", "{}")); });
+  output.attempt([&] { settings.frames = read_frames(output.get("fields", "{}"), scalars); });
   output.attempt([&] { settings.checkpoints = read_checkpoints(output.get("checkpoints", "{}")); });
   return settings;
 }

@@ -6,12 +6,13 @@
 
 namespace millrace {
 
-/// Fails if the entry's key may not name a parameter or a body.
+/// Fails if the entry's key may not name a parameter, a body or a scalar.
 void check_name(const Entry& entry);
 
 /// Leaves the grid short of axes if some had mistakes.
 Grid read_domain(const Entry& domain);
 
+Point read_point(const Entry& entry, int dimensions);
 VectorExpression read_vector(const Entry& entry, int dimensions);
 
 /// Needs the problem's density. Returns whether every face was read.
@@ -24,12 +25,17 @@ void check_boundary_values(const Entry& boundaries, const Problem& problem, doub
 std::vector<Body> read_bodies(const Entry& bodies, int dimensions, const std::filesystem::path& folder,
                               const Parameters& parameters);
 
+/// Needs the problem's faces and bodies.
+std::vector<Scalar> read_scalars(const Entry& scalars, const Problem& problem, int dimensions,
+                                 const Parameters& parameters);
+
 /// The case as run names the file in full, since it is stored in another folder.
 std::filesystem::path read_input_path(const Entry& entry, const std::filesystem::path& folder);
 
 inline std::string zero_vector(int dimensions) { return dimensions == 3 ? "[0, 0, 0]" : "[0, 0]"; }
 
-OutputSettings read_output(const Entry& output, const std::string& name, const Overrides& overrides);
+OutputSettings read_output(const Entry& output, const std::string& name, const std::vector<Scalar>& scalars,
+                           const Overrides& overrides);
 
 std::vector<Check> read_checks(const Entry& checks, const std::filesystem::path& folder,
                                const std::vector<std::string>& columns);

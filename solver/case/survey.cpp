@@ -119,4 +119,28 @@ FieldSurvey survey_field(const Problem& problem, const VectorExpression& field, 
   return survey;
 }
 
+double survey_range(const Problem& problem, const Scalar& scalar, double end) {
+  constexpr int intervals = 16;
+  const Bounds box = problem.grid.bounds();
+  Interval range{never, -never};
+  const auto include = [&](const Expression& field, int boundary, bool changes) {
+    for (const double time : survey_times(end, changes)) {
+      for_each_index({intervals + 1, intervals + 1, problem.grid.dimensions() == 3 ? intervals + 1 : 1}, [&](Int3 at) {
+        if (boundary < face_count && at[axis_of(boundary)] != (is_high(boundary) ? intervals : 0)) return;
+        Point point{};
+        for (int d = 0; d < 3; ++d)
+          point[d] = std::lerp(box.low[d], box.high[d], static_cast<double>(at[d]) / intervals);
+        if (const double value = field(point, time); std::isfinite(value))
+          range = {std::min(range.low, value), std::max(range.high, value)};
+      });
+    }
+  };
+  include(scalar.initial, face_count, false);
+  for (int boundary = 0; boundary < problem.boundary_count(); ++boundary) {
+    const ScalarCondition& condition = scalar.conditions[boundary];
+    if (condition.is_value) include(condition.amount, boundary, condition.amount.depends_on_time());
+  }
+  return std::max(0.0, range.high - range.low);
+}
+
 }  // namespace millrace

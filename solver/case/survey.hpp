@@ -30,4 +30,8 @@ struct FieldSurvey {
 /// place, if it is not finite.
 FieldSurvey survey_field(const Problem& problem, const VectorExpression& field, const std::string& key, double end);
 
+/// The spread of a scalar's initial and given values, each sampled over the box. Where they are not finite they are
+/// skipped.
+double survey_range(const Problem& problem, const Scalar& scalar, double end);
+
 }  // namespace millrace

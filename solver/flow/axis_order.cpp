@@ -58,6 +58,16 @@ Problem reorder_axes(const Problem& problem, Int3 order) {
   Problem result = problem;
   result.initial_velocity = reorder(problem.initial_velocity);
   result.acceleration = reorder(problem.acceleration);
+  const auto reorder_point = [&](const Point& point) {
+    return Point{point[order[0]], point[order[1]], point[order[2]]};
+  };
+  const bool is_mirrored = order[1] != (order[0] + 1) % 3;
+  result.rotation = (is_mirrored ? -1.0 : 1.0) * reorder_point(problem.rotation);
+  for (Scalar& scalar : result.scalars) {
+    scalar.initial = scalar.initial.with_axes(new_axis);
+    scalar.source = scalar.source.with_axes(new_axis);
+    scalar.buoyancy = reorder_point(scalar.buoyancy);
+  }
   for (int d = 0; d < problem.grid.dimensions(); ++d) {
     result.grid.axes[d] = problem.grid.axes[order[d]];
     for (const bool high : {false, true}) {

@@ -1,4 +1,4 @@
-// The solver may take the axes in another order than the case does. Only Simulation and the bodies' tables know.
+// The solver may take the axes in another order than the case does. Only Simulation and the lists of points know.
 #pragma once
 
 #include "solver/case/case.hpp"
@@ -13,7 +13,7 @@ Int3 choose_axis_order(const Problem& problem);
 
 constexpr Int3 unchanged_order{0, 1, 2};
 
-/// Leaves the bodies as they are.
+/// Leaves the bodies and the scalars' conditions as they are.
 Problem reorder_axes(const Problem& problem, Int3 order);
 
 }  // namespace millrace

@@ -19,6 +19,7 @@ void BodyStep<T, Dim>::record(Program& program, const Tick& tick) const {
     const PressureIncrement<T> increment{solver_.phi(), solver_.state(), fields_.clock, T(1 / wray::span(stage))};
     program.set_stage(stage_name(stage));
     predict(program, stage);
+    flow_.scalars.advance(program, stage);
     flow_.boundaries.complete_stage(program, stage);
     solve(program, stage);
     walls_.note_forces(program, stage, increment);

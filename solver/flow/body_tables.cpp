@@ -5,27 +5,6 @@
 namespace millrace {
 namespace {
 
-/// From the case's indices to the solver's.
-struct Renumbering {
-  Int3 order;
-  const Layout& layout;
-
-  int axis(int d) const { return static_cast<int>(std::ranges::find(order, d) - order.begin()); }
-  Int3 cell(Int3 at) const { return {at[order[0]], at[order[1]], at[order[2]]}; }
-  Offset offset(FaceIndex face) const { return axis(face.c) * layout.size + layout(cell(face.at)); }
-
-  int sides(int bits) const {
-    int result = 0;
-    for (int d = 0; d < 3; ++d) result |= (bits >> 2 * order[d] & 3) << 2 * d;
-    return result;
-  }
-};
-
-template <class Item>
-DeviceList<Item> upload_list(Device& device, const std::vector<Item>& items) {
-  return {device.upload(items), static_cast<int>(items.size())};
-}
-
 template <class T>
 CutLink<T> make_link(const Mask& mask, const Renumbering& to_solver, const WallLink& link) {
   const auto [c, at] = link.face;

@@ -3,16 +3,10 @@
 
 #include "kernels/loads.hpp"
 #include "solver/bodies/solid.hpp"
+#include "solver/flow/lists.hpp"
 #include "solver/pressure/coarsening.hpp"
-#include "solver/runtime/device.hpp"
 
 namespace millrace {
-
-template <class Item>
-struct DeviceList {
-  const Item* items = nullptr;
-  int size = 0;
-};
 
 template <class T>
 struct BodyTables {

@@ -1,6 +1,7 @@
 #include "solver/flow/flow.hpp"
 
 #include "kernels/momentum.hpp"
+#include "solver/flow/axis_order.hpp"
 #include "solver/flow/tables.hpp"
 #include "solver/runtime/record.hpp"
 
@@ -8,16 +9,19 @@ namespace millrace {
 namespace {
 
 template <class T>
+Acceleration<T> allocate_acceleration(Device& device, const Problem& problem, const Layout& layout, bool is_field) {
+  if (is_field) return {{}, allocate_vector<T>(device, layout, problem.grid.dimensions())};
+  return {{T(problem.acceleration[0]()), T(problem.acceleration[1]()), T(problem.acceleration[2]())}, {}};
+}
+
+template <class T>
 Fields<T> allocate_fields(Device& device, const Problem& problem) {
   const Geometry<T> geometry = upload_geometry<T>(device, problem);
   const auto vector = [&] { return allocate_vector<T>(device, geometry.layout, problem.grid.dimensions()); };
   Fields<T> fields{geometry, vector(), vector(), vector(), device.allocate<Clock>(1), T(problem.viscosity),
                    {},       nullptr,  nullptr};
-  if (is_constant(problem.acceleration)) {
-    for (int c = 0; c < 3; ++c) fields.acceleration.uniform[c] = T(problem.acceleration[c]());
-  } else {
-    fields.acceleration.field = vector();
-  }
+  fields.acceleration = allocate_acceleration<T>(device, problem, geometry.layout,
+                                                 problem.has_feedback() || !is_constant(problem.acceleration));
   if (!problem.bodies.empty()) {
     fields.openings = device.allocate<Openings>(geometry.layout.size, geometry.layout.origin);
     fields.held_pressure = device.allocate<T>(geometry.layout.size, geometry.layout.origin);
@@ -33,27 +37,41 @@ Predict<T, Dim, Stage> predictor(const Fields<T>& f) {
 }  // namespace
 
 template <class T, int Dim>
-Flow<T, Dim>::Flow(Program& setup, const Problem& equations, bool tuned_solver)
-    : problem(equations),
+Flow<T, Dim>::Flow(Program& setup, const Scene& scene, bool tuned_solver, int rows)
+    : problem(reorder_axes(scene.problem, scene.order)),
       fields(allocate_fields<T>(setup.device(), problem)),
       boundaries(setup.device(), problem, fields),
       solver(setup, fields.geometry, pressure_operators(problem), tuned_solver),
-      acceleration_code_(upload_code(setup.device(), problem.acceleration)) {
+      scalars(setup, scene, problem, fields, boundaries, rows),
+      acceleration_code_(upload_code(setup.device(), problem.acceleration)),
+      prescribed_(problem.has_feedback() ? allocate_acceleration<T>(setup.device(), problem, fields.geometry.layout,
+                                                                    !is_constant(problem.acceleration))
+                                         : fields.acceleration) {
   if (!is_constant(problem.acceleration)) evaluate_acceleration(setup, 0);
 }
 
 template <class T, int Dim>
 void Flow<T, Dim>::evaluate_acceleration(Program& program, int stage) const {
   for_each(program, "acceleration values", cells(),
-           EvaluateAcceleration<T, Dim>{fields.geometry, acceleration_code_, fields.acceleration.field, fields.clock,
-                                        stage});
+           EvaluateAcceleration<T, Dim>{fields.geometry, acceleration_code_, prescribed_.field, fields.clock, stage});
 }
 
 /// A stage of -1 stands for the tendency at the clock's time.
 template <class T, int Dim>
 void Flow<T, Dim>::accelerate(Program& program, int stage, double weight, double base_weight, Peak* change) const {
-  if (is_zero(problem.acceleration)) return;
+  if (!problem.is_forced()) return;
   if (depends_on_time(problem.acceleration)) evaluate_acceleration(program, larger(stage, 0));
+  if (problem.has_feedback()) {
+    const Point& rotation = problem.rotation;
+    for_each(program, "sum accelerations", cells(),
+             SumAccelerations<T, Dim>{fields.geometry.layout,
+                                      prescribed_,
+                                      fields.velocity,
+                                      fields.acceleration.field,
+                                      {T(rotation[0]), T(rotation[1]), T(rotation[2])},
+                                      T(problem.drag)});
+    scalars.add_buoyancy(program, larger(stage, 0));
+  }
   const Accelerate<T, Dim> add{
       fields.geometry, fields.acceleration, fields.openings, fields.predicted,
       fields.base,     T(weight),           T(base_weight),  stage < 0 ? nullptr : fields.clock};
@@ -104,6 +122,7 @@ void Flow<T, Dim>::evaluate_initial(Program& program) const {
            EvaluateInitial<T, Dim>{fields.geometry, problem.face_kinds(),
                                    upload_code(program.device(), problem.initial_velocity), fields.predicted});
   boundaries.complete_initial(program);
+  scalars.initialise(program);
 }
 
 template <class T, int Dim>
@@ -138,6 +157,7 @@ template <class T, int Dim>
 void Flow<T, Dim>::resume(Program& program) const {
   boundaries.evaluate(program);
   boundaries.fill_velocity_ghosts(program);
+  scalars.resume(program);
 }
 
 template <class T, int Dim>
@@ -148,6 +168,7 @@ void Flow<T, Dim>::find_pressure(Program& program) const {
 
 template <class T, int Dim>
 void Flow<T, Dim>::measure(Program& program, HistoryRow* rows, Clock* clock, const BodyMeasures& bodies) const {
+  scalars.measure(program, clock);
   const auto record = [&](auto has_bodies) {
     reduce(program, "history row", cells(),
            MeasureHistory<T, Dim, decltype(has_bodies)::value>{fields.geometry, fields.velocity, problem.viscosity,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/monitors.hpp"
-#include "solver/flow/boundaries.hpp"
+#include "solver/flow/scalars.hpp"
 #include "solver/pressure/direct_solver.hpp"
 
 namespace millrace {
@@ -10,8 +10,8 @@ namespace millrace {
 template <class T, int Dim>
 class Flow {
  public:
-  /// `setup` gets the kernels that must run once first.
-  Flow(Program& setup, const Problem& problem, bool tuned_solver);
+  /// `setup` gets the kernels that must run once first. A launch may collect this many history `rows`.
+  Flow(Program& setup, const Scene& scene, bool tuned_solver, int rows);
 
   /// predicted = one Runge-Kutta stage of the velocity. The last stage also notes the largest speed.
   void predict(Program& program, int stage) const;
@@ -48,6 +48,7 @@ class Flow {
   const Fields<T> fields;
   const Boundaries<T, Dim> boundaries;
   const DirectSolver<T, Dim> solver;
+  const Scalars<T, Dim> scalars;
 
  private:
   void solve_pressure(Program& program) const;
@@ -55,6 +56,7 @@ class Flow {
   Int3 cells() const { return fields.geometry.layout.cells; }
 
   VectorCode acceleration_code_;
+  Acceleration<T> prescribed_;  ///< the fields' own, unless other terms add to it
 };
 
 }  // namespace millrace

@@ -1,7 +1,6 @@
 #include "solver/flow/recording.hpp"
 
 #include "solver/bodies/report.hpp"
-#include "solver/flow/axis_order.hpp"
 #include "solver/flow/body_step.hpp"
 #include "solver/flow/fused_steps.hpp"
 #include "solver/runtime/record.hpp"
@@ -27,6 +26,7 @@ class GeneralStep final : public Step {
     for (int stage = 0; stage < wray::stages; ++stage) {
       program.set_stage(stage_name(stage));
       flow_.predict(program, stage);
+      flow_.scalars.advance(program, stage);
       flow_.boundaries.complete_stage(program, stage);
       flow_.project(program, stage == 0);
     }
@@ -42,7 +42,7 @@ class GeneralStep final : public Step {
 template <class T, int Dim>
 std::unique_ptr<Step> choose_step([[maybe_unused]] Device& device, const Flow<T, Dim>& flow, Path path) {
 #if MILLRACE_CUDA
-  if (path == Path::automatic && device.traits().gpu && is_zero(flow.problem.acceleration)) {
+  if (path == Path::automatic && device.traits().gpu && !flow.problem.is_forced() && flow.problem.scalars.empty()) {
     if constexpr (Dim == 2) {
       if (auto strips = make_strip_step(device, flow)) return strips;
     }
@@ -119,7 +119,11 @@ void record_outside_loop(Recording& run, const State& state, const Step& step) {
 template <class T, int Dim>
 Recording record_all(Device& device, const Case& setup, Int3 order, const Solid* solid) {
   Recording run(device);
-  const Flow<T, Dim> flow(run.setup, reorder_axes(setup.problem, order), setup.path != Path::general);
+  const Flow<T, Dim> flow(run.setup, {setup.problem, solid, order}, setup.path != Path::general,
+                          Recording::row_capacity);
+  for (T* values : flow.scalars.values()) run.scalars.push_back(reinterpret_cast<std::byte*>(values));
+  run.flux_rows = flow.scalars.flux_rows();
+  run.flux_count = flow.scalars.flux_count();
   run.layout = flow.fields.geometry.layout;
   for (int c = 0; c < Dim; ++c) run.velocity[c] = reinterpret_cast<std::byte*>(flow.fields.velocity[c]);
   run.clock = flow.fields.clock;

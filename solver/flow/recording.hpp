@@ -32,6 +32,9 @@ struct Recording {
   double* body_record = nullptr;         ///< of the present state; see kernels/monitors.hpp
   const double* body_records = nullptr;  ///< one for each row
   int body_record_width = 0;
+  std::vector<std::byte*> scalars;
+  const double* flux_rows = nullptr;  ///< `flux_count` for each row
+  int flux_count = 0;
 };
 
 /// Entry d of `order` is the case's axis that the recording calls d. `solid` is null without bodies.

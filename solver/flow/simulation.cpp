@@ -38,6 +38,12 @@ double limiting_acceleration(const Case& setup) {
     const Axis& axis = problem.grid.axes[axis_of(face)];
     acceleration += steady_share * std::abs(problem.faces[face].pressure) / (axis.length() * axis.smallest_width());
   }
+  // Buoyancy can swing no faster than if its whole range lay across one cell.
+  for (const Scalar& scalar : problem.scalars) {
+    const double range = scalar.buoyancy != Point{} ? survey_range(problem, scalar, setup.time.end) : 0;
+    for (int d = 0; d < problem.grid.dimensions(); ++d)
+      acceleration += range * std::abs(scalar.buoyancy[d]) / problem.grid.axes[d].smallest_width();
+  }
   return acceleration;
 }
 
@@ -47,12 +53,16 @@ StepLimits step_limits(const Case& setup, const Solid* solid) {
   // The scheme is stable in the rectangle that reaches this far along the negative real axis and sqrt(3) along the
   // imaginary one, so the limits of diffusion and advection can be taken apart.
   constexpr double stable_decay = 1.65;
-  double fastest_decay = 0;
-  for (const Axis& axis : setup.problem.grid.axes) {
-    fastest_decay += 4 * setup.problem.viscosity / std::pow(axis.smallest_width(), 2);
-  }
+  constexpr double bounded_share = 0.3;  // leaves advection its room within a step that makes no new extremes
+  const Problem& problem = setup.problem;
+  double diffusivity = problem.viscosity;
+  for (const Scalar& scalar : problem.scalars)
+    diffusivity = std::max(diffusivity, scalar.diffusivity / (scalar.bounded ? bounded_share : 1));
+  double fastest_decay = problem.drag;
+  for (const Axis& axis : problem.grid.axes) fastest_decay += 4 * diffusivity / std::pow(axis.smallest_width(), 2);
   return {fastest_decay > 0 ? stable_decay / fastest_decay : never,
-          std::max(survey_boundaries(setup.problem, setup.time.end).speed, solid != nullptr ? solid->surface_speed : 0),
+          2 * norm(problem.rotation) + std::max(survey_boundaries(setup.problem, setup.time.end).speed,
+                                                solid != nullptr ? solid->surface_speed : 0),
           limiting_acceleration(setup)};
 }
 
@@ -92,15 +102,19 @@ void Simulation::download_state() {
 }
 
 std::vector<History> Simulation::download_rows(int count) {
-  const int width = recording_.body_record_width;
   std::vector<HistoryRow> rows(count);
-  std::vector<double> records(static_cast<std::size_t>(count) * width);
   device_.copy(rows.data(), recording_.rows, rows.size() * sizeof(HistoryRow));
-  if (solid_) device_.copy(records.data(), recording_.body_records, records.size() * sizeof(double));
-  std::vector<History> result;
-  result.reserve(count);
-  for (int i = 0; i < count; ++i)
-    result.push_back({rows[i], {records.begin() + i * width, records.begin() + (i + 1) * width}});
+  std::vector<History> result(count);
+  for (int i = 0; i < count; ++i) static_cast<HistoryRow&>(result[i]) = rows[i];
+  const auto add = [&](std::vector<double> History::* part, const double* from, int width) {
+    if (width == 0) return;
+    std::vector<double> values(static_cast<std::size_t>(count) * width);
+    device_.copy(values.data(), from, values.size() * sizeof(double));
+    for (int i = 0; i < count; ++i)
+      (result[i].*part).assign(values.begin() + i * width, values.begin() + (i + 1) * width);
+  };
+  add(&History::bodies, recording_.body_records, recording_.body_record_width);
+  add(&History::fluxes, recording_.flux_rows, recording_.flux_count);
   return result;
 }
 
@@ -113,8 +127,8 @@ void Simulation::start() {
   clock_.state.speed = from_peak(clock_.speed_peak);
   clock_.state.speed_growth = from_peak(device_.read(recording_.acceleration));
   clock_.state.rate_of_change = from_peak(clock_.change_peak);
-  if (!std::isfinite(clock_.state.speed + clock_.state.speed_growth)) {
-    throw InputError("the initial velocity or the acceleration is not finite everywhere in the domain");
+  if (!std::isfinite(clock_.state.speed + clock_.state.speed_growth + clock_.state.rate_of_change)) {
+    throw InputError("an initial field or the acceleration is not finite everywhere in the domain");
   }
   settle_clock();
 }
@@ -123,6 +137,9 @@ void Simulation::restore(const Snapshot& snapshot) {
   for (int d = 0; d < dimensions_; ++d) {
     device_.copy(recording_.velocity[d] - origin_bytes(), snapshot.velocity[order_[d]].origin - origin_bytes(),
                  field_bytes());
+  }
+  for (std::size_t i = 0; i < snapshot.scalars.size(); ++i) {
+    device_.copy(recording_.scalars[i] - origin_bytes(), snapshot.scalars[i].origin - origin_bytes(), field_bytes());
   }
   if (solid_) {
     body_record_ = snapshot.body_record;
@@ -163,7 +180,12 @@ Snapshot Simulation::allocate_snapshot() const {
   }
   snapshot.pressure = field;
   snapshot.solid = solid_;
-  if (solid_) std::memset(field.origin - origin_bytes(), 0, field_bytes());  // a resume uploads the ghosts too
+  for (std::size_t i = 0; i < recording_.scalars.size(); ++i) {
+    field.origin += field_bytes();
+    snapshot.scalars.push_back(field);
+  }
+  // A resume uploads the ghosts too.
+  if (solid_) std::memset(snapshot.pressure.origin - origin_bytes(), 0, field_bytes());
   return snapshot;
 }
 
@@ -174,6 +196,7 @@ void Simulation::capture(Snapshot& snapshot) {
   };
   for (int d = 0; d < dimensions_; ++d) download(snapshot.velocity[order_[d]], recording_.velocity[d]);
   download(snapshot.pressure, recording_.pressure_field);
+  for (std::size_t i = 0; i < snapshot.scalars.size(); ++i) download(snapshot.scalars[i], recording_.scalars[i]);
   snapshot.clock = clock_.state;
   snapshot.body_record = body_record_;
 }

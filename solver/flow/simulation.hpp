@@ -10,7 +10,7 @@ namespace millrace {
 /// Upper bounds on an adaptive dt that hold for a whole run.
 struct StepLimits {
   double diffusion;
-  double boundary_speed;  ///< the Courant number per unit time that the faces and the bodies prescribe
+  double boundary_speed;  ///< the Courant number per unit time from the faces, the bodies and the frame's rotation
   double acceleration;    ///< the fastest that the forces may raise that number
 };
 
@@ -50,7 +50,7 @@ class Simulation {
   const Player& loop_player() const { return *loop_; }
   /// Entry d is the case's axis that the recording calls d.
   Int3 axis_order() const { return order_; }
-  std::size_t snapshot_bytes() const { return field_bytes() * (dimensions_ + 1); }
+  std::size_t snapshot_bytes() const { return field_bytes() * (dimensions_ + 1 + recording_.scalars.size()); }
 
  private:
   void play(const Program& program);

@@ -59,12 +59,13 @@ Geometry<T> upload_geometry(Device& device, const Problem& problem) {
 template Geometry<float> upload_geometry(Device&, const Problem&);
 template Geometry<double> upload_geometry(Device&, const Problem&);
 
+Bytecode upload_code(Device& device, const Expression& expression) {
+  if (expression.is_zero()) return {};
+  return {device.upload(expression.code()), static_cast<int>(expression.code().size())};
+}
+
 VectorCode upload_code(Device& device, const VectorExpression& vector) {
-  VectorCode result;
-  for (int c = 0; c < 3; ++c) {
-    if (!vector[c].is_zero()) result[c] = {device.upload(vector[c].code()), static_cast<int>(vector[c].code().size())};
-  }
-  return result;
+  return {upload_code(device, vector[0]), upload_code(device, vector[1]), upload_code(device, vector[2])};
 }
 
 std::vector<AxisOperator> pressure_operators(const Problem& problem) {

@@ -11,6 +11,7 @@ namespace millrace {
 template <class T>
 Geometry<T> upload_geometry(Device& device, const Problem& problem);
 
+Bytecode upload_code(Device& device, const Expression& expression);
 VectorCode upload_code(Device& device, const VectorExpression& vector);
 
 std::vector<AxisOperator> pressure_operators(const Problem& problem);

@@ -33,6 +33,7 @@ struct HostField {
 /// A row of the history. With bodies it goes on with their record: see kernels/monitors.hpp.
 struct History : HistoryRow {
   std::vector<double> bodies;
+  std::vector<double> fluxes;  ///< of the scalars, in the order of their columns
 
   bool operator==(const History&) const = default;
 };
@@ -43,6 +44,7 @@ struct Snapshot {
   std::shared_ptr<std::byte> memory;
   std::array<HostField, 3> velocity;  ///< on each cell's high faces
   HostField pressure;                 ///< kinematic, with no ghosts, and with any mean unless a face fixes it
+  std::vector<HostField> scalars;
   ClockState clock{};
   std::shared_ptr<const Solid> solid;  ///< null without bodies
   std::vector<double> body_record;

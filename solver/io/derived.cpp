@@ -30,6 +30,14 @@ DerivedFields::DerivedFields(const Problem& problem, const Snapshot& snapshot)
 
 int DerivedFields::owner(Int3 at) const { return snapshot_.solid ? snapshot_.solid->mask.owner(Mask::centres, at) : 0; }
 
+double DerivedFields::scalar(int index, Int3 at) const {
+  const int body = owner(at) - 1;
+  if (body < 0 || !problem_.scalars[index].conditions[face_count + body].is_value) return snapshot_.scalars[index](at);
+  const Expression& given = problem_.scalars[index].conditions[face_count + body].amount;
+  const double value = given(snapshot_.solid->position({Mask::centres, at}, body), snapshot_.clock.time);
+  return std::isfinite(value) ? value : 0;
+}
+
 void DerivedFields::fill_solid_cell(Quantity quantity, Int3 at, std::span<double> values) const {
   std::ranges::fill(values, 0);
   const int body = owner(at) - 1;

@@ -20,6 +20,9 @@ class DerivedFields {
   /// The whole row along x that starts at `start`, with components side by side.
   void fill_row(Quantity quantity, Int3 start, std::span<double> row) const;
 
+  /// A body that fixes the value shows it in its cells.
+  double scalar(int index, Int3 at) const;
+
   /// One more than the index of the body that holds the cell's centre; 0 in the fluid.
   int owner(Int3 at) const;
 

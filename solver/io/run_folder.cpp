@@ -181,6 +181,7 @@ void RunFolder::add_rows(const std::vector<History>& rows) const {
         text += fmt::format(",{}", std::inner_product(column.weights.begin(), column.weights.end(), loads, 0.0));
       }
     }
+    for (const double flux : row.fluxes) text += fmt::format(",{}", flux);
     text += '\n';
   }
   append_text(history_path(), text);
@@ -188,8 +189,8 @@ void RunFolder::add_rows(const std::vector<History>& rows) const {
 
 void RunFolder::add_frame(const Snapshot& snapshot) {
   make_directories(path() / "fields");
-  const FrameSettings& frames = setup_.output.frames;
-  write_frame(path() / frame_link(frame_times_.size()), setup_, snapshot, frames.write, frames.precision);
+
+  write_frame(path() / frame_link(frame_times_.size()), setup_, snapshot, setup_.output.frames);
   index_frame(snapshot.clock.time);
 }
 
@@ -236,7 +237,7 @@ void RunFolder::write_final(const Snapshot& snapshot) {
 }
 
 void RunFolder::write_diverged(const Snapshot& snapshot) const {
-  write_frame(path() / "diverged.h5", setup_, snapshot, checkpoint_quantities(), setup_.precision);
+  write_frame(path() / "diverged.h5", setup_, snapshot, checkpoint_content(setup_));
   write_own_index(path() / "diverged.h5");
 }
 

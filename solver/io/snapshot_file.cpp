@@ -54,20 +54,25 @@ void write_face_velocities(Hdf5File& file, const Grid& grid, const DerivedFields
   }
 }
 
-void write_fields(Hdf5File& file, const Case& setup, const Snapshot& snapshot, const std::vector<Quantity>& quantities,
-                  Precision precision) {
+void write_fields(Hdf5File& file, const Case& setup, const Snapshot& snapshot, const FrameSettings& content) {
   const Grid& grid = setup.problem.grid;
   const int dimensions = grid.dimensions();
-  const bool single = precision == Precision::single_precision;
+  const bool single = content.precision == Precision::single_precision;
   write_header(file, grid, snapshot.clock.time, snapshot.clock.step);
   file.set_attribute("/", "case", setup.yaml);
 
   const DerivedFields derived(setup.problem, snapshot);
-  for (const Quantity quantity : quantities) {
+  for (const Quantity quantity : content.write) {
     write_rows(file, fmt::format("/fields/{}", quantity_names.at(static_cast<std::size_t>(quantity))), grid.cells(),
                dimensions, component_count(quantity, dimensions), single,
                [&](Int3 start, std::span<double> row) { derived.fill_row(quantity, start, row); });
     if (quantity == Quantity::velocity) write_face_velocities(file, grid, derived, single);
+  }
+  for (const int scalar : content.scalars) {
+    write_rows(file, "/fields/" + setup.problem.scalars[scalar].name, grid.cells(), dimensions, 1, single,
+               [&](Int3 start, std::span<double> row) {
+                 for (int i = 0; i < std::ssize(row); ++i) row[i] = derived.scalar(scalar, start + along(0, i));
+               });
   }
   if (!snapshot.solid) return;
   write_rows(file, "/fields/solid", grid.cells(), dimensions, 1, true, [&](Int3 start, std::span<double> row) {
@@ -90,28 +95,33 @@ std::vector<StateField> state_fields(const Grid& grid, const Snapshot& snapshot)
         {fmt::format("/state/{}", component_names[c]), snapshot.velocity[c], grid.cells() + along(c), along(c, -1)});
   }
   if (snapshot.solid) fields.push_back({"/state/p", snapshot.pressure, grid.cells(), {}});
+  for (std::size_t i = 0; i < snapshot.scalars.size(); ++i)
+    fields.push_back({fmt::format("/state/scalars/{}", i), snapshot.scalars[i], grid.cells(), {}});
   return fields;
 }
 
 }  // namespace
 
-void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot,
-                 const std::vector<Quantity>& quantities, Precision precision) {
+void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot, const FrameSettings& content) {
   write_atomically(path, false, [&](const fs::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::create);
-    write_fields(file, setup, snapshot, quantities, precision);
+    write_fields(file, setup, snapshot, content);
     file.close();
   });
 }
 
-std::vector<Quantity> checkpoint_quantities() { return {Quantity::velocity, Quantity::pressure}; }
+FrameSettings checkpoint_content(const Case& setup) {
+  FrameSettings content{.write = {Quantity::velocity, Quantity::pressure}, .precision = setup.precision};
+  for (int i = 0; i < std::ssize(setup.problem.scalars); ++i) content.scalars.push_back(i);
+  return content;
+}
 
 void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot,
                       const std::vector<double>& frame_times) {
   const Grid& grid = setup.problem.grid;
   write_atomically(path, true, [&](const fs::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::create);
-    write_fields(file, setup, snapshot, checkpoint_quantities(), setup.precision);
+    write_fields(file, setup, snapshot, checkpoint_content(setup));
     for (const StateField& field : state_fields(grid, snapshot)) {
       write_rows(file, field.name, field.extent, grid.dimensions(), 1, setup.precision == Precision::single_precision,
                  [&](Int3 start, std::span<double> row) {

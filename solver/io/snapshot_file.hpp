@@ -7,11 +7,10 @@
 
 namespace millrace {
 
-void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot,
-                 const std::vector<Quantity>& quantities, Precision precision);
+void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot, const FrameSettings& content);
 
 /// What a checkpoint's /fields hold, at the run's own precision.
-std::vector<Quantity> checkpoint_quantities();
+FrameSettings checkpoint_content(const Case& setup);
 
 /// `frame_times` are those of the frames written so far.
 void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot,
@@ -28,7 +27,7 @@ struct Checkpoint {
 /// Reads all but the velocity. Throws InputError if the file is no whole checkpoint.
 Checkpoint open_checkpoint(const fs::path& path);
 
-/// Fills the snapshot's clock and velocity, and with bodies its pressure and their record, but no ghosts.
+/// Fills the snapshot's clock, velocity and scalars, and with bodies its pressure and their record, but no ghosts.
 void read_state(const Checkpoint& checkpoint, const Grid& grid, Snapshot& snapshot);
 
 }  // namespace millrace

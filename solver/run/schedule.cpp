@@ -44,7 +44,7 @@ Schedule::Schedule(const Case& setup)
   if (const double every = setup.output.checkpoints.every; every != never) checkpoints_ = {every, every, end};
 
   const FrameSettings& frames = setup.output.frames;
-  writes_frames_ = !frames.write.empty();
+  writes_frames_ = !frames.is_empty();
   if (frames.every > 0) {
     frames_ = {frames.start, frames.every, end};
     land_on_frames_ = true;
@@ -88,8 +88,8 @@ std::optional<double> Schedule::frame_count() const {
 }
 
 double frame_bytes(const Case& setup) {
-  int arrays = 0;
-  const double solid = setup.output.frames.write.empty() ? 0 : solid_bytes(setup);
+  auto arrays = static_cast<int>(setup.output.frames.scalars.size());
+  const double solid = setup.output.frames.is_empty() ? 0 : solid_bytes(setup);
   for (const Quantity quantity : setup.output.frames.write) {
     arrays += component_count(quantity, setup.problem.grid.dimensions());
   }
@@ -97,7 +97,8 @@ double frame_bytes(const Case& setup) {
 }
 
 double checkpoint_bytes(const Case& setup) {
-  const int state = setup.problem.grid.dimensions() + (setup.problem.bodies.empty() ? 0 : 1);
+  const int state = setup.problem.grid.dimensions() + (setup.problem.bodies.empty() ? 0 : 1) +
+                    2 * static_cast<int>(setup.problem.scalars.size());
   return (4 + state) * array_bytes(setup, setup.precision) + solid_bytes(setup);
 }
 

@@ -40,4 +40,27 @@ TEST_CASE("An inviscid fluid stays at rest under forces that the pressure balanc
   CHECK(solution.rows.back().max_velocity < 1e-4);
 }
 
+TEST_CASE("A rotating frame makes Ekman's layer", "[flow][device]") {
+  const auto error = [](int cells) {
+    const std::vector<std::string> exact{"1 - exp(-z)*cos(z)", "exp(-z)*sin(z)", "0"};
+    const std::string spiral = fmt::format("[{}, {}, 0]", exact[0], exact[1]);
+    return velocity_error(
+        solve(make_case(
+            vortex_yaml,
+            {"parameters.N=2", fmt::format("domain.z={{range: [0, 4], cells: {}}}", cells), "fluid.viscosity=1",
+             "initial=null", "boundaries.z=wall", "boundaries.z_max={type: wall, velocity: " + spiral + "}",
+             "forcing={rotation: [0, 0, 1], acceleration: [0, 2, 0]}", "time={steady: 1e-6}"})),
+        exact);
+  };
+  CHECK(error(64) < 1.5e-3);
+  CHECK(std::log2(error(32) / error(64)) > 1.9);
+}
+
+TEST_CASE("Rotation turns a uniform stream clockwise, and drag slows it", "[flow][device]") {
+  const Solution solution = solve(
+      make_case(cavity_yaml, {"boundaries={x: periodic, y: periodic}", "domain.x.cells=17", "initial.velocity=[1, 0]",
+                              "forcing={rotation: 1.5, drag: 0.5}", "time={end: 1, dt: 0.01}"}));
+  CHECK(velocity_error(solution, {"exp(-t/2)*cos(3*t)", "-exp(-t/2)*sin(3*t)"}) < 1e-5);
+}
+
 }  // namespace millrace::test

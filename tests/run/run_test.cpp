@@ -160,13 +160,24 @@ TEST_CASE("Frames hold vorticity and Q in the case's own axes", "[run][device]")
   CHECK_THAT(values[3], WithinAbs(2 * std::cos(1) - std::cos(2), 0.01));
 }
 
-TEST_CASE("A run with bodies resumes bit for bit", "[run][device]") {
+TEST_CASE("A run with bodies and scalars resumes bit for bit", "[run][device]") {
   const unsigned seed = GENERATE(range(0U, 6U));
   const std::string yaml = random_case(seed, {std::vector(2 + seed % 2, std::vector{16, 21})});
+  std::string conditions = "body0: {value: t}";
+  for (int face = 0; face < face_count; ++face) {
+    if (make_case(yaml).problem.is_boundary(face)) conditions += fmt::format(", {}: {{value: y}}", face_names[face]);
+  }
+  const std::string scalar =
+      seed % 3 == 0
+          ? "scalars=null"
+          : fmt::format("scalars.Heat={{diffusivity: 0.01, source: sin(t), buoyancy: {}, boundaries: {{{}}}}}",
+                        seed % 2 == 0 ? "[0, 1]" : "[0, 0, 1]", conditions);
   const Settings settings{random_bodies(seed, make_case(yaml).problem.grid),
                           seed < 3 ? "solver={precision: single}" : "solver={preconditioner: multigrid}",
                           seed % 2 == 0 ? "forcing.acceleration=[sin(t + y), 0]" : "forcing.acceleration=[0, 1, x]",
-                          "time={end: 1000}", "output.history.every_steps=7"};
+                          scalar,
+                          "time={end: 1000}",
+                          "output.history.every_steps=7"};
   CAPTURE(yaml, settings);
   const Folder whole;
   const Folder halves;

@@ -1,0 +1,16 @@
+description: >-
+  A layer heated from below, one critical wavelength wide. Rolls grow above Ra 1707.76. The diffusivity is 1, so the
+  flux is the Nusselt number.
+parameters: {Ra: 1e4, Pr: 0.71, N: 48, k: 3.117}
+domain:
+  x: {range: [0, 2*pi/k], cells: 64}
+  y: {range: [0, 1], cells: N}
+fluid: {viscosity: Pr}
+boundaries: {x: periodic, y: wall}
+scalars:
+  temperature:
+    diffusivity: 1
+    initial: 0.5 - y + 1e-3*cos(k*x)*sin(pi*y)
+    buoyancy: [0, Ra*Pr]
+    boundaries: {y_min: {value: 0.5}, y_max: {value: -0.5}}
+time: {end: 1}

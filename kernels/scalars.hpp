@@ -1,0 +1,184 @@
+// A scalar c, by finite volumes: dc/dt = -div(u c - kappa grad c) + source.
+//
+// The kernel over the grid takes only the faces between two of the scalar's cells. All that crosses a face of the box
+// or the surface of a body goes through a list of links.
+#pragma once
+
+#include "kernels/bytecode.hpp"
+#include "kernels/clock.hpp"
+#include "kernels/geometry.hpp"
+#include "kernels/openings.hpp"
+
+namespace millrace {
+
+/// At the cells' centres, at the time at which a stage starts.
+template <class T, int Dim>
+struct EvaluateScalar {
+  Geometry<T> geometry;
+  const Openings* openings;
+  Bytecode code;
+  T* result;
+  const Clock* clock;
+  int stage;
+
+  MILLRACE_HD void operator()(Int3 at) const {
+    const Offset here = geometry.layout(at);
+    result[here] =
+        openings[here].is_active() ? T(code(geometry.template position<Dim>(-1, at), clock->start_time(stage))) : 0;
+  }
+};
+
+/// Van Leer's: half the harmonic mean of two differences, or zero at an extreme.
+template <class T>
+MILLRACE_HD T limited_half_step(T upwind, T downwind) {
+  return upwind * downwind > 0 ? upwind * downwind / (upwind + downwind) : 0;
+}
+
+/// One stage. Needs periodic ghosts, of the scalar and of its openings.
+template <class T, int Dim, bool Bounded>
+struct AdvanceScalar {
+  Geometry<T> geometry;
+  const Openings* openings;
+  Components<T> velocity;
+  const T* values;
+  T* result;
+  T* carried;
+  const T* source;  ///< or null
+  T diffusivity;
+  const Clock* clock;
+  int stage;
+
+  MILLRACE_HD void operator()(Int3 at) const {
+    const Offset here = geometry.layout(at);
+    const Openings open = openings[here];
+    T rate = source != nullptr ? source[here] : 0;
+    for_axes<Dim>([&](int d) {
+      const T low = flux(d, at[d] - 1, here - geometry.layout.stride(d));
+      const T high = flux(d, at[d], here);
+      rate += ((open.low(d) ? low : 0) - (open.high(d) ? high : 0)) * geometry.axes[d].inverse_width[at[d]];
+    });
+    T kept = carried[here];
+    result[here] = wray::advance_from_last(stage, values[here], T(clock->dt) * rate, kept);
+    carried[here] = kept;
+  }
+
+  /// Through the high face along d of a cell, whose index there is i.
+  MILLRACE_HD T flux(int d, int i, Offset cell) const {
+    const Offset step = geometry.layout.stride(d);
+    const T u = velocity[d][cell];
+    const T low = values[cell];
+    const T high = values[cell + step];
+    T on_face = (low + high) / 2;
+    if constexpr (Bounded) {
+      const int n = geometry.layout.cells[d];
+      // Two cells away there is no ghost, so the index wraps here.
+      const T before = openings[cell].low(d) ? values[cell + step * (i < 0 ? n - 1 : -1)] : low;
+      const T after = openings[cell + step].high(d) ? values[cell + step * (i + 1 >= n ? 2 - n : 2)] : high;
+      on_face = u > 0 ? low + limited_half_step(low - before, high - low)
+                      : high - limited_half_step(after - high, high - low);
+    }
+    return u * on_face - diffusivity * geometry.axes[d].inverse_gap[i] * (high - low);
+  }
+};
+
+/// One face of a cell that lies on a boundary.
+struct ScalarLink {
+  std::array<double, 3> position;  ///< on the boundary, in the case's own order of axes
+  Bytecode code;                   ///< of the value or the flux
+  Offset cell;
+  Offset face;         ///< from the first velocity component's origin
+  double inward_area;  ///< negative on a cell's high side
+  double inverse_volume;
+  double conductance;  ///< diffusivity * area / distance, if the value is given
+  double surface;      ///< the true area that the face stands for
+  bool is_value;
+  bool is_stiff;  ///< a value on a body
+
+  /// Into the cell. What leaves carries the cell's own value.
+  MILLRACE_HD double advected(double velocity, double own, double given) const {
+    const double inflow = inward_area * velocity;
+    return inflow * (is_value && inflow > 0 ? given : own);
+  }
+
+  MILLRACE_HD double diffused(double own, double given) const {
+    return is_value ? conductance * (given - own) : surface * given;
+  }
+};
+
+/// Adds the links' share to a stage. A surface may pass very near a centre, so its conduction goes by backward Euler.
+template <class T>
+struct ApplyScalarLinks {
+  const ScalarLink* links;
+  const int* first_link;  ///< of each cell, and one more
+  const T* velocity;
+  const T* values;
+  T* result;
+  T* carried;
+  const Clock* clock;
+  int stage;
+
+  MILLRACE_HD void operator()(Int3 number) const {
+    const ScalarLink& first = links[first_link[number[0]]];
+    const double own = values[first.cell];
+    double gain = 0;
+    double pull = 0;
+    double stiffness = 0;
+    for (int i = first_link[number[0]]; i < first_link[number[0] + 1]; ++i) {
+      const ScalarLink& link = links[i];
+      const double given = link.code(link.position, clock->start_time(stage));
+      gain += link.advected(velocity[link.face], own, given) + (link.is_stiff ? 0 : link.diffused(own, given));
+      if (!link.is_stiff) continue;
+      pull += link.conductance * link.code(link.position, clock->stage_time(stage));
+      stiffness += link.conductance;
+    }
+    const double spread = clock->dt * first.inverse_volume;
+    const double span = wray::span(stage) * spread;
+    result[first.cell] =
+        T((result[first.cell] + wray::weight(stage) * spread * gain + span * pull) / (1 + span * stiffness));
+    carried[first.cell] += T(wray::carried_weight(stage) * spread * gain);
+  }
+};
+
+/// The mean flux into the fluid through one boundary, for the history row that is being measured.
+template <class T>
+struct MeasureScalarFlux {
+  const ScalarLink* links;
+  const int* members;
+  const T* velocity;
+  const T* values;
+  const Clock* clock;
+  double* column;
+  int row_width;
+
+  struct Value {
+    double flux = 0;
+    double area = 0;
+
+    MILLRACE_HD void merge(const Value& other) {
+      flux += other.flux;
+      area += other.area;
+    }
+  };
+
+  MILLRACE_HD Value operator()(Int3 number) const {
+    const ScalarLink& link = links[members[number[0]]];
+    const double given = link.code(link.position, clock->state.time);
+    return {link.advected(velocity[link.face], values[link.cell], given) + link.diffused(values[link.cell], given),
+            link.surface};
+  }
+
+  MILLRACE_HD void finish(const Value& total) const {
+    column[clock->rows * row_width] = total.area > 0 ? total.flux / total.area : 0;
+  }
+};
+
+template <class T>
+struct ScalarChange {
+  Layout layout;
+  const T* before;
+  const T* after;
+
+  MILLRACE_HD Peak operator()(Int3 at) const { return to_peak(after[layout(at)] - before[layout(at)]); }
+};
+
+}  // namespace millrace

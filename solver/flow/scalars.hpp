@@ -1,0 +1,56 @@
+// Records the transport of a case's scalars. With none, nothing is recorded.
+#pragma once
+
+#include "solver/flow/boundaries.hpp"
+#include "solver/flow/scalar_tables.hpp"
+
+namespace millrace {
+
+template <class T, int Dim>
+class Scalars {
+ public:
+  /// `problem` is the scene's, with its axes reordered. `rows` is the number of history rows that a launch may collect.
+  Scalars(Program& setup, const Scene& scene, const Problem& problem, const Fields<T>& fields,
+          const Boundaries<T, Dim>& boundaries, int rows);
+
+  void initialise(Program& program) const;
+  void resume(Program& program) const;
+
+  /// One stage, with the velocity that it starts from. The first also notes the largest change.
+  void advance(Program& program, int stage) const;
+
+  /// Adds to the fields' acceleration, as the stage starts.
+  void add_buoyancy(Program& program, int stage) const;
+
+  /// Fills the fluxes of the history row that `clock` is about to count.
+  void measure(Program& program, const Clock* clock) const;
+
+  /// Between steps.
+  std::vector<T*> values() const;
+  const double* flux_rows() const { return flux_rows_; }
+  int flux_count() const { return flux_count_; }
+
+ private:
+  struct Carried {
+    Scalar scalar;
+    ScalarTables tables;
+    std::array<T*, wray::stages> inputs;  ///< of each stage, which writes the next one's
+    T* carried;
+    T* source;
+    Bytecode source_code;
+  };
+
+  void evaluate(Program& program, const Carried& one, const Bytecode& code, T* result, int stage) const;
+  void fill_ghosts(Program& program, T* values) const;
+  Int3 cells() const { return fields_.geometry.layout.cells; }
+
+  const Problem& problem_;
+  const Fields<T>& fields_;
+  const Boundaries<T, Dim>& boundaries_;
+  std::vector<Carried> scalars_;
+  std::vector<int> flux_boundaries_;
+  int flux_count_;
+  double* flux_rows_;
+};
+
+}  // namespace millrace
