@@ -10,6 +10,9 @@ target_link_libraries(millrace_kernels INTERFACE OpenMP::OpenMP_CXX)
 set(host_options -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno -fno-trapping-math
                  -ffp-contract=fast)
 set(device_options --expt-relaxed-constexpr -lineinfo --diag-suppress=1675)  # 1675: a pragma meant for GCC
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  list(APPEND host_options -Wno-array-bounds -Wno-stringop-overflow -Wno-dangling-reference)  # false alarms, most in fmt
+endif()
 if(MILLRACE_CPU_ARCH)
   list(APPEND host_options -march=${MILLRACE_CPU_ARCH})
 endif()

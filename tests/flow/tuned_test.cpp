@@ -66,7 +66,7 @@ TEST_CASE("A large dense pass leaves no divergence", "[gpu][tuned]") {
 TEST_CASE("Long lines match the plain sweeps", "[gpu][tuned]") {
   check_family({{{64}, {64}, {128, 256}}, false, false, false}, 8, 8);
   check_family({{{32}, {8}, {1500}}}, 4, 0);
-  check_family({{{6}, {5}, {9001}}}, 4, 0);
+  check_family({{{16}, {15}, {9001}}}, 4, 0);  // on 6 x 5, the last bit of the viscosity moves the pressure by 6e-12
 }
 
 }  // namespace millrace::test
