@@ -4,6 +4,7 @@
 #include "app/console.hpp"
 #include "solver/bodies/report.hpp"
 #include "solver/flow/simulation.hpp"
+#include "solver/io/stored_start.hpp"
 #include "solver/run/schedule.hpp"
 #include "solver/run/stability.hpp"
 
@@ -21,6 +22,12 @@ void print_grid(const Problem& problem) {
     fmt::print("  {}         [{:g}, {:g}], {} cells of {:.4g}{}; {} to {}\n", axis_names[d], axis.low(), axis.high(),
                axis.cells(), axis.smallest_width(),
                axis.is_even() ? "" : fmt::format(" to {:.4g}", axis.largest_width()), kind(d, false), kind(d, true));
+  }
+  for (int part = face_count; part < problem.part_count(); ++part) {
+    const Patch& patch = problem.patches[part - face_count];
+    fmt::print("patch       {}: {} on {}, whose cells have an area of {:.4g}\n", patch.name,
+               kinds.at(static_cast<std::size_t>(patch.condition.kind)), face_names[patch.face],
+               problem.part_area(part));
   }
 }
 
@@ -55,6 +62,22 @@ std::vector<std::string> print_body(const Case& setup, const Solid& solid, int b
   return body_warnings(solid, body, report);
 }
 
+/// `wanted` is the step that the case would take but for diffusion.
+void print_diffusion_advice(const Case& setup, const StepLimits& limits, double wanted) {
+  Case implicit = setup;
+  implicit.time.implicit_diffusion = true;
+  const DiffusionPlan plan = plan_diffusion(implicit);
+  const double gain = std::min(wanted, step_limits(implicit, nullptr).diffusion) / limits.explicit_diffusion;
+  const double break_even = plan.only_axis >= 0 ? 2 : 6;  // what an implicit step costs, in explicit ones
+  const std::string longer = gain == never ? "far" : fmt::format("about {:.3g} times", gain);
+  if (setup.time.implicit_diffusion) {
+    fmt::print("diffusion   implicit along {}{}\n", plan.only_axis >= 0 ? axis_names[plan.only_axis] : "every axis",
+               gain <= 1 ? "; at these speeds explicit diffusion takes the same steps for less" : "");
+  } else if (gain > (setup.time.dt > 0 ? 1 : break_even)) {
+    fmt::print("diffusion   limits the step: `time.diffusion: implicit` would pay, with steps {} longer\n", longer);
+  }
+}
+
 void print_steps(const Case& setup, const Solid* solid, double initial_speed) {
   const StepLimits limits = step_limits(setup, solid);
   const TimeSettings& time = setup.time;
@@ -62,6 +85,7 @@ void print_steps(const Case& setup, const Solid* solid, double initial_speed) {
   const double advection = speed > 0 ? (time.dt > 0 ? stable_courant : time.cfl) / speed : never;
   const auto limit = [](double dt) { return dt == never ? "none" : fmt::format("dt <= {:.4g}", dt); };
   fmt::print("step limits advection: {}; diffusion: {}\n", limit(advection), limit(limits.diffusion));
+  print_diffusion_advice(setup, limits, time.dt > 0 ? time.dt : advection);
   const double dt = time.dt > 0 ? time.dt : std::min(advection, limits.diffusion);
   const double steps = std::min(std::ceil(time.end / dt - 1e-6),
                                 time.max_steps == no_step ? never : static_cast<double>(time.max_steps));
@@ -75,17 +99,19 @@ void print_memory(const Case& setup, const std::shared_ptr<const Solid>& solid) 
     const auto device = open_dry_device(gpu);
     if (device->traits().gpu != gpu) continue;
     const Simulation simulation(setup, solid, *device, {});
-    const std::size_t bytes = device->allocated_bytes() + (gpu ? 0 : simulation.snapshot_bytes());
+    const std::size_t host_bytes = simulation.snapshot_bytes() + simulation.average_bytes();
+    const std::size_t bytes = device->allocated_bytes() + (gpu ? 0 : host_bytes);
     fmt::print("memory      {} on {} ({} bytes, {} step){}\n", format_bytes(static_cast<double>(bytes)),
                gpu ? "a GPU" : "the CPU", bytes, simulation.recording().step_name,
-               gpu ? ", and " + format_bytes(static_cast<double>(simulation.snapshot_bytes())) + " on the host" : "");
+               gpu ? ", and " + format_bytes(static_cast<double>(host_bytes)) + " on the host" : "");
   }
 }
 
 void print_disk(const Case& setup) {
   const std::optional<double> frames = Schedule(setup).frame_count();
   const int checkpoints = setup.output.checkpoints.keep + 1;
-  const double total = frames.value_or(0) * frame_bytes(setup) + checkpoints * checkpoint_bytes(setup);
+  const double total = frames.value_or(0) * frame_bytes(setup) + slice_bytes(setup) + average_bytes(setup) +
+                       checkpoints * checkpoint_bytes(setup);
   fmt::print("disk        {} {} in {}: {} frames of {}, and up to {} checkpoints of {}\n", frames ? "up to" : "over",
              format_bytes(total), setup.output.directory.string(),
              frames ? fmt::format("{:.0f}", *frames) : "any number of", format_bytes(frame_bytes(setup)), checkpoints,
@@ -97,6 +123,7 @@ void print_disk(const Case& setup) {
 int check_command(const std::string& file, const CaseOptions& options) {
   const Case setup = load_case(file, options.overrides);
   const double speed = sample_initial_speed(setup);
+  check_stored_start(setup.problem);
   const std::shared_ptr<const Solid> solid = build_solid(setup, options.machine.threads);
   std::vector<std::string> warnings{stability_warning(setup, solid.get(), speed)};
   fmt::print("case        {} is valid\n", setup.name);

@@ -63,7 +63,9 @@ enum class Status : int { running, finished, steady, max_steps, diverged, stoppe
 struct StepRules {
   double fixed_dt;  ///< 0 for adaptive steps
   double cfl;
-  double dt_limit;  ///< from diffusion and from the boundaries' speed
+  double dt_limit;        ///< from diffusion and from the boundaries' speed
+  double diffusion_rate;  ///< 1 / diffusion's share of that limit, to which eddies add
+  double first_dt;        ///< a longer step may only be a tenth of the time that has passed
   double end;
   double steady;  ///< 0 for no steady test
   std::int64_t max_steps;
@@ -93,13 +95,14 @@ struct Clock {
   // What every stage reads comes first, in one cache line.
   double dt;
   int idle;     ///< a row or the leg's end is due: unrolled steps store nothing until it has been served
-  int swapped;  ///< an odd number of steps have run in this leg
+  int swapped;  ///< an odd number of steps have run since a fused step was entered
   Peak speed_peak;
   Peak change_peak;  ///< largest |u1 - u0|
   int row_due;
   int leg_over;
   int rows;  ///< history rows collected in this leg
   Status status;
+  Peak eddy_rate;  ///< 1 / the longest stable step under the eddy viscosity alone
   double next_time;
   ClockState state;
   StepRules rules;
@@ -117,7 +120,9 @@ struct Clock {
     if (rules.fixed_dt > 0) return rules.fixed_dt;
     const double now = std::fma(state.speed_growth, state.last_dt * (1 - wray::reach(1)), state.speed);
     const double dt_flow = 2 * rules.cfl / (now + std::sqrt(std::fma(now, now, 4 * state.speed_growth * rules.cfl)));
-    return smaller(rules.dt_limit, dt_flow);
+    double limit = smaller(rules.dt_limit, larger(rules.first_dt, 0.1 * state.time));
+    if (eddy_rate != 0) limit = smaller(limit, 1 / (rules.diffusion_rate + from_peak(eddy_rate)));
+    return smaller(limit, dt_flow);
   }
 
   /// Picks the next step. The approach to a landing is spread over the last steps, so that none is a sliver.
@@ -171,13 +176,24 @@ struct Clock {
   }
 };
 
+/// The b of a stage's implicit diffusion, (1 - b L) change = r. The scheme is Crank and Nicolson's, but a run's first
+/// step is backward Euler, which damps a rough start and keeps the second order (Rannacher 1984).
+struct Spread {
+  const Clock* clock = nullptr;  ///< null for none
+  double rate = 0;               ///< the diffusivity times the stage's span
+  bool is_backward = false;      ///< in every step
+
+  MILLRACE_HD double share() const { return is_backward || clock->state.step == 0 ? 1 : 0.5; }
+  MILLRACE_HD double operator()() const { return rate * share() * clock->dt; }
+};
+
 /// Starts a launch.
 struct BeginLeg {
   Clock* clock;
   Condition* stepping;
 
   MILLRACE_HD void operator()() const {
-    clock->idle = clock->swapped = clock->row_due = clock->leg_over = clock->rows = 0;
+    clock->idle = clock->row_due = clock->leg_over = clock->rows = 0;
     clock->speed_peak = clock->change_peak = 0;
     clock->plan();
     stepping->set(true);

@@ -35,6 +35,9 @@ struct Shell {
   Int3 cells;
   std::array<FaceKind, face_count> kinds;
   std::array<int, face_count + 1> first{};
+  // With patches: the part of the box that rules each component at each point, and each part's kind.
+  const std::uint16_t* parts = nullptr;
+  const FaceKind* part_kinds = nullptr;
 
   Shell(Int3 extent, std::array<FaceKind, face_count> face_kinds) : cells(extent), kinds(face_kinds) {
     for (int face = 0; face < face_count; ++face) {
@@ -46,6 +49,14 @@ struct Shell {
   MILLRACE_HD static int fast_axis(int face) { return axis_of(face) == 0 ? 1 : 0; }
   MILLRACE_HD static int slow_axis(int face) { return axis_of(face) == 2 ? 1 : 2; }
   MILLRACE_HD int size() const { return first[face_count]; }
+  MILLRACE_HD int part(int face, int c, int point) const {
+    return parts != nullptr ? parts[Offset{c} * size() + point] : face;
+  }
+  MILLRACE_HD FaceKind kind(int face, int c, int point) const {
+    return parts != nullptr ? part_kinds[part(face, c, point)] : kinds[face];
+  }
+  /// For the velocity across the face.
+  MILLRACE_HD FaceKind kind(int face, int point) const { return kind(face, axis_of(face), point); }
   MILLRACE_HD bool is_ghost(int axis, int index) const { return index < 0 || index >= cells[axis]; }
 
   MILLRACE_HD int number(int face, Int3 at) const {

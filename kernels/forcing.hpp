@@ -11,7 +11,9 @@ struct Acceleration {
   std::array<T, 3> uniform;
   Components<T> field;  ///< null if it is uniform and steady
 
-  MILLRACE_HD T operator()(int c, Offset here) const { return field[0] != nullptr ? field[c][here] : uniform[c]; }
+  MILLRACE_HD T operator()(int c, Offset here, Int3 /*at*/ = {}) const {
+    return field[0] != nullptr ? field[c][here] : uniform[c];
+  }
 };
 
 /// At the time at which a stage starts.
@@ -76,10 +78,10 @@ struct AddBuoyancy {
 };
 
 /// Adds its share to a stage's result and to what that stage keeps for later ones. Returns the largest dt |f|.
-template <class T, int Dim>
+template <class T, int Dim, class Force>
 struct Accelerate {
   Geometry<T> geometry;
-  Acceleration<T> acceleration;
+  Force acceleration;
   const Openings* openings;  ///< null without bodies
   Components<T> result, kept;
   T result_weight;
@@ -90,12 +92,19 @@ struct Accelerate {
     const Offset here = geometry.layout(at);
     const T dt = clock != nullptr ? T(clock->dt) : 1;
     Peak peak = 0;
+    std::array<T, Dim> sums;
+    std::array<T, Dim> kept_sums;
     for_axes<Dim>([&](int c) {
-      const bool moves = geometry.is_interior_face(c, at) && (openings == nullptr || openings[here].high(c));
-      const T change = moves ? dt * acceleration(c, here) : 0;
-      result[c][here] += result_weight * change;
-      if (kept_weight != 0) kept[c][here] += kept_weight * change;
+      const bool moves = geometry.is_interior_face(c, at) & (openings == nullptr || openings[here].high(c));
+      const T rate = acceleration(c, here, at);
+      const T change = moves ? dt * rate : 0;
+      sums[c] = result[c][here] + result_weight * change;
+      kept_sums[c] = kept_weight != 0 ? kept[c][here] + kept_weight * change : 0;
       peak = larger(peak, to_peak(change));
+    });
+    for_axes<Dim>([&](int c) {
+      result[c][here] = sums[c];
+      if (kept_weight != 0) kept[c][here] = kept_sums[c];
     });
     return peak;
   }

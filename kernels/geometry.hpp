@@ -58,6 +58,14 @@ struct Geometry {
     return product;
   }
 
+  /// Around component c of this cell, within the box.
+  template <int Dim>
+  MILLRACE_HD T face_volume(int c, Int3 at) const {
+    T product = 1;
+    for_axes<Dim>([&](int d) { product *= (d == c ? axes[d].face_length : axes[d].cell_length)[at[d]]; });
+    return product;
+  }
+
   /// Where component c of this cell sits.
   template <int Dim>
   MILLRACE_HD std::array<double, 3> position(int c, Int3 at) const {

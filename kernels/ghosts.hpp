@@ -30,8 +30,9 @@ struct FillVelocityGhosts {
       value[c] = velocity[c][layout(source)];
       for_axes<Dim>([&](int d) {
         const int face = face_of(d, point.at[d] >= 0);
-        if (d == c || !shell.is_ghost(d, point.at[d]) || !is_prescribed(shell.kinds[face])) return;
-        value[c] = 2 * prescribed[c][shell.number(face, source)] - value[c];
+        if (d == c || !shell.is_ghost(d, point.at[d])) return;
+        const int on_face = shell.number(face, source);
+        if (is_prescribed(shell.kind(face, c, on_face))) value[c] = 2 * prescribed[c][on_face] - value[c];
       });
     });
     for_axes<Dim>([&](int c) {

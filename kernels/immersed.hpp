@@ -5,6 +5,7 @@
 //   u = u* - m G phi,   p += phi / a
 #pragma once
 
+#include "kernels/bulk.hpp"
 #include "kernels/krylov.hpp"
 #include "kernels/momentum.hpp"
 
@@ -17,6 +18,7 @@ struct PredictAmongBodies {
   const Openings* openings;
   Components<T> velocity, predicted, carried;
   const T* pressure;
+  const Drive* drive;
   const Clock* clock;
   T viscosity;
 
@@ -34,9 +36,10 @@ struct PredictAmongBodies {
       const T change = dt * momentum_tendency<Dim>(c, u, spacing, viscosity);
       const T before = Stage == 0 ? 0 : carried[c][here];
       T after = before;
-      const T value = corrected(wray::advance_from_last(Stage, u(c), change, after),
-                                T(wray::span(Stage)) * dt * spacing.inverse_gap(c), pressure[here],
-                                pressure[here + geometry.layout.stride(c)]);
+      const T value = corrected(
+          wray::advance_from_last(Stage, u(c), change, after) + T(wray::span(Stage)) * dt * T(drive->acceleration[c]),
+          T(wray::span(Stage)) * dt * spacing.inverse_gap(c), pressure[here],
+          pressure[here + geometry.layout.stride(c)]);
       result[c] = moves ? value : 0;
       kept[c] = moves ? after : before;  // an open face of the box has its own
       largest_change = larger(largest_change, moves ? std::fabs(change) : 0);
@@ -85,7 +88,7 @@ struct CorrectAmongBodies {
   PressureIncrement<T> increment;
   T* pressure;
 
-  MILLRACE_HD Peak operator()(Int3 at) const {
+  MILLRACE_HD Peak operator()(Int3 at, T added_pressure = 0) const {
     const Offset here = geometry.layout(at);
     const Openings open = openings[here];
     const T* phi = increment.phi;
@@ -103,7 +106,7 @@ struct CorrectAmongBodies {
         largest_change = larger(largest_change, geometry.is_interior_face(c, at) ? std::fabs(change) : 0);
       }
     });
-    const T raised = pressure[here] + increment(here);
+    const T raised = pressure[here] + increment(here) + added_pressure;
     for_axes<Dim>([&](int c) { velocity[c][here] = result[c]; });
     pressure[here] = open.is_active() ? raised : 0;
     return to_peak(largest_change);

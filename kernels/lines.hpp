@@ -6,6 +6,7 @@
 // The matrix factors into two cyclic bidiagonal ones, so one pair of sweeps serves every kind of end.
 #pragma once
 
+#include "kernels/clock.hpp"
 #include "kernels/geometry.hpp"
 
 namespace millrace {
@@ -27,7 +28,22 @@ MILLRACE_HD T eliminate(const LineRow<T>& row, T mu, T& excess) {
   return inverse_pivot;
 }
 
-/// The factors of all columns. Column (i, j) is number i + j * across.
+/// What implicit diffusion adds to mu: (1 - b L) x = r is (L - 1 / b) y = r, with x = -y / b.
+MILLRACE_HD double shift_of(const Spread& spread) { return spread.clock != nullptr ? 1 / spread() : 0; }
+
+template <class T>
+struct AddShifted {
+  Layout layout;
+  Spread spread;
+  const T* before;
+  T* field;
+
+  MILLRACE_HD void operator()(Int3 at) const {
+    field[layout(at)] = before[layout(at)] - T(shift_of(spread)) * field[layout(at)];
+  }
+};
+
+/// The factors of all columns. Column (i, j) is number i + j * next_row.
 template <class T>
 struct LineFactors {
   const LineRow<T>* rows;
@@ -37,54 +53,77 @@ struct LineFactors {
   int stored_every;
   int length;
   int across;
+  int next_row;  ///< `across`, or 0 if all values of j share their factors
   int columns;
   bool singular;  ///< no pressure face: column 0 is fixed by setting its last unknown to zero
   bool periodic;
 };
 
-/// Fills LineFactors, once, in double precision.
-template <class T>
+/// Fills LineFactors in double precision, for `Lanes` neighbouring columns.
+template <class T, int Lanes>
 struct FactorLines {
+  using Values = std::array<double, Lanes>;
+
   LineFactors<T> factors;
   const LineRow<double>* rows;
   const double* mu_x;
   const double* mu_y;
+  Spread spread;
 
   MILLRACE_HD void operator()(Int3 at) const {
-    const int column = at[0] + at[1] * factors.across;
-    const double mu = mu_x[at[0]] + mu_y[at[1]];
-    const bool pinned = factors.singular && column == 0;
+    const int first = at[0] * Lanes;
+    const int lanes = Lanes == 1 ? 1 : smaller(Lanes, factors.across - first);
+    const int column = first + at[1] * factors.next_row;
+    const bool pinned = factors.singular && column == 0;  // the first lane
     const int last = factors.length - 1;
-    double excess = 0;
-    if (factors.periodic) excess = pinned ? rows[last].link : periodic_excess(mu);
-    double passed = 1;
-    for (int k = 0; k <= last; ++k) {
-      const double before = excess;
-      const double inverse_pivot = pinned && k == last ? 0 : eliminate(rows[k], mu, excess);
-      passed *= rows[k].link * inverse_pivot;
-      if (k % factors.stored_every != 0) continue;
-      factors.table[Offset{k / factors.stored_every} * factors.columns + column] =
-          T(factors.stored_every == 1 ? inverse_pivot : before);
+    Values mu{};
+    Values passed{};
+    for (int lane = 0; lane < lanes; ++lane) {
+      mu[lane] = mu_x[first + lane] + mu_y[at[1]] + shift_of(spread);
+      passed[lane] = 1;
     }
-    factors.mu[column] = T(mu);
-    factors.closure[column] = T(1 / (1 - passed));
+    Values excess = factors.periodic ? periodic_excess(mu, lanes) : Values{};
+    if (pinned && factors.periodic) excess[0] = rows[last].link;
+    for (int k = 0; k <= last; ++k) {
+      const LineRow<double> row = rows[k];
+      const Values before = excess;
+      Values inverse_pivot{};
+      for (int lane = 0; lane < lanes; ++lane) inverse_pivot[lane] = eliminate(row, mu[lane], excess[lane]);
+      if (pinned && k == last) inverse_pivot[0] = 0;
+      for (int lane = 0; lane < lanes; ++lane) passed[lane] = flushed(passed[lane] * row.link * inverse_pivot[lane]);
+      if (k % factors.stored_every != 0) continue;
+      T* stored = factors.table + Offset{k / factors.stored_every} * factors.columns + column;
+      for (int lane = 0; lane < lanes; ++lane)
+        stored[lane] = T(factors.stored_every == 1 ? inverse_pivot[lane] : before[lane]);
+    }
+    for (int lane = 0; lane < lanes; ++lane) {
+      factors.mu[column + lane] = T(mu[lane]);
+      factors.closure[column + lane] = T(1 / (1 - passed[lane]));
+    }
   }
 
+  /// Subnormal numbers are slow on a CPU.
+  MILLRACE_HD static double flushed(double value) { return value < 1e-100 ? 0 : value; }
+
   /// The excess that returns to itself after a full turn: the fixed point of s -> (a s + b) / (c s + 1).
-  MILLRACE_HD double periodic_excess(double mu) const {
-    double a = 1;
-    double b = 0;
-    double c = 0;
+  MILLRACE_HD Values periodic_excess(const Values& mu, int lanes) const {
+    Values a{};
+    Values b{};
+    Values c{};
+    for (int lane = 0; lane < lanes; ++lane) a[lane] = 1;
     for (int k = 0; k < factors.length; ++k) {
-      const double link = rows[k].link;
-      const double own = mu * rows[k].width;
-      const double scale = 1 / (b + link + own);
-      const double next_a = link * (a + own * c) * scale;
-      c = (a + (link + own) * c) * scale;
-      b = link * (b + own) * scale;
-      a = next_a;
+      const LineRow<double> row = rows[k];
+      for (int i = 0; i < lanes; ++i) {
+        const double own = mu[i] * row.width;
+        const double scale = 1 / (b[i] + row.link + own);
+        const double next_a = row.link * (a[i] + own * c[i]) * scale;
+        c[i] = (a[i] + (row.link + own) * c[i]) * scale;
+        b[i] = row.link * (b[i] + own) * scale;
+        a[i] = next_a;
+      }
     }
-    return 2 * b / (1 - a + std::sqrt((1 - a) * (1 - a) + 4 * b * c));
+    for (int i = 0; i < lanes; ++i) b[i] = 2 * b[i] / (1 - a[i] + std::sqrt((1 - a[i]) * (1 - a[i]) + 4 * b[i] * c[i]));
+    return b;
   }
 };
 
@@ -100,7 +139,7 @@ struct SolveLines {
   MILLRACE_HD void operator()(Int3 at) const {
     const int first = at[0] * Lanes;
     const int lanes = Lanes == 1 ? 1 : smaller(Lanes, factors.across - first);
-    const int column = first + at[1] * factors.across;
+    const int column = first + at[1] * factors.next_row;
     std::array<T, Lanes> carry{};
 
     const auto sweep = [&](bool forward, bool store) {

@@ -53,8 +53,7 @@ struct NoteForces {
       if ((point.sides >> face & 1) == 0) continue;
       const int d = axis_of(face);
       const int side = is_high(face) ? 0 : -1;
-      const T closeness = c == d ? spacing.inverse_width(c, side + 1) : spacing.inverse_gap(c);
-      const T transposed = closeness * (u(d, along(d, side) + along(c)) - u(d, along(d, side)));
+      const T transposed = transposed_slope(c, d, side, u, spacing);
       double flux =
           flux_weight * (four_momentum_fluxes(c, d, side, u, spacing, viscosity) / 4 - viscosity * transposed);
       if (c == d) {

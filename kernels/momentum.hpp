@@ -6,6 +6,30 @@
 
 namespace millrace {
 
+/// 1 / the distance from a point of component c to its neighbour on the low (-1) or high (0) side along d.
+template <class Spacing>
+MILLRACE_HD auto closeness(int c, int d, int side, const Spacing& spacing) {
+  return c == d ? spacing.inverse_width(d, side + 1) : spacing.inverse_gap(d, side);
+}
+
+/// 1 / the length along d of the volume around that point.
+template <class Spacing>
+MILLRACE_HD auto inverse_length(int c, int d, const Spacing& spacing) {
+  return c == d ? spacing.inverse_gap(d) : spacing.inverse_width(d);
+}
+
+/// du_c/dx_d on that side.
+template <class Velocity, class Spacing>
+MILLRACE_HD auto slope(int c, int d, int side, const Velocity& u, const Spacing& spacing) {
+  return closeness(c, d, side, spacing) * (u(c, along(d, side + 1)) - u(c, along(d, side)));
+}
+
+/// du_d/dx_c there.
+template <class Velocity, class Spacing>
+MILLRACE_HD auto transposed_slope(int c, int d, int side, const Velocity& u, const Spacing& spacing) {
+  return closeness(d, c, c == d ? side : 0, spacing) * (u(d, along(d, side) + along(c)) - u(d, along(d, side)));
+}
+
 /// Four times u_d u_c - nu du_c/dx_d, on the low (-1) or high (0) side along d of the volume around component c.
 ///
 /// The carried velocity is a plain mean and the carrier a mean of mass fluxes, so that advection conserves kinetic
@@ -16,8 +40,7 @@ MILLRACE_HD T four_momentum_fluxes(int c, int d, int side, const Velocity& u, co
   const T low = u(c, at);
   const T high = u(c, at + along(d));
   const T carrier = c == d ? low + high : spacing.twice_at_face(c, u(d, at), u(d, at + along(c)));
-  const T closeness = c == d ? spacing.inverse_width(d, side + 1) : spacing.inverse_gap(d, side);
-  return carrier * (low + high) - 4 * viscosity * closeness * (high - low);
+  return carrier * (low + high) - 4 * viscosity * closeness(c, d, side, spacing) * (high - low);
 }
 
 /// R_c = -sum_d d/dx_d (u_d u_c - nu du_c/dx_d), on the cell's high face along c.
@@ -26,7 +49,7 @@ MILLRACE_HD T momentum_tendency(int c, const Velocity& u, const Spacing& spacing
   T sum = 0;
   for_axes<Dim>([&](int d) {
     const auto four_fluxes = [&](int side) { return four_momentum_fluxes(c, d, side, u, spacing, viscosity); };
-    sum += (four_fluxes(-1) - four_fluxes(0)) * (c == d ? spacing.inverse_gap(d) : spacing.inverse_width(d));
+    sum += (four_fluxes(-1) - four_fluxes(0)) * inverse_length(c, d, spacing);
   });
   return T(0.25) * sum;
 }

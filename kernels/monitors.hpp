@@ -46,6 +46,7 @@ struct MeasureHistory {
   Clock* clock;
   HistoryRow* rows;
   BodyMeasures bodies;
+  const double* eddy_dissipation;  ///< over the box; or null
 
   struct Value {
     double squares = 0;
@@ -117,14 +118,15 @@ struct MeasureHistory {
     const ClockState& state = clock->state;
     const double gradient_squares = total.gradient_squares + (HasBodies ? *bodies.wall_gradient_squares : 0);
     for (int i = 0; i < bodies.width; ++i) bodies.records[clock->rows * bodies.width + i] = bodies.record[i];
-    rows[clock->rows++] = {.step = state.step,
-                           .time = state.time,
-                           .dt = state.step == 0 ? clock->dt : state.last_dt,
-                           .kinetic_energy = total.squares / (2 * volume),
-                           .dissipation = viscosity * gradient_squares / volume,
-                           .max_velocity = std::sqrt(total.speed_squared),
-                           .max_divergence = total.divergence,
-                           .rate_of_change = state.rate_of_change};
+    rows[clock->rows++] = {
+        .step = state.step,
+        .time = state.time,
+        .dt = state.step == 0 ? clock->dt : state.last_dt,
+        .kinetic_energy = total.squares / (2 * volume),
+        .dissipation = (viscosity * gradient_squares + (eddy_dissipation != nullptr ? *eddy_dissipation : 0)) / volume,
+        .max_velocity = std::sqrt(total.speed_squared),
+        .max_divergence = total.divergence,
+        .rate_of_change = state.rate_of_change};
     clock->row_due = 0;
     clock->idle = clock->leg_over;
   }

@@ -35,7 +35,7 @@ struct SetOpenFaces {
 
   MILLRACE_HD Value operator()(Int3 number) const {
     const FacePoint point = shell.point(number[0]);
-    if (!is_open(shell.kinds[point.face]) || shell.on_rim(point)) return {};
+    if (!is_open(shell.kind(point.face, number[0])) || shell.on_rim(point)) return {};
     double flux = is_high(point.face) ? 1 : -1;
     for_axes<Dim>([&](int d) {
       if (d == point.axis()) {
@@ -53,7 +53,7 @@ struct SetOpenFaces {
 
   MILLRACE_HD T normal_velocity(int c, const FacePoint& point, int number) const {
     const Offset here = geometry.layout(point.on_box());
-    if (shell.kinds[point.face] == FaceKind::inflow) return prescribed[c][number];
+    if (shell.kind(point.face, number) == FaceKind::inflow) return prescribed[c][number];
     if (stage == initial) return target[c][here];
     const T rate = face_tendency(c, point);
     if (stage == tendency) return rate;
@@ -68,7 +68,7 @@ struct SetOpenFaces {
     const Int3 inside = point.on_box() + point.inward();
     const LocalVelocity<T> u{velocity, geometry.layout, geometry.layout(inside)};
     const T inverse_width = geometry.axes[c].inverse_width[point.at[c]];
-    if (shell.kinds[point.face] == FaceKind::outflow) {
+    if (shell.kinds[point.face] != FaceKind::pressure) {
       return outflow_tendency(velocity[c][geometry.layout(point.on_box())], u(c), inverse_width);
     }
     // A pressure face is accelerated as its neighbour is, and pushed inwards by the given pressure.
@@ -90,7 +90,7 @@ struct BalanceFlux {
 
   MILLRACE_HD void operator()(Int3 number) const {
     const FacePoint point = shell.point(number[0]);
-    if (shell.kinds[point.face] != adjusted || shell.on_rim(point)) return;
+    if (shell.kind(point.face, number[0]) != adjusted || shell.on_rim(point)) return;
     const T excess = T(*net_outflow / adjusted_area);
     target[point.axis()][layout(point.on_box())] += is_high(point.face) ? -excess : excess;
   }
@@ -107,7 +107,7 @@ struct CorrectLowFaces {
 
   MILLRACE_HD void operator()(Int3 number) const {
     const FacePoint point = shell.point(number[0]);
-    if (is_high(point.face) || !is_open(shell.kinds[point.face]) || shell.on_rim(point)) return;
+    if (is_high(point.face) || !is_open(shell.kind(point.face, number[0])) || shell.on_rim(point)) return;
     const int c = point.axis();
     const Offset here = geometry.layout(point.at);
     const Offset inside = here + geometry.layout.stride(c);

@@ -17,6 +17,11 @@ struct Openings {
   MILLRACE_HD bool high(int c) const { return has(face_of(c, true)); }
   MILLRACE_HD bool is_active() const { return has(active_bit); }
   MILLRACE_HD bool is_fluid() const { return has(fluid_bit); }
+  /// Whether no body touches the cell.
+  template <int Dim>
+  MILLRACE_HD bool is_clear() const {
+    return (bits | (Dim == 2 ? 3 << face_of(2, false) : 0)) == 0xff;
+  }
 };
 
 }  // namespace millrace

@@ -17,14 +17,16 @@ struct EvaluateScalar {
   Geometry<T> geometry;
   const Openings* openings;
   Bytecode code;
+  bool is_given;  ///< `result` holds the values already, but for the zeros in bodies
   T* result;
   const Clock* clock;
   int stage;
 
   MILLRACE_HD void operator()(Int3 at) const {
     const Offset here = geometry.layout(at);
-    result[here] =
-        openings[here].is_active() ? T(code(geometry.template position<Dim>(-1, at), clock->start_time(stage))) : 0;
+    const T value =
+        is_given ? result[here] : T(code(geometry.template position<Dim>(-1, at), clock->start_time(stage)));
+    result[here] = openings[here].is_active() ? value : 0;
   }
 };
 
@@ -34,8 +36,9 @@ MILLRACE_HD T limited_half_step(T upwind, T downwind) {
   return upwind * downwind > 0 ? upwind * downwind / (upwind + downwind) : 0;
 }
 
-/// One stage. Needs periodic ghosts, of the scalar and of its openings.
-template <class T, int Dim, bool Bounded>
+/// One stage, or with `Implicit` the right-hand side for its change. Needs periodic ghosts, of the scalar and of its
+/// openings.
+template <class T, int Dim, bool Bounded, bool Implicit>
 struct AdvanceScalar {
   Geometry<T> geometry;
   const Openings* openings;
@@ -43,8 +46,10 @@ struct AdvanceScalar {
   const T* values;
   T* result;
   T* carried;
-  const T* source;  ///< or null
-  T diffusivity;
+  const T* source;          ///< or null
+  const T* eddy_viscosity;  ///< or null
+  T inverse_prandtl;
+  std::array<T, 3> explicit_diffusivity, implicit_diffusivity;  ///< along each axis
   const Clock* clock;
   int stage;
 
@@ -52,14 +57,24 @@ struct AdvanceScalar {
     const Offset here = geometry.layout(at);
     const Openings open = openings[here];
     T rate = source != nullptr ? source[here] : 0;
+    T spanned = 0;
     for_axes<Dim>([&](int d) {
-      const T low = flux(d, at[d] - 1, here - geometry.layout.stride(d));
-      const T high = flux(d, at[d], here);
-      rate += ((open.low(d) ? low : 0) - (open.high(d) ? high : 0)) * geometry.axes[d].inverse_width[at[d]];
+      const Offset before = here - geometry.layout.stride(d);
+      const auto gained = [&](T low, T high) {
+        return ((open.low(d) ? low : 0) - (open.high(d) ? high : 0)) * geometry.axes[d].inverse_width[at[d]];
+      };
+      rate += gained(flux(d, at[d] - 1, before), flux(d, at[d], here));
+      if (Implicit) spanned -= implicit_diffusivity[d] * gained(slope(d, at[d] - 1, before), slope(d, at[d], here));
     });
-    T kept = carried[here];
-    result[here] = wray::advance_from_last(stage, values[here], T(clock->dt) * rate, kept);
-    carried[here] = kept;
+    const T dt = T(clock->dt);
+    T kept = stage != 0 ? carried[here] : 0;
+    result[here] =
+        wray::advance_from_last(stage, Implicit ? T(wray::span(stage)) * dt * spanned : values[here], dt * rate, kept);
+    if (stage != wray::stages - 1) carried[here] = kept;
+  }
+
+  MILLRACE_HD T slope(int d, int i, Offset cell) const {
+    return geometry.axes[d].inverse_gap[i] * (values[cell + geometry.layout.stride(d)] - values[cell]);
   }
 
   /// Through the high face along d of a cell, whose index there is i.
@@ -77,7 +92,8 @@ struct AdvanceScalar {
       on_face = u > 0 ? low + limited_half_step(low - before, high - low)
                       : high - limited_half_step(after - high, high - low);
     }
-    return u * on_face - diffusivity * geometry.axes[d].inverse_gap[i] * (high - low);
+    const T eddies = eddy_viscosity != nullptr ? (eddy_viscosity[cell] + eddy_viscosity[cell + step]) / 2 : 0;
+    return u * on_face - (explicit_diffusivity[d] + inverse_prandtl * larger(eddies, T(0))) * slope(d, i, cell);
   }
 };
 
@@ -92,7 +108,7 @@ struct ScalarLink {
   double conductance;  ///< diffusivity * area / distance, if the value is given
   double surface;      ///< the true area that the face stands for
   bool is_value;
-  bool is_stiff;  ///< a value on a body
+  bool is_stiff;  ///< a value on a body, or across an axis whose diffusion is implicit
 
   /// Into the cell. What leaves carries the cell's own value.
   MILLRACE_HD double advected(double velocity, double own, double given) const {
@@ -116,6 +132,7 @@ struct ApplyScalarLinks {
   T* carried;
   const Clock* clock;
   int stage;
+  Spread implicit;  ///< unless none, `result` is the right-hand side for a change
 
   MILLRACE_HD void operator()(Int3 number) const {
     const ScalarLink& first = links[first_link[number[0]]];
@@ -123,19 +140,23 @@ struct ApplyScalarLinks {
     double gain = 0;
     double pull = 0;
     double stiffness = 0;
+    const double implicit_share = implicit.clock != nullptr ? implicit.share() : 0;
     for (int i = first_link[number[0]]; i < first_link[number[0] + 1]; ++i) {
       const ScalarLink& link = links[i];
       const double given = link.code(link.position, clock->start_time(stage));
-      gain += link.advected(velocity[link.face], own, given) + (link.is_stiff ? 0 : link.diffused(own, given));
-      if (!link.is_stiff) continue;
-      pull += link.conductance * link.code(link.position, clock->stage_time(stage));
-      stiffness += link.conductance;
+      const bool is_spanned = link.is_stiff || (implicit_share != 0 && !link.is_value);
+      gain += link.advected(velocity[link.face], own, given) + (is_spanned ? 0 : link.diffused(own, given));
+      if (!is_spanned) continue;
+      const double next = link.code(link.position, clock->stage_time(stage));
+      pull +=
+          implicit_share == 0 ? link.conductance * next : link.diffused(own, given + implicit_share * (next - given));
+      stiffness += implicit_share == 0 ? link.conductance : 0;
     }
     const double spread = clock->dt * first.inverse_volume;
     const double span = wray::span(stage) * spread;
     result[first.cell] =
         T((result[first.cell] + wray::weight(stage) * spread * gain + span * pull) / (1 + span * stiffness));
-    carried[first.cell] += T(wray::carried_weight(stage) * spread * gain);
+    if (stage != wray::stages - 1) carried[first.cell] += T(wray::carried_weight(stage) * spread * gain);
   }
 };
 

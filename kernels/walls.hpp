@@ -38,6 +38,7 @@ struct CutLink {
   T near;  ///< 1 / (distance to the surface * length of the point's volume)
   T far;   ///< the same with the distance to the neighbour
   T volume;
+  T unshared;  ///< on a pressure face, the share of the point's stiffness that its neighbour lacks; else 0
 
   /// What that change adds to the Laplacian.
   MILLRACE_HD T added(T u, T at_wall, T at_neighbour) const { return near * (at_wall - u) - far * (at_neighbour - u); }
@@ -54,7 +55,8 @@ struct ImposeWalls {
   const T* velocity;
   T* predicted;
   const Clock* clock;
-  T viscosity;  ///< times the stage's span; 0 outside a step
+  T viscosity;      ///< times the stage's span; 0 outside a step
+  bool was_pulled;  ///< then only a pressure face has some left, beyond what it took over from its neighbour
 
   MILLRACE_HD void operator()(Int3 number) const {
     const int point = number[0];
@@ -63,16 +65,37 @@ struct ImposeWalls {
           values != nullptr ? values[first_link[fluid_points] + point - fluid_points] : 0;
       return;
     }
-    if (viscosity == 0) return;
+    const T share = was_pulled ? links[first_link[point]].unshared : 1;
+    if (viscosity * share == 0) return;
     T pull = 0;
     T stiffness = 0;
     for (int i = first_link[point]; i < first_link[point + 1]; ++i) {
       pull += links[i].added(0, values[i], velocity[links[i].neighbour]);
       stiffness += links[i].near - links[i].far;
     }
-    const T spread = viscosity * T(clock->dt);
+    const T spread = share * viscosity * T(clock->dt);
     T& u = predicted[links[first_link[point]].here];
     u = (u + spread * pull) / (1 + spread * stiffness);
+  }
+};
+
+/// With implicit diffusion that change joins the right-hand side instead, and its stiffness joins the matrix.
+template <class T>
+struct PullToWalls {
+  const CutLink<T>* links;
+  const int* first_link;
+  const T* values;
+  const T* velocity;
+  T* change;
+  const Clock* clock;
+  T viscosity;  ///< times the stage's span
+
+  MILLRACE_HD void operator()(Int3 number) const {
+    const Offset here = links[first_link[number[0]]].here;
+    T pull = 0;
+    for (int i = first_link[number[0]]; i < first_link[number[0] + 1]; ++i)
+      pull += links[i].added(velocity[here], values[i], velocity[links[i].neighbour]);
+    change[here] += viscosity * T(clock->dt) * pull;
   }
 };
 

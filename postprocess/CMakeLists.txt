@@ -1,4 +1,4 @@
 millrace_part(millrace_postprocess
-  SOURCES checks.cpp compare.cpp sample.cpp wall_pressure.cpp
+  SOURCES checks.cpp compare.cpp sample.cpp
   USES millrace_io
-  PRIVATE Eigen3::Eigen fmt::fmt)
+  PRIVATE fmt::fmt)

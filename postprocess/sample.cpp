@@ -4,32 +4,10 @@
 
 #include <algorithm>
 
-#include "postprocess/wall_pressure.hpp"
 #include "solver/error.hpp"
+#include "solver/grid/stencil.hpp"
 
 namespace millrace {
-namespace {
-
-double node_position(const Axis& axis, int index) {
-  if (index < 0) return axis.low();
-  return index < axis.cells() ? axis.centre(index) : axis.high();
-}
-
-/// The node below the coordinate, and the weight of the one above.
-std::pair<int, double> bracket(const Axis& axis, double coordinate, const char* name) {
-  const double slack = 1e-9 * axis.length();
-  if (!(coordinate >= axis.low() - slack && coordinate <= axis.high() + slack)) {
-    throw InputError(
-        fmt::format("{} = {} is outside the box, which spans [{}, {}]", name, coordinate, axis.low(), axis.high()));
-  }
-  coordinate = std::clamp(coordinate, axis.low(), axis.high());
-  const int cell = axis.cell_at(coordinate);
-  const int node = coordinate < axis.centre(cell) ? cell - 1 : cell;
-  const double low = node_position(axis, node);
-  return {node, (coordinate - low) / (node_position(axis, node + 1) - low)};
-}
-
-}  // namespace
 
 Sampler::Sampler(const FrameFile& frame) : grid_(frame.grid()), solid_(frame.solid_cells()) {
   std::vector<std::string> names = frame.field_names();
@@ -57,13 +35,7 @@ Sampler::Sampler(const FrameFile& frame) : grid_(frame.grid()), solid_(frame.sol
 }
 
 double Sampler::node_value(const Source& source, int component, Int3 at) const {
-  const Int3 cells = grid_.cells();
-  Int3 inside = at;
-  std::vector<int> faces;
-  for (int d = 0; d < grid_.dimensions(); ++d) {
-    inside[d] = std::clamp(at[d], 0, cells[d] - 1);
-    if (inside[d] != at[d]) faces.push_back(face_of(d, at[d] > 0));
-  }
+  const auto [inside, faces] = cell_and_faces(grid_, at);
   // Each face that the node lies on adds its difference from the cell: stored, or else extrapolated.
   const double cell = source.cells(inside, component);
   double value = cell;
@@ -71,44 +43,29 @@ double Sampler::node_value(const Source& source, int component, Int3 at) const {
     const int d = axis_of(face);
     if (!source.faces[face].values.empty()) {
       value += source.faces[face](inside + along(d, -inside[d]), component) - cell;
-    } else if (cells[d] > 1) {
-      const Axis& axis = grid_.axes[d];
-      const Int3 next = inside + along(d, is_high(face) ? -1 : 1);
-      value += (cell - source.cells(next, component)) * axis.width(inside[d]) /
-               (axis.width(inside[d]) + axis.width(next[d]));
+    } else {
+      for (const Tap& tap : extrapolated_difference(grid_, inside, face))
+        value += tap.weight * source.cells(tap.at, component);
     }
   }
   return value;
 }
 
 std::vector<double> Sampler::operator()(const Point& point) const {
-  Int3 low{};
-  std::array<double, 3> upper_weight{};
-  for (int d = 0; d < grid_.dimensions(); ++d) {
-    std::tie(low[d], upper_weight[d]) = bracket(grid_.axes[d], point[d], axis_names[d]);
-  }
-  std::vector<double> values(columns_.size());
-  bool meets_solid = false;
-  for_each_index({2, 2, grid_.dimensions() - 1}, [&](Int3 corner) {
-    double weight = 1;
-    for (int d = 0; d < 3; ++d) weight *= corner[d] == 1 ? upper_weight[d] : 1 - upper_weight[d];
-    Int3 cell = low + corner;
-    for (int d = 0; d < grid_.dimensions(); ++d) {
-      // A node on the box is extrapolated from the two cells beside it.
-      const int last = grid_.cells()[d] - 1;
-      if (cell[d] < 0 || cell[d] > last) cell[d] = std::clamp(cell[d] < 0 ? 1 : last - 1, 0, last);
-    }
-    meets_solid |= weight > 0 && solid_[grid_.number(cell)];
-    auto value = values.begin();
-    for (const Source& source : sources_) {
-      for (int c = 0; c < source.components; ++c) *value++ += weight * node_value(source, c, low + corner);
-    }
-  });
-  auto value = values.begin();
+  const Taps nodes = surrounding_nodes(grid_, point);
+  const SolidTest is_solid = [&](Int3 at) { return solid_[grid_.number(at)]; };
+  std::vector<double> values;
   for (const Source& source : sources_) {
-    if (source.is_pressure && (meets_solid || solid_[grid_.number(grid_.cell_at(point))]))
-      *value = fit_wall_pressure(grid_, solid_, source.cells, point);
-    value += source.components;
+    if (source.is_pressure && is_near_solid(grid_, is_solid, point)) {
+      const Taps fit = fit_at_wall(grid_, is_solid, point);
+      values.push_back(fit.empty() ? std::numeric_limits<double>::quiet_NaN() : 0);
+      for (const Tap& tap : fit) values.back() += tap.weight * source.cells(tap.at);
+      continue;
+    }
+    for (int c = 0; c < source.components; ++c) {
+      values.push_back(0);
+      for (const Tap& node : nodes) values.back() += node.weight * node_value(source, c, node.at);
+    }
   }
   return values;
 }

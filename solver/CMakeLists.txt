@@ -1,9 +1,11 @@
-millrace_part(millrace_grid SOURCES grid/axis.cpp grid/point.cpp PRIVATE fmt::fmt)
+millrace_part(millrace_grid
+  SOURCES grid/axis.cpp grid/point.cpp grid/stencil.cpp grid/wall_fit.cpp
+  PRIVATE fmt::fmt Eigen3::Eigen)
 
 millrace_part(millrace_case
-  SOURCES case/columns.cpp case/entry.cpp case/expression.cpp case/read_bodies.cpp case/read_boundaries.cpp
-          case/read_case.cpp case/read_domain.cpp case/read_output.cpp case/read_scalars.cpp case/spelling.cpp
-          case/survey.cpp case/tree.cpp
+  SOURCES case/columns.cpp case/entry.cpp case/expression.cpp case/problem.cpp case/read_bodies.cpp
+          case/read_boundaries.cpp case/read_case.cpp case/read_domain.cpp case/read_output.cpp case/read_physics.cpp
+          case/read_scalars.cpp case/spelling.cpp case/survey.cpp case/tree.cpp
   USES millrace_grid
   PRIVATE fmt::fmt yaml-cpp::yaml-cpp)
 
@@ -25,7 +27,8 @@ millrace_part(millrace_runtime
 
 millrace_part(millrace_pressure
   SOURCES pressure/axis_operator.cpp pressure/coarsening.cpp pressure/eigen_pass.cpp pressure/fftw_pass.cpp
-  PORTABLE pressure/direct_solver.cpp pressure/iterative_solver.cpp pressure/line_solver.cpp pressure/multigrid.cpp
+  PORTABLE pressure/direct_solver.cpp pressure/helmholtz.cpp pressure/iterative_solver.cpp pressure/line_solver.cpp
+           pressure/multigrid.cpp
   CUDA pressure/cublas_pass.cpp pressure/dense_rows_pass.cu pressure/gpu_transform_double.cu
        pressure/gpu_transform_single.cu
   USES millrace_grid millrace_runtime
@@ -36,14 +39,17 @@ set_source_files_properties(pressure/axis_operator.cpp pressure/coarsening.cpp p
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-array-bounds>")
 
 millrace_part(millrace_flow
-  SOURCES flow/axis_order.cpp flow/body_tables.cpp flow/scalar_tables.cpp flow/simulation.cpp flow/tables.cpp
-  PORTABLE flow/body_step.cpp flow/boundaries.cpp flow/flow.cpp flow/recording.cpp flow/scalars.cpp flow/walls.cpp
+  SOURCES flow/axis_order.cpp flow/body_tables.cpp flow/gauge_tables.cpp flow/scalar_tables.cpp flow/simulation.cpp
+          flow/step_limits.cpp flow/tables.cpp flow/velocity_ties.cpp
+  PORTABLE flow/body_step.cpp flow/boundaries.cpp flow/bulk.cpp flow/eddies.cpp flow/flow.cpp flow/gauges.cpp
+           flow/noise.cpp flow/recording.cpp flow/scalars.cpp flow/viscosity.cpp flow/walls.cpp
   CUDA flow/march_step.cu flow/strip_step.cu
   USES millrace_bodies millrace_pressure)
 
 millrace_part(millrace_io
-  SOURCES io/derived.cpp io/files.cpp io/frame.cpp io/hdf5.cpp io/run_folder.cpp io/series.cpp io/snapshot_file.cpp
-          io/surface_file.cpp io/table.cpp io/writer_thread.cpp io/xdmf.cpp
+  SOURCES io/averages_file.cpp io/derived.cpp io/files.cpp io/frame.cpp io/frame_series.cpp io/hdf5.cpp
+          io/history_file.cpp io/run_folder.cpp io/series.cpp io/snapshot_file.cpp io/stored_start.cpp
+          io/surface_file.cpp io/table.cpp io/view.cpp io/writer_thread.cpp io/xdmf.cpp
   USES millrace_bodies Threads::Threads
   PRIVATE fmt::fmt HDF5::HDF5)
 

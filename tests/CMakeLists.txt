@@ -4,9 +4,10 @@ string(REGEX MATCH "^[0-9]+" catch_version ${Catch2_VERSION})
 add_executable(millrace_tests
   app/commands_test.cpp bodies/accuracy_test.cpp bodies/balance_test.cpp bodies/geometry_test.cpp bodies/mesh_test.cpp
   case/expression_test.cpp case/reader_test.cpp flow/accuracy_test.cpp flow/clock_test.cpp flow/forcing_test.cpp
-  flow/players_test.cpp flow/scalar_test.cpp flow/tuned_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp
-  pressure/projection_test.cpp run/run_test.cpp runtime/program_test.cpp support/cases.cpp support/main.cpp
-  support/meshes.cpp)
+  flow/implicit_test.cpp flow/patch_test.cpp flow/players_test.cpp flow/scalar_test.cpp flow/tuned_test.cpp
+  flow/turbulence_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp pressure/projection_test.cpp
+  run/run_test.cpp run/statistics_test.cpp runtime/program_test.cpp support/cases.cpp support/folders.cpp
+  support/main.cpp support/meshes.cpp)
 set_source_files_properties(bodies/mesh_test.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
 target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version})
 target_compile_options(millrace_tests PRIVATE -O0)  # the work is in the libraries, and this builds much sooner
@@ -19,7 +20,7 @@ if(MILLRACE_HAS_CUDA)
 endif()
 
 # Tags: one for the part; [device] for tests that run on the CPU and again on the GPU; [gpu] for the GPU alone.
-foreach(part case grid runtime pressure flow bodies scalars run postprocess app)
+foreach(part case grid runtime pressure flow bodies scalars implicit turbulence run statistics postprocess app)
   add_test(NAME ${part} COMMAND millrace_tests "[${part}]")
 endforeach()
 add_test(NAME gpu_device COMMAND millrace_tests "[device]")

@@ -32,7 +32,9 @@ struct LineScanJob {
   Offset line_stride;
   T scale;
   bool release_early;
-  Tick tick;  ///< for one more block to call, if it is wanted
+  Tick tick;        ///< for one more block to call, if it is wanted
+  const T* before;  ///< this and the next are for a kernel that `Adds`: see AddShifted
+  Spread spread;
 };
 
 /// The carry that enters this thread's chunk. `maps` has room for one map a column and warp.
@@ -69,7 +71,7 @@ MILLRACE_DEVICE T incoming_carry(CarryMap<T> map, T closure, CarryMap<T>* maps, 
 
 /// `Uniform`: an even periodic axis of whole chunks, where all rows of a column have one pivot. `Width` is
 /// blockDim.x, or 0 to leave that open.
-template <class T, int Rows, bool Uniform, int Width, bool HasPinned>
+template <class T, int Rows, bool Uniform, int Width, bool HasPinned, bool Adds>
 MILLRACE_DEVICE void scan_lines(const LineScanJob<T>& job, CarryMap<T>* maps) {
   const LineFactors<T>& factors = job.factors;
   const unsigned width = Width > 0 ? Width : blockDim.x;
@@ -77,7 +79,7 @@ MILLRACE_DEVICE void scan_lines(const LineScanJob<T>& job, CarryMap<T>* maps) {
   const int wanted = blockIdx.x % blocks_per_row * width + threadIdx.x;
   const int i = smaller(wanted, factors.across - 1);
   const int j = blockIdx.x / blocks_per_row;
-  const int column = i + j * factors.across;
+  const int column = i + j * factors.next_row;
   const int first = threadIdx.y * Rows;
   const int real_rows = factors.length - first;
   const auto is_real = [&](int e) { return Uniform || e < real_rows; };
@@ -135,7 +137,17 @@ MILLRACE_DEVICE void scan_lines(const LineScanJob<T>& job, CarryMap<T>* maps) {
   MILLRACE_UNROLL
   for (int e = Rows - 1; e >= 0; --e) {
     carry = v[e] + row(e).link * inverse_pivot(e) * carry;
-    if (is_real(e) && wanted == i) job.to[start + e * job.line_stride] = carry;
+    v[e] = carry;
+    if (!Adds && is_real(e) && wanted == i) job.to[start + e * job.line_stride] = carry;
+  }
+  if constexpr (Adds) {
+    const T shift = T(shift_of(job.spread));
+    MILLRACE_UNROLL
+    for (int e = 0; e < Rows; ++e) v[e] = (is_real(e) ? job.before[start + e * job.line_stride] : 0) - shift * v[e];
+    MILLRACE_UNROLL
+    for (int e = 0; e < Rows; ++e) {
+      if (is_real(e) && wanted == i) job.to[start + e * job.line_stride] = v[e];
+    }
   }
 }
 
@@ -144,7 +156,7 @@ constexpr int most_line_scan_threads(int rows, bool uniform) {
   return rows <= 4 || rows > 16 || (sizeof(T) == 8 && !uniform) ? 512 : 1024;
 }
 
-template <class T, int Rows, bool Uniform, int Width = 0>
+template <class T, int Rows, bool Uniform, int Width = 0, bool Adds = false>
 __global__ void __launch_bounds__(most_line_scan_threads<T>(Rows, Uniform))
     line_scan_kernel(const __grid_constant__ LineScanJob<T> job) {
   extern __shared__ __align__(16) std::byte scan_shared[];
@@ -158,9 +170,9 @@ __global__ void __launch_bounds__(most_line_scan_threads<T>(Rows, Uniform))
     }
   }
   if (Uniform && job.factors.singular && blockIdx.x == 0) {
-    scan_lines<T, Rows, Uniform, Width, Uniform>(job, maps);
+    scan_lines<T, Rows, Uniform, Width, Uniform, Adds>(job, maps);
   } else {
-    scan_lines<T, Rows, Uniform, Width, false>(job, maps);
+    scan_lines<T, Rows, Uniform, Width, false, Adds>(job, maps);
   }
   release_next();
 }

@@ -40,6 +40,20 @@ BenchRow make_row(const std::string& name, const std::vector<int>& cells, const 
                             domain, boundaries, vortex, single ? "single" : "double")};
 }
 
+/// At the Reynolds number of configs/channel.yaml, between a warm wall and a cold one.
+const char* const heated_channel = R"(domain:
+  x: {range: [0, 4*pi], cells: 256}
+  y: {range: [-1, 1], cells: 256, stretch: {tanh: 2}}
+  z: {range: [0, 4*pi/3], cells: 256}
+fluid: {viscosity: 1/2793}
+boundaries: {x: periodic, y: wall, z: periodic}
+initial: {velocity: [1.5*(1 - y^2), 0, 0], noise: {amplitude: 0.1, wavelength: 1}}
+forcing: {bulk_velocity: {x: 1}}
+scalars:
+  temperature: {diffusivity: 1/2793/0.71, initial: -y, boundaries: {y_min: {value: 1}, y_max: {value: -1}}}
+time: {end: 1e9, diffusion: implicit}
+)";
+
 // The rows with bodies run to their ends, since the number of iterations changes as the flow develops.
 
 const char* const sphere = R"(domain:
@@ -103,6 +117,7 @@ std::vector<BenchRow> table_rows() {
           make_row("cavity_128x128x128", {128, 128, 128}, "wlw"),
           make_row("cavity_256x256x256", {256, 256, 256}, "wlw"),
           make_row("duct_250x180x131_stretched", {250, 180, 131}, "OWW"),
+          {"channel_256x256x256_heated_implicit", heated_channel},
           {"sphere_512x192x192_single", sphere},
           {"cylinder_880x164", cylinder},
           {"serpentine_512x512", serpentine}};

@@ -6,6 +6,7 @@
 
 #include "solver/error.hpp"
 #include "solver/flow/simulation.hpp"
+#include "solver/io/stored_start.hpp"
 #include "solver/run/run.hpp"
 
 namespace millrace {
@@ -57,7 +58,10 @@ void time_whole_run(const Case& setup, Simulation& simulation, StepTiming& timin
 
 StepTiming time_steps(const Case& setup, const Machine& machine) {
   Simulation simulation(setup, *machine.device, machine.launch);
-  simulation.start();
+  std::optional<Snapshot> stored;
+  if (!setup.problem.initial_file.empty())
+    read_stored_start(setup.problem, stored.emplace(simulation.allocate_snapshot()));
+  simulation.start(stored ? &*stored : nullptr);
   StepTiming timing{.step_name = simulation.recording().step_name,
                     .stored_bytes = static_cast<double>(machine.device->allocated_bytes()) /
                                     static_cast<double>(setup.problem.grid.cell_count()),

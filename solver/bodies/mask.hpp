@@ -21,7 +21,7 @@ class Mask {
   /// In place of a component: the cells' centres.
   static constexpr int centres = 3;
 
-  explicit Mask(const Problem& problem) : grid_(problem.grid), cells_(grid_.cells()), kinds_(problem.face_kinds()) {
+  explicit Mask(const Problem& problem) : problem_(problem), grid_(problem.grid), cells_(grid_.cells()) {
     for (int d = 0; d < dimensions(); ++d) periodic_[d] = problem.is_periodic(d);
     const std::size_t size = index(cells_ + Int3{-1, -1, -1}) + 1;
     for (int c = 0; c <= centres; ++c) owners_[c].resize(c < dimensions() || c == centres ? size : 0);
@@ -49,10 +49,14 @@ class Mask {
     return true;
   }
 
+  /// Of a point on the box.
+  const Face& condition(FaceIndex face) const {
+    return problem_.part(problem_.part_at(face_of(face.c, face.at[face.c] >= 0), face.c, face.at));
+  }
   /// The kind of the box's face on which the point lies; `periodic` for all points inside.
   FaceKind kind(FaceIndex face) const {
     const int i = face.at[face.c];
-    return i < 0 || i == cells_[face.c] - 1 ? kinds_[face_of(face.c, i >= 0)] : FaceKind::periodic;
+    return i < 0 || i == cells_[face.c] - 1 ? condition(face).kind : FaceKind::periodic;
   }
 
   bool is_inner(FaceIndex face) const { return kind(face) == FaceKind::periodic; }
@@ -135,9 +139,9 @@ class Mask {
     return (plane * (cells_[1] + 1) + at[1] + 1) * (cells_[0] + 1) + at[0] + 1;
   }
 
-  Grid grid_;
+  const Problem& problem_;
+  const Grid& grid_;
   Int3 cells_;
-  std::array<FaceKind, face_count> kinds_;
   std::array<bool, 3> periodic_{};
   std::array<std::vector<Owner>, centres + 1> owners_;
 };

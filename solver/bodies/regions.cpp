@@ -103,7 +103,7 @@ class RegionFinder {
       const Owner owner = mask_.owner(c, face.at);
       if (owner != 0) region.wall = owner;
       if (owner == 0 && is_open(kind)) region.open_area[kind] += mask_.area(face, c);
-      if (owner == 0 && kind == FaceKind::wall) region.driven |= !is_zero(solid_.problem.faces[side].velocity);
+      if (owner == 0 && kind == FaceKind::wall) region.driven |= !is_zero(mask_.condition(face).velocity);
       region.driven |= owner == 0 && kind == FaceKind::periodic && face.at[c] < 0;
       const bool moves = owner != 0 && !is_zero(solid_.problem.bodies[owner - 1].surface_velocity);
       if (is_open(kind) ? owner == 0 || moves : moves && kind == FaceKind::periodic) {
@@ -137,7 +137,7 @@ class RegionFinder {
       return port.outward_area *
              solid_.problem.bodies[owner - 1].surface_velocity[c](solid_.position(port.face, owner - 1), time);
     }
-    return port.outward_area * solid_.problem.faces[face_of(c, at[c] >= 0)].velocity[c](mask_.position(c, at), time);
+    return port.outward_area * mask_.condition(port.face).velocity[c](mask_.position(c, at), time);
   }
 
   void require_balance(const Region& region, double end) const {

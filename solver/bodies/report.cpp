@@ -15,9 +15,12 @@ int largest_axis(Point vector) {
 int flow_axis(const Problem& problem, const Body& body) {
   if (body.reference) return largest_axis(body.reference->drag);
   for (const FaceKind kind : {FaceKind::inflow, FaceKind::pressure}) {
-    for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
-      if (problem.faces[face].kind == kind) return axis_of(face);
+    for (int part = 0; part < problem.part_count(); ++part) {
+      if (problem.part(part).kind == kind) return axis_of(problem.face_of_part(part));
     }
+  }
+  for (int d = 0; d < 3; ++d) {
+    if (problem.bulk_velocity[d]) return d;
   }
   const VectorExpression& drive = is_zero(problem.acceleration) ? problem.initial_velocity : problem.acceleration;
   return static_cast<int>(std::ranges::find(drive, false, &Expression::is_zero) - drive.begin()) % 3;
@@ -138,6 +141,8 @@ BodyReport report_body(const Case& setup, const Solid& solid, int body) {
   } else {
     report.velocity = std::max({survey_boundaries(problem, setup.time.end).velocity, solid.surface_velocity,
                                 survey_field(problem, problem.initial_velocity, "initial.velocity", 0).largest});
+    for (const std::optional<double>& bulk : problem.bulk_velocity)
+      report.velocity = std::max(report.velocity, std::abs(bulk.value_or(0)));
   }
   report.reynolds = report.velocity > 0 ? report.velocity * report.length / problem.viscosity : 0;
   return report;

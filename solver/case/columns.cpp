@@ -24,7 +24,8 @@ std::vector<LoadColumn> load_columns(const Body& body, int dimensions, double de
   return columns;
 }
 
-std::vector<std::string> history_columns(const Problem& problem) {
+std::vector<std::string> history_columns(const Case& setup) {
+  const Problem& problem = setup.problem;
   std::vector<std::string> names{"step",           "time",           "dt",
                                  "kinetic_energy", "dissipation",    "max_velocity",
                                  "max_divergence", "rate_of_change", "pressure_iterations"};
@@ -33,10 +34,23 @@ std::vector<std::string> history_columns(const Problem& problem) {
     for (const LoadColumn& column : load_columns(body, dimensions, problem.density))
       names.push_back(body.name + "." + column.name);
   }
+  for (const Probe& probe : setup.output.probes) {
+    for (int c = 0; c < dimensions; ++c) names.push_back(probe.name + "." + component_names[c]);
+    names.push_back(probe.name + ".p");
+    for (const Scalar& scalar : problem.scalars) names.push_back(probe.name + "." + scalar.name);
+  }
   for (const Scalar& scalar : problem.scalars) {
     for (int boundary = 0; boundary < problem.boundary_count(); ++boundary) {
       if (problem.is_boundary(boundary)) names.push_back(scalar.name + ".flux." + problem.boundary_name(boundary));
     }
+  }
+  for (int face = 0; face < face_count; ++face) {
+    for (int c = 0; c < dimensions && problem.has_wall_on(face); ++c) {
+      if (c != axis_of(face)) names.push_back(problem.boundary_name(face) + ".shear_" + axis_names[c]);
+    }
+  }
+  for (int d = 0; d < dimensions; ++d) {
+    if (problem.bulk_velocity[d]) names.push_back(std::string("forcing.") + axis_names[d]);
   }
   return names;
 }

@@ -37,6 +37,11 @@ void Entry::require(Tree::Kind kind, const std::string& expected) const {
   fail(fmt::format("expected {}, found {}", expected, found.at(static_cast<std::size_t>(tree_->kind))));
 }
 
+void Entry::claim_key() const {
+  const auto [first, is_new] = reading_->names.emplace(key(), path_);
+  if (!is_new && first->second != path_) fail(fmt::format("{} has this name already", first->second));
+}
+
 void Entry::allow(const std::vector<std::string>& keys) const {
   require(Tree::Kind::map, fmt::format("a map with the keys {}", fmt::join(keys, ", ")));
   for (const Entry& member : members()) {

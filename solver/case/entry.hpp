@@ -13,6 +13,7 @@ namespace millrace {
 /// What all entries of one case share.
 struct Reading {
   Parameters parameters;
+  std::map<std::string, std::string> names;  ///< that the case has given, with their paths
   std::vector<std::string> problems;
 
   /// Runs `read`. An InputError becomes one more problem, so that a file's mistakes are reported together.
@@ -30,6 +31,9 @@ class Entry {
 
   const std::string& key() const { return tree_->key; }
   bool is_text() const { return tree_->kind == Tree::Kind::text; }
+
+  /// Fails if another entry has claimed the same key.
+  void claim_key() const;
 
   /// Requires a map, and reports each key that is not listed.
   void allow(const std::vector<std::string>& keys) const;

@@ -123,8 +123,7 @@ Body read_body(const Entry& entry, int dimensions, const std::filesystem::path& 
 
 }  // namespace
 
-std::vector<Body> read_bodies(const Entry& bodies, int dimensions, const std::filesystem::path& folder,
-                              const Parameters& parameters) {
+std::vector<Body> read_bodies(const Entry& bodies, int dimensions, const std::filesystem::path& folder) {
   constexpr std::size_t most_bodies = 1000;
   if (bodies.members().size() > most_bodies) {
     bodies.fail(fmt::format("a case may have at most {} bodies; one mesh can hold any number of parts", most_bodies));
@@ -133,7 +132,7 @@ std::vector<Body> read_bodies(const Entry& bodies, int dimensions, const std::fi
   for (const Entry& entry : bodies.members()) {
     bodies.attempt([&] {
       check_name(entry);
-      if (parameters.contains(entry.key())) entry.fail("a parameter has this name already");
+
       result.push_back(read_body(entry, dimensions, folder));
     });
   }

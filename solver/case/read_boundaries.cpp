@@ -6,7 +6,8 @@
 namespace millrace {
 namespace {
 
-Face read_face(const Entry& entry, int axis, int dimensions, double density) {
+/// `keys` are those that the entry may have besides its condition's own.
+Face read_face(const Entry& entry, int axis, int dimensions, double density, std::vector<std::string> keys) {
   Face face;
   const Entry type = entry.is_text() ? entry : entry["type"];
   face.kind = static_cast<FaceKind>(type.choice({"periodic", "wall", "slip", "inflow", "outflow", "pressure"}));
@@ -14,32 +15,84 @@ Face read_face(const Entry& entry, int axis, int dimensions, double density) {
     if (face.kind == FaceKind::inflow) entry.fail("an inflow needs a velocity: {type: inflow, velocity: [...]}");
     return face;
   }
+  keys.emplace_back("type");
+  if (face.kind == FaceKind::pressure) keys.emplace_back("value");
+  if (is_prescribed(face.kind)) keys.emplace_back("velocity");
+  entry.allow(keys);
   if (face.kind == FaceKind::pressure) {
-    entry.allow({"type", "value"});
     face.pressure = entry.get("value", "0").number() / density;
   } else if (is_prescribed(face.kind)) {
-    entry.allow({"type", "velocity"});
     if (face.kind == FaceKind::inflow || entry.has("velocity"))
       face.velocity = read_vector(entry["velocity"], dimensions);
     if (face.kind == FaceKind::wall && !face.velocity[axis].is_zero()) {
       entry["velocity"].fail(fmt::format(
           "a wall moves along itself, so its {} entry must be 0; fluid crosses an inflow", axis_names[axis]));
     }
-  } else {
-    entry.allow({"type"});
   }
   return face;
 }
 
+/// The cells whose centres lie in the range.
+std::pair<int, int> read_cell_range(const Entry& entry, const Axis& axis) {
+  const Interval range = entry.interval();
+  const double slack = 1e-9 * axis.smallest_width();
+  if (range.low < axis.low() - 1e-9 * axis.length() || range.high > axis.high() + 1e-9 * axis.length())
+    entry.fail(fmt::format("must lie within the axis's range [{}, {}]", axis.low(), axis.high()));
+  int first = axis.cell_at(range.low);
+  int last = axis.cell_at(range.high);
+  if (axis.centre(first) < range.low - slack) ++first;
+  if (axis.centre(last) > range.high + slack) --last;
+  if (first > last) entry.fail("holds no cell's centre; widen it, or refine the grid");
+  return {first, last + 1};
+}
+
+Patch read_patch(const Entry& entry, int face, int dimensions, const Problem& problem) {
+  check_name(entry);
+  std::vector<std::string> keys = to_strings(axis_names, dimensions);
+  keys.erase(keys.begin() + axis_of(face));
+  const Entry type = entry["type"];
+  type.choice({"wall", "slip", "inflow", "outflow"});
+  Patch patch{entry.key(), face, {}, {1, 1, 1}, read_face(entry, axis_of(face), dimensions, problem.density, keys)};
+  if (problem.grid.dimensions() != dimensions) return patch;
+  patch.end = problem.grid.cells();
+  for (int d = 0; d < dimensions; ++d) {
+    if (d != axis_of(face) && entry.has(axis_names[d]))
+      std::tie(patch.first[d], patch.end[d]) = read_cell_range(entry[axis_names[d]], problem.grid.axes[d]);
+  }
+  for (const Patch& other : problem.patches) {
+    bool overlaps = other.face == face;
+    for (int d = 0; d < 3; ++d) overlaps &= patch.first[d] < other.end[d] && other.first[d] < patch.end[d];
+    if (overlaps) entry.fail(fmt::format("overlaps the patch '{}'", other.name));
+  }
+  return patch;
+}
+
+void read_patches(const Entry& patches, int face, int dimensions, Problem& problem) {
+  const FaceKind kind = problem.faces[face].kind;
+  if (kind == FaceKind::periodic || kind == FaceKind::pressure)
+    patches.fail("a periodic or a pressure face takes no patches; a body can cover a part of one");
+  for (const Entry& entry : patches.members()) problem.patches.push_back(read_patch(entry, face, dimensions, problem));
+  if (problem.grid.dimensions() == dimensions && !patches.members().empty() &&
+      problem.part_area(face) < 1e-12 * problem.part_area(problem.part_count() - 1)) {
+    problem.faces[face] = {FaceKind::slip, VectorExpression()};  // the patches leave nothing of it
+  }
+}
+
 void read_axis_faces(const Entry& boundaries, int axis, int dimensions, Problem& problem) {
   std::optional<Face> both;
-  if (boundaries.has(axis_names[axis]))
-    both = read_face(boundaries[axis_names[axis]], axis, dimensions, problem.density);
+  if (boundaries.has(axis_names[axis])) {
+    const Entry entry = boundaries[axis_names[axis]];
+    if (entry.has("patches"))
+      entry["patches"].fail(fmt::format("patches belong to one face: give {0}_min or {0}_max", axis_names[axis]));
+    both = read_face(entry, axis, dimensions, problem.density, {});
+  }
   const int low = face_of(axis, false);
   const int high = face_of(axis, true);
   for (const int face : {low, high}) {
     if (boundaries.has(face_names[face])) {
-      problem.faces[face] = read_face(boundaries[face_names[face]], axis, dimensions, problem.density);
+      const Entry entry = boundaries[face_names[face]];
+      problem.faces[face] = read_face(entry, axis, dimensions, problem.density, {"patches"});
+      if (entry.has("patches")) read_patches(entry["patches"], face, dimensions, problem);
     } else if (both) {
       problem.faces[face] = *both;
     } else {

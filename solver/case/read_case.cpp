@@ -45,7 +45,7 @@ void read_fluid(const Entry& fluid, Problem& problem) {
 }
 
 TimeSettings read_time(const Entry& time) {
-  time.allow({"end", "cfl", "dt", "steady", "max_steps", "max_wall"});
+  time.allow({"end", "cfl", "dt", "steady", "max_steps", "max_wall", "diffusion"});
   TimeSettings settings;
   time.if_given("end", [&](const Entry& entry) { settings.end = entry.non_negative(); });
   time.if_given("steady", [&](const Entry& entry) { settings.steady = entry.positive(); });
@@ -58,6 +58,8 @@ TimeSettings read_time(const Entry& time) {
       settings.cfl = time.get("cfl", "1.5").positive();
     }
   });
+  time.attempt(
+      [&] { settings.implicit_diffusion = time.get("diffusion", "explicit").choice({"explicit", "implicit"}) == 1; });
   if (!time.has("end") && !time.has("steady") && !time.has("max_steps")) {
     time.fail("the key 'end' is missing; without it, give 'max_steps' or 'steady'");
   }
@@ -93,7 +95,8 @@ void read_solver(const Entry& solver, Case& result) {
   if (given || !result.problem.bodies.empty()) read_iteration(solver, result);
 }
 
-void read_problem(const Entry& root, const std::filesystem::path& folder, const Parameters& parameters, Case& result) {
+/// Returns the number of axes, or 0 if the domain does not tell.
+int read_problem(const Entry& root, const std::filesystem::path& folder, Case& result) {
   Problem& problem = result.problem;
   int dimensions = 0;
   root.attempt([&] {
@@ -101,7 +104,7 @@ void read_problem(const Entry& root, const std::filesystem::path& folder, const 
     dimensions = root["domain"].has("z") ? 3 : 2;
   });
   root.attempt([&] { read_fluid(root["fluid"], problem); });
-  if (dimensions == 0) return;
+  if (dimensions == 0) return 0;
   root.attempt([&] {
     constexpr double most_cells = 1e11;
     constexpr double most_cells_per_face = 1 << 28;  // the ghost cells are numbered with ints
@@ -115,24 +118,12 @@ void read_problem(const Entry& root, const std::filesystem::path& folder, const 
     check_boundary_values(root["boundaries"], problem, result.time.end,
                           root.has("bodies") && !root["bodies"].members().empty());
   });
-  root.attempt([&] {
-    const Entry initial = root.get("initial", "{}");
-    initial.allow({"velocity"});
-    problem.initial_velocity = read_vector(initial.get("velocity", zero_vector(dimensions)), dimensions);
-  });
-  root.if_given("forcing", [&](const Entry& forcing) {
-    forcing.allow({"acceleration", "rotation", "drag"});
-    forcing.if_given("drag", [&](const Entry& entry) { problem.drag = entry.non_negative(); });
-    forcing.if_given("rotation", [&](const Entry& entry) {
-      problem.rotation = dimensions == 3 ? read_point(entry, 3) : Point{0, 0, entry.number()};
-    });
-    if (forcing.has("acceleration")) problem.acceleration = read_vector(forcing["acceleration"], dimensions);
-  });
-  root.if_given("bodies",
-                [&](const Entry& bodies) { problem.bodies = read_bodies(bodies, dimensions, folder, parameters); });
-  root.if_given("scalars", [&](const Entry& scalars) {
-    problem.scalars = read_scalars(scalars, problem, dimensions, parameters);
-  });
+  root.attempt([&] { read_initial(root.get("initial", "{}"), dimensions, folder, problem); });
+  root.if_given("forcing", [&](const Entry& entry) { read_forcing(entry, dimensions, problem); });
+  root.if_given("turbulence", [&](const Entry& entry) { problem.turbulence = read_turbulence(entry); });
+  root.if_given("bodies", [&](const Entry& entry) { problem.bodies = read_bodies(entry, dimensions, folder); });
+  root.if_given("scalars", [&](const Entry& entry) { problem.scalars = read_scalars(entry, problem, dimensions); });
+  return dimensions;
 }
 
 }  // namespace
@@ -149,6 +140,7 @@ void check_name(const Entry& entry) {
       among(std::array{"p", "forcing", "solid", "speed"})) {
     entry.fail("this name is reserved");
   }
+  entry.claim_key();
 }
 
 Case parse_case(const std::string& text, const std::filesystem::path& file, const Overrides& overrides) {
@@ -158,18 +150,17 @@ Case parse_case(const std::string& text, const std::filesystem::path& file, cons
   Reading reading;
   const Entry root(reading, tree);
   root.allow({"name", "description", "parameters", "domain", "fluid", "boundaries", "initial", "forcing", "scalars",
-              "bodies", "time", "solver", "output", "checks"});
+              "turbulence", "bodies", "time", "solver", "output", "checks"});
   Case result;
   root.attempt([&] { result.name = read_name(root, file); });
   root.if_given("description", [](const Entry& entry) { entry.text(); });
   root.if_given("parameters", [&](const Entry& entry) { read_parameters(entry, reading.parameters); });
   root.attempt([&] { result.time = read_time(root["time"]); });
-  read_problem(root, file.parent_path(), reading.parameters, result);
+  const int dimensions = read_problem(root, file.parent_path(), result);
   root.attempt([&] { read_solver(root.get("solver", "{}"), result); });
-  root.attempt(
-      [&] { result.output = read_output(root.get("output", "{}"), result.name, result.problem.scalars, overrides); });
+  root.attempt([&] { result.output = read_output(root.get("output", "{}"), result, dimensions, overrides); });
   root.if_given("checks", [&](const Entry& entry) {
-    result.checks = read_checks(entry, file.parent_path(), history_columns(result.problem));
+    result.checks = read_checks(entry, file.parent_path(), history_columns(result));
   });
   if (!reading.problems.empty()) throw InputError(fmt::format("{}", fmt::join(reading.problems, "\n")));
   constexpr double bounded_courant = 0.5;
@@ -203,7 +194,12 @@ std::vector<std::string> conflicting_keys(const Case& a, const Case& b) {
   if (first.viscosity != second.viscosity) keys.emplace_back("fluid.viscosity");
   if (first.density != second.density) keys.emplace_back("fluid.density");
   for (int face = 0; face < face_count; ++face) {
-    if (first.faces[face] != second.faces[face]) keys.push_back(fmt::format("boundaries.{}", face_names[face]));
+    const auto patches = [&](std::vector<Patch> all) {
+      std::erase_if(all, [&](const Patch& patch) { return patch.face != face; });
+      return all;
+    };
+    if (first.faces[face] != second.faces[face] || patches(first.patches) != patches(second.patches))
+      keys.push_back(fmt::format("boundaries.{}", face_names[face]));
   }
   if (first.acceleration != second.acceleration) keys.emplace_back("forcing.acceleration");
   if (first.bodies.size() != second.bodies.size()) keys.emplace_back("bodies");
@@ -211,6 +207,8 @@ std::vector<std::string> conflicting_keys(const Case& a, const Case& b) {
     if (first.bodies[i] != second.bodies[i]) keys.push_back("bodies." + first.bodies[i].name);
   }
   if (first.rotation != second.rotation) keys.emplace_back("forcing.rotation");
+  if (first.bulk_velocity != second.bulk_velocity) keys.emplace_back("forcing.bulk_velocity");
+  if (first.turbulence != second.turbulence) keys.emplace_back("turbulence");
   if (first.drag != second.drag) keys.emplace_back("forcing.drag");
   const auto equation = [](const Scalar& s) {
     return std::tie(s.name, s.diffusivity, s.source, s.buoyancy, s.reference, s.bounded, s.conditions);

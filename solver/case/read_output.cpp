@@ -1,12 +1,15 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "solver/case/sections.hpp"
 
 namespace millrace {
 namespace {
 
-FrameSettings read_frames(const Entry& fields, const std::vector<Scalar>& scalars) {
-  fields.allow({"every", "start", "write", "format", "precision"});
+/// The keys that frames and slices share.
+FrameSettings read_content(const Entry& fields, const std::vector<Scalar>& scalars) {
   FrameSettings frames;
   fields.if_given("every", [&](const Entry& entry) { frames.every = entry.positive(); });
   fields.attempt([&] { frames.start = fields.get("start", "0").non_negative(); });
@@ -29,9 +32,71 @@ FrameSettings read_frames(const Entry& fields, const std::vector<Scalar>& scalar
       }
     }
   });
-  fields.attempt([&] { fields.get("format", "hdf5").choice({"hdf5"}); });
-  frames.precision = read_precision(fields.get("precision", "single"));
+  fields.attempt([&] { frames.precision = read_precision(fields.get("precision", "single")); });
   return frames;
+}
+
+FrameSettings read_frames(const Entry& fields, const std::vector<Scalar>& scalars) {
+  constexpr int coarsest = 1 << 20;
+  fields.allow({"every", "start", "write", "format", "precision", "coarsen"});
+  FrameSettings frames = read_content(fields, scalars);
+  fields.attempt([&] { fields.get("format", "hdf5").choice({"hdf5"}); });
+  frames.coarsen = static_cast<int>(fields.get("coarsen", "1").whole(1, coarsest));
+  return frames;
+}
+
+/// Passes on a grid that had mistakes.
+double read_coordinate(const Entry& entry, const Grid& grid, int d, int dimensions) {
+  const double value = entry.number();
+  if (grid.dimensions() != dimensions) return value;
+  const Axis& axis = grid.axes[d];
+  if (value < axis.low() - 1e-9 * axis.length() || value > axis.high() + 1e-9 * axis.length()) {
+    entry.fail(
+        fmt::format("{} = {} is outside the box, which spans [{}, {}]", axis_names[d], value, axis.low(), axis.high()));
+  }
+  return std::clamp(value, axis.low(), axis.high());
+}
+
+Probe read_probe(const Entry& entry, const Grid& grid, int dimensions) {
+  Probe probe{entry.key(), {}};
+  const std::vector<Entry> items = entry.items(dimensions, "one for each axis");
+  for (int d = 0; d < dimensions; ++d) probe.position[d] = read_coordinate(items[d], grid, d, dimensions);
+  return probe;
+}
+
+Slice read_slice(const Entry& entry, const Case& setup, int dimensions) {
+  constexpr double default_intervals = 100;
+  const std::vector<std::string> axes = to_strings(axis_names, dimensions);
+  std::vector<std::string> keys{"every", "start", "write", "precision"};
+  keys.insert(keys.begin(), axes.begin(), axes.end());
+  entry.allow(keys);
+  Slice slice{entry.key(), 0, 0, read_content(entry, setup.problem.scalars)};
+  if (slice.frames.is_empty()) entry.fail("has nothing to write");
+  const std::string key = entry.one_of(axes);
+  slice.axis = key[0] - 'x';
+  slice.position = read_coordinate(entry[key], setup.problem.grid, slice.axis, dimensions);
+  if (entry.has("every")) return slice;
+  const double span = setup.time.end - slice.frames.start;
+  slice.frames.every =
+      (span > 0 && span != never ? entry.get("every", fmt::format("{}", span / default_intervals)) : entry["every"])
+          .positive();
+  return slice;
+}
+
+AverageSettings read_averages(const Entry& entry, const Problem& problem, int dimensions) {
+  entry.allow({"start", "over", "every_steps"});
+  AverageSettings averages;
+  entry.attempt([&] { averages.start = entry.get("start", "0").non_negative(); });
+  entry.attempt([&] { averages.every_steps = entry.get("every_steps", "1").whole(1, most_steps); });
+  for (const Entry& item : entry.get("over", "[]").items()) {
+    if (std::exchange(averages.over.at(item.choice(to_strings(axis_names, dimensions))), true))
+      item.fail("is listed twice");
+  }
+  for (const char* stress : {"uu", "vv", "ww", "uv", "uw", "vw"}) {
+    if (std::ranges::count(problem.scalars, stress, &Scalar::name) > 0)
+      entry.fail(fmt::format("'{}' names a Reynolds stress here, so rename that scalar", stress));
+  }
+  return averages;
 }
 
 CheckpointSettings read_checkpoints(const Entry& entry) {
@@ -79,9 +144,8 @@ std::filesystem::path read_input_path(const Entry& entry, const std::filesystem:
   return path;
 }
 
-OutputSettings read_output(const Entry& output, const std::string& name, const std::vector<Scalar>& scalars,
-                           const Overrides& overrides) {
-  output.allow({"directory", "history", "fields", "checkpoints"});
+OutputSettings read_output(const Entry& output, const Case& setup, int dimensions, const Overrides& overrides) {
+  output.allow({"directory", "history", "fields", "checkpoints", "probes", "slices", "averages"});
   OutputSettings settings;
   output.attempt([&] {
     const bool given = output.has("directory");
@@ -89,7 +153,7 @@ OutputSettings read_output(const Entry& output, const std::string& name, const s
     if (overrides.output_directory) {
       directory.set_text(overrides.output_directory->string());
     } else if (!given) {
-      directory.set_text("out/" + name);
+      directory.set_text("out/" + setup.name);
     }
     if (directory.text().empty()) directory.fail("the path is empty");
     settings.directory = directory.text();
@@ -99,8 +163,24 @@ OutputSettings read_output(const Entry& output, const std::string& name, const s
     history.allow({"every_steps"});
     settings.history_every = history.get("every_steps", "10").whole(1, most_steps);
   });
-  output.attempt([&] { settings.frames = read_frames(output.get("fields", "{}"), scalars); });
+  output.attempt([&] { settings.frames = read_frames(output.get("fields", "{}"), setup.problem.scalars); });
   output.attempt([&] { settings.checkpoints = read_checkpoints(output.get("checkpoints", "{}")); });
+  if (dimensions == 0) return settings;
+  const auto read_named = [&](const char* key, const std::function<void(const Entry&)>& read) {
+    output.if_given(key, [&](const Entry& entries) {
+      for (const Entry& entry : entries.members()) {
+        output.attempt([&] {
+          check_name(entry);
+          read(entry);
+        });
+      }
+    });
+  };
+  read_named("probes",
+             [&](const Entry& entry) { settings.probes.push_back(read_probe(entry, setup.problem.grid, dimensions)); });
+  read_named("slices", [&](const Entry& entry) { settings.slices.push_back(read_slice(entry, setup, dimensions)); });
+  output.if_given("averages",
+                  [&](const Entry& entry) { settings.averages = read_averages(entry, setup.problem, dimensions); });
   return settings;
 }
 

@@ -28,9 +28,12 @@ std::vector<ScalarCondition> read_conditions(const Entry& given, const Problem& 
       if (!problem.is_boundary(boundary)) given[key].fail("a periodic face takes no condition");
       conditions[boundary] = read_condition(given[key], dimensions);
     }
-    if (is_face && problem.faces[boundary].kind == FaceKind::inflow && !conditions[boundary].is_value) {
-      given.fail(fmt::format("{0} is an inflow, so it needs a value: {{{0}: {{value: ...}}}}", name));
-    }
+  }
+  for (int part = 0; part < problem.part_count(); ++part) {
+    const int boundary = problem.boundary_of_part(part);
+    if (problem.part(part).kind != FaceKind::inflow || conditions[boundary].is_value) continue;
+    given.fail(
+        fmt::format("{0} is an inflow, so it needs a value: {{{0}: {{value: ...}}}}", problem.boundary_name(boundary)));
   }
   return conditions;
 }
@@ -51,14 +54,11 @@ Scalar read_scalar(const Entry& entry, const Problem& problem, int dimensions) {
 
 }  // namespace
 
-std::vector<Scalar> read_scalars(const Entry& scalars, const Problem& problem, int dimensions,
-                                 const Parameters& parameters) {
+std::vector<Scalar> read_scalars(const Entry& scalars, const Problem& problem, int dimensions) {
   std::vector<Scalar> result;
   for (const Entry& entry : scalars.members()) {
     scalars.attempt([&] {
       check_name(entry);
-      if (parameters.contains(entry.key())) entry.fail("a parameter has this name already");
-      if (std::ranges::count(problem.bodies, entry.key(), &Body::name) > 0) entry.fail("a body has this name already");
       result.push_back(read_scalar(entry, problem, dimensions));
     });
   }

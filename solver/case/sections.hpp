@@ -6,7 +6,7 @@
 
 namespace millrace {
 
-/// Fails if the entry's key may not name a parameter, a body or a scalar.
+/// Fails if the entry's key is reserved, taken, or no name at all.
 void check_name(const Entry& entry);
 
 /// Leaves the grid short of axes if some had mistakes.
@@ -15,27 +15,30 @@ Grid read_domain(const Entry& domain);
 Point read_point(const Entry& entry, int dimensions);
 VectorExpression read_vector(const Entry& entry, int dimensions);
 
-/// Needs the problem's density. Returns whether every face was read.
+/// Needs the problem's grid and density. Returns whether every face was read.
 bool read_boundaries(const Entry& boundaries, int dimensions, Problem& problem);
 
 /// Fails on boundary values that are not finite, or that force fluid into a box with no way out. Bodies may
 /// cover a part of a face, so with them the way out is judged later, region by region.
 void check_boundary_values(const Entry& boundaries, const Problem& problem, double end, bool has_bodies);
 
-std::vector<Body> read_bodies(const Entry& bodies, int dimensions, const std::filesystem::path& folder,
-                              const Parameters& parameters);
+std::vector<Body> read_bodies(const Entry& bodies, int dimensions, const std::filesystem::path& folder);
+
+/// These need the problem's grid and faces, and fill its own members.
+void read_initial(const Entry& initial, int dimensions, const std::filesystem::path& folder, Problem& problem);
+void read_forcing(const Entry& forcing, int dimensions, Problem& problem);
+Turbulence read_turbulence(const Entry& turbulence);
 
 /// Needs the problem's faces and bodies.
-std::vector<Scalar> read_scalars(const Entry& scalars, const Problem& problem, int dimensions,
-                                 const Parameters& parameters);
+std::vector<Scalar> read_scalars(const Entry& scalars, const Problem& problem, int dimensions);
 
 /// The case as run names the file in full, since it is stored in another folder.
 std::filesystem::path read_input_path(const Entry& entry, const std::filesystem::path& folder);
 
 inline std::string zero_vector(int dimensions) { return dimensions == 3 ? "[0, 0, 0]" : "[0, 0]"; }
 
-OutputSettings read_output(const Entry& output, const std::string& name, const std::vector<Scalar>& scalars,
-                           const Overrides& overrides);
+/// Needs the case's name, problem and time.
+OutputSettings read_output(const Entry& output, const Case& setup, int dimensions, const Overrides& overrides);
 
 std::vector<Check> read_checks(const Entry& checks, const std::filesystem::path& folder,
                                const std::vector<std::string>& columns);

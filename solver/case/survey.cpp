@@ -29,7 +29,7 @@ FaceTotals survey_face(const Problem& problem, int face, double time, BoundarySu
       std::array<double, 3> point = grid.centre(at);
       point[c] = grid.axes[c].faces()[at[c] + 1];
       point[normal] = is_high(face) ? grid.axes[normal].high() : grid.axes[normal].low();
-      const double value = problem.faces[face].velocity[c](point, time);
+      const double value = problem.part(problem.part_at(face, c, at)).velocity[c](point, time);
       if (!std::isfinite(value) && survey.not_finite.empty()) {
         survey.not_finite =
             fmt::format("{} on {} is not finite at ({:g}), t = {:g}", component_names[c], face_names[face],
@@ -64,11 +64,12 @@ BoundarySurvey survey_boundaries(const Problem& problem, double end) {
   BoundarySurvey survey;
   std::array<FaceTotals, face_count> totals{};
   std::vector<std::pair<double, FaceTotals>> sums;
-  for (const double time : survey_times(end, std::ranges::any_of(problem.faces, &Face::depends_on_time))) {
+  for (const double time : survey_times(end, problem.has_changing_face())) {
     FaceTotals sum;
     for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
-      if (!is_prescribed(problem.faces[face].kind)) continue;
-      if (sums.empty() || problem.faces[face].depends_on_time())
+      const bool is_patched = std::ranges::count(problem.patches, face, &Patch::face) > 0;
+      if (!is_patched && !is_prescribed(problem.faces[face].kind)) continue;
+      if (sums.empty() || is_patched || problem.faces[face].depends_on_time())
         totals[face] = survey_face(problem, face, time, survey);
       sum.inward += totals[face].inward;
       sum.gross += totals[face].gross;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "solver/flow/step_limits.hpp"
+
 namespace millrace {
 namespace {
 
@@ -28,15 +30,19 @@ bool suits_rows(const Problem& problem, int axis) {
 
 }  // namespace
 
-Int3 choose_axis_order(const Problem& problem) {
+Int3 choose_axis_order(const Case& setup) {
+  const Problem& problem = setup.problem;
   const int dimensions = problem.grid.dimensions();
-  if (dimensions == 2 && suits_rows(problem, 0) != suits_rows(problem, 1)) {
+  const int implicit_axis = plan_diffusion(setup).only_axis;
+  if (implicit_axis < 0 && setup.path == Path::general) return unchanged_order;
+  if (implicit_axis < 0 && dimensions == 2 && suits_rows(problem, 0) != suits_rows(problem, 1)) {
     return suits_rows(problem, 0) ? unchanged_order : Int3{1, 0, 2};
   }
   int last = dimensions - 1;
   for (int axis = dimensions - 2; axis >= 0; --axis) {
     if (transform_cost(problem, axis) > transform_cost(problem, last)) last = axis;
   }
+  if (implicit_axis >= 0) last = implicit_axis;
   Int3 order = unchanged_order;
   std::rotate(order.begin() + last, order.begin() + last + 1, order.begin() + dimensions);
 
@@ -61,8 +67,13 @@ Problem reorder_axes(const Problem& problem, Int3 order) {
   const auto reorder_point = [&](const Point& point) {
     return Point{point[order[0]], point[order[1]], point[order[2]]};
   };
-  const bool is_mirrored = order[1] != (order[0] + 1) % 3;
-  result.rotation = (is_mirrored ? -1.0 : 1.0) * reorder_point(problem.rotation);
+  result.rotation = handedness(order) * reorder_point(problem.rotation);
+  for (int d = 0; d < 3; ++d) result.bulk_velocity[d] = problem.bulk_velocity[order[d]];
+  for (Patch& patch : result.patches) {
+    patch.face = face_of(new_axis[axis_of(patch.face)], is_high(patch.face));
+    patch.condition.velocity = reorder(patch.condition.velocity);
+    for (Int3* cell : {&patch.first, &patch.end}) *cell = {(*cell)[order[0]], (*cell)[order[1]], (*cell)[order[2]]};
+  }
   for (Scalar& scalar : result.scalars) {
     scalar.initial = scalar.initial.with_axes(new_axis);
     scalar.source = scalar.source.with_axes(new_axis);

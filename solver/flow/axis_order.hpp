@@ -8,8 +8,11 @@ namespace millrace {
 /// Entry d is the case's axis that becomes the solver's axis d.
 ///
 /// The last axis is solved by sweeps, which cost the same whatever its length, spacing and ends. So it goes to the axis
-/// that would be dearest to transform.
-Int3 choose_axis_order(const Problem& problem);
+/// that would be dearest to transform, or to the only one with implicit diffusion.
+Int3 choose_axis_order(const Case& setup);
+
+/// -1 if the order makes a mirror image, else 1.
+inline double handedness(Int3 order) { return order[1] == (order[0] + 1) % 3 ? 1 : -1; }
 
 constexpr Int3 unchanged_order{0, 1, 2};
 

@@ -8,7 +8,7 @@ namespace {
 
 template <int Dim, int Stage, class T>
 PredictAmongBodies<T, Dim, Stage> momentum_among_bodies(const Fields<T>& f) {
-  return {f.geometry, f.openings, f.velocity, f.predicted, f.base, f.held_pressure, f.clock, f.viscosity};
+  return {f.geometry, f.openings, f.velocity, f.predicted, f.base, f.held_pressure, f.drive, f.clock, f.viscosity};
 }
 
 }  // namespace
@@ -23,29 +23,30 @@ void BodyStep<T, Dim>::record(Program& program, const Tick& tick) const {
     flow_.boundaries.complete_stage(program, stage);
     solve(program, stage);
     walls_.note_forces(program, stage, increment);
-    correct(program, fields_.velocity, increment, stage == 0);
-    fill_ghosts(program);
+    correct(program, fields_.velocity, increment, stage);
+    flow_.complete_state(program, stage);
   }
   once(program, "advance clock", tick);
 }
 
 template <class T, int Dim>
-BodyStep<T, Dim>::BodyStep(Device& device, const Flow<T, Dim>& flow, const Solid& solid, Int3 order,
+BodyStep<T, Dim>::BodyStep(Program& setup, const Flow<T, Dim>& flow, const Solid& solid, Int3 order,
                            const IterationSettings& settings, int rows)
-    : BodyStep(device, flow, solid, order, settings, rows,
+    : BodyStep(setup, flow, solid, order, settings, rows,
                {pressure_operators(flow.problem), flow.fields.geometry.layout,
                 find_openings(solid.mask, order, flow.fields.geometry.layout)}) {}
 
 template <class T, int Dim>
-BodyStep<T, Dim>::BodyStep(Device& device, const Flow<T, Dim>& flow, const Solid& solid, Int3 order,
+BodyStep<T, Dim>::BodyStep(Program& setup, const Flow<T, Dim>& flow, const Solid& solid, Int3 order,
                            const IterationSettings& settings, int rows, const Obstacles& obstacles)
     : flow_(flow),
       fields_(flow.fields),
       settings_(settings),
-      walls_(device, solid, order, fields_),
-      solver_(device, {fields_.geometry, fields_.openings}, obstacles, flow.solver,
+      walls_(setup.device(), solid, order, fields_),
+      solver_(setup.device(), {fields_.geometry, fields_.openings}, obstacles, flow.solver,
               settings.preconditioner == Preconditioner::multigrid,
               [&flow](Program& program, T* field) { flow.boundaries.fill_pressure_ghosts(program, field); }) {
+  Device& device = setup.device();
   const int width = body_record::loads + load_count * static_cast<int>(solid.bodies.size());
   record_ = device.allocate<double>(width);
   wall_gradient_squares_ = device.allocate<double>(1);
@@ -53,6 +54,8 @@ BodyStep<T, Dim>::BodyStep(Device& device, const Flow<T, Dim>& flow, const Solid
   if (device.traits().real)
     device.copy(fields_.openings - obstacles.layout.origin, obstacles.openings.data(),
                 obstacles.openings.size() * sizeof(Openings));
+  flow.bulk.find_responses(
+      setup, [&] { iterate(setup, -1); }, solver_.phi(), member_of(solver_.state(), &Iteration::mean));
 }
 
 /// With one iteration, and the direct solver.
@@ -62,13 +65,15 @@ int BodyStep<T, Dim>::words_moved() const {
   constexpr int divergence = Dim + 3;
   constexpr int iteration = 12;
   constexpr int correction = 2 * Dim + 3;
-  return momentum + divergence + iteration + flow_.solver.words_moved() + correction;
+  return momentum + divergence + iteration + flow_.solver.words_moved() + correction + flow_.added_words();
 }
 
 template <class T, int Dim>
 void BodyStep<T, Dim>::predict(Program& program, int stage) const {
   Peak* change = stage == 0 ? member_of(solver_.state(), &Iteration::change) : nullptr;
-  if (stage == 0) {
+  if (flow_.viscosity) {
+    flow_.viscosity->predict(program, stage);
+  } else if (stage == 0) {
     for_each(program, "momentum", cells(), momentum_among_bodies<Dim, 0>(fields_), change);
   } else if (stage == 1) {
     for_each(program, "momentum", cells(), momentum_among_bodies<Dim, 1>(fields_));
@@ -79,14 +84,27 @@ void BodyStep<T, Dim>::predict(Program& program, int stage) const {
   flow_.accelerate(program, stage, wray::weight(stage), wray::carried_weight(stage), change);
 }
 
-/// The start has no guess to go on, so it meets the tolerance whatever count the case sets.
 template <class T, int Dim>
 void BodyStep<T, Dim>::solve(Program& program, int stage) const {
+  const bool is_implicit = flow_.viscosity && stage >= 0;
+  if (is_implicit) {
+    walls_.pull(program, stage);
+    flow_.viscosity->solve(program, stage);
+  }
+  walls_.complete(program, stage, is_implicit);
+  iterate(program, stage);
+  flow_.bulk.hold(program, stage, solver_.phi());
+  if (flow_.problem.holds_bulk_velocity()) flow_.boundaries.fill_pressure_ghosts(program, solver_.phi());
+}
+
+/// The start has no guess to go on, so it meets the tolerance whatever count the case sets.
+template <class T, int Dim>
+void BodyStep<T, Dim>::iterate(Program& program, int stage) const {
   constexpr int most_at_start = 2000;
   double thinnest = never;
   for (const Axis& axis : flow_.problem.grid.axes) thinnest = smaller(thinnest, axis.smallest_width());
   const bool is_counted = stage >= 0 && settings_.fixed_count > 0;
-  walls_.complete(program, stage);
+
   solver_.record(program, fields_.predicted,
                  {is_counted ? 0 : settings_.tolerance / thinnest,
                   stage >= 0 ? settings_.most : larger(settings_.most, most_at_start), stage, record_, nullptr});
@@ -94,9 +112,11 @@ void BodyStep<T, Dim>::solve(Program& program, int stage) const {
 
 template <class T, int Dim>
 void BodyStep<T, Dim>::correct(Program& program, const Components<T>& result, const PressureIncrement<T>& increment,
-                               bool note_change) const {
+                               int stage) const {
   const Fields<T>& f = fields_;
-  if (note_change) {
+  if (flow_.viscosity) {
+    flow_.viscosity->correct(program, stage, result, increment);
+  } else if (stage == 0) {
     for_each(program, "correct", cells(),
              CorrectAmongBodies<T, Dim, true>{f.geometry, f.openings, f.predicted, result, increment, f.held_pressure},
              member_of(f.clock, &Clock::change_peak));
@@ -106,12 +126,6 @@ void BodyStep<T, Dim>::correct(Program& program, const Components<T>& result, co
         CorrectAmongBodies<T, Dim, false>{f.geometry, f.openings, f.predicted, result, increment, f.held_pressure});
   }
   if (result == f.velocity) flow_.boundaries.correct_low_faces(program, increment.phi);
-}
-
-template <class T, int Dim>
-void BodyStep<T, Dim>::fill_ghosts(Program& program) const {
-  flow_.boundaries.fill_velocity_ghosts(program);
-  flow_.boundaries.fill_pressure_ghosts(program, fields_.held_pressure);
 }
 
 template <class T, int Dim>
@@ -127,16 +141,16 @@ void BodyStep<T, Dim>::initialise(Program& program, Peak* acceleration) const {
   flow_.evaluate_initial(program);
   for_each(program, "zero solid", cells(), zero_solid);
   solve(program, walls_.initial);
-  correct(program, fields_.velocity, {solver_.phi(), solver_.state(), nullptr, 0}, false);
-  fill_ghosts(program);
+  correct(program, fields_.velocity, {solver_.phi(), solver_.state(), nullptr, 0}, -1);
+  flow_.complete_state(program, -1);
 
   const PressureIncrement<T> pressure{solver_.phi(), solver_.state(), nullptr, 1};
   flow_.evaluate_tendency(program);
   for_each(program, "zero solid", cells(), zero_solid);
   solve(program, walls_.tendency);
   walls_.note_forces(program, walls_.initial, pressure);
-  correct(program, fields_.base, pressure, false);
-  fill_ghosts(program);
+  correct(program, fields_.base, pressure, -1);
+  flow_.complete_state(program, -1);
   settle(program);
   flow_.note_start(program, acceleration);
 }
@@ -145,7 +159,6 @@ template <class T, int Dim>
 void BodyStep<T, Dim>::resume(Program& program) const {
   walls_.evaluate(program);
   flow_.resume(program);
-  flow_.boundaries.fill_pressure_ghosts(program, fields_.held_pressure);
 }
 
 template <class T, int Dim>

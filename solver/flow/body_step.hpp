@@ -11,8 +11,9 @@ namespace millrace {
 template <class T, int Dim>
 class BodyStep final : public Step {
  public:
-  /// The settings name a preconditioner. `rows` is the number of history rows that a launch may collect.
-  BodyStep(Device& device, const Flow<T, Dim>& flow, const Solid& solid, Int3 order, const IterationSettings& settings,
+  /// `setup` gets the kernels that must run once first. The settings name a preconditioner. `rows` is the number of
+  /// history rows that a launch may collect.
+  BodyStep(Program& setup, const Flow<T, Dim>& flow, const Solid& solid, Int3 order, const IterationSettings& settings,
            int rows);
 
   std::string name() const override {
@@ -33,14 +34,14 @@ class BodyStep final : public Step {
   const BodyMeasures& measures() const { return measures_; }
 
  private:
-  BodyStep(Device& device, const Flow<T, Dim>& flow, const Solid& solid, Int3 order, const IterationSettings& settings,
+  BodyStep(Program& setup, const Flow<T, Dim>& flow, const Solid& solid, Int3 order, const IterationSettings& settings,
            int rows, const Obstacles& obstacles);
 
   void predict(Program& program, int stage) const;
+  /// Completes `predicted`, and finds its potential.
   void solve(Program& program, int stage) const;
-  void correct(Program& program, const Components<T>& result, const PressureIncrement<T>& increment,
-               bool note_change) const;
-  void fill_ghosts(Program& program) const;
+  void iterate(Program& program, int stage) const;
+  void correct(Program& program, const Components<T>& result, const PressureIncrement<T>& increment, int stage) const;
   Int3 cells() const { return fields_.geometry.layout.cells; }
 
   const Flow<T, Dim>& flow_;

@@ -5,15 +5,32 @@
 namespace millrace {
 namespace {
 
+double unshared_stiffness(const Solid& solid, FaceIndex face) {
+  const auto stiffness = [&](FaceIndex point) {
+    double sum = 0;
+    for (const WallLink& link : std::ranges::equal_range(solid.links, point, {}, &WallLink::face))
+      sum += (1 / link.distance - 1 / solid.mask.gap(point.c, link.axis, point.at[link.axis], link.side)) /
+             solid.mask.length(point, link.axis);
+    return sum;
+  };
+  if (solid.mask.is_inner(face) || !(stiffness(face) > 0)) return 0;
+  return std::clamp(1 - stiffness({face.c, face.at + along(face.c, face.at[face.c] < 0 ? 1 : -1)}) / stiffness(face),
+                    0.0, 1.0);
+}
+
 template <class T>
-CutLink<T> make_link(const Mask& mask, const Renumbering& to_solver, const WallLink& link) {
+CutLink<T> make_link(const Solid& solid, const Renumbering& to_solver, const WallLink& link) {
+  const Mask& mask = solid.mask;
   const auto [c, at] = link.face;
   const double length = mask.length(link.face, link.axis);
   const double gap = mask.gap(c, link.axis, at[link.axis], link.side);
   const double share_in_box = mask.is_inner(link.face) ? 1 : 0.5;
-  return {to_solver.offset(link.face), to_solver.offset({c, at + along(link.axis, link.side)}),
-          T(1 / (link.distance * length)), T(1 / (gap * length)),
-          T(share_in_box * length * mask.area(link.face, link.axis))};
+  return {to_solver.offset(link.face),
+          to_solver.offset({c, at + along(link.axis, link.side)}),
+          T(1 / (link.distance * length)),
+          T(1 / (gap * length)),
+          T(share_in_box * length * mask.area(link.face, link.axis)),
+          T(unshared_stiffness(solid, link.face))};
 }
 
 std::vector<PortFace> make_ports(const Renumbering& to_solver, const std::vector<Port>& ports) {
@@ -66,7 +83,7 @@ BodyTables<T>::BodyTables(Device& device, const Solid& solid, Int3 order, const 
     const auto number = static_cast<int>(link_list.size());
     if (number == 0 || link.face != solid.links[number - 1].face) firsts.push_back(number);
     if (moves(link.body)) points.push_back({solid.wall_position(link), codes[link.body][link.face.c], number});
-    link_list.push_back(make_link<T>(mask, to_solver, link));
+    link_list.push_back(make_link<T>(solid, to_solver, link));
     add_lever(link.face, link.body);
   }
   firsts.push_back(static_cast<int>(link_list.size()));

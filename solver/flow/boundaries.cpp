@@ -13,7 +13,24 @@ Boundaries<T, Dim>::Boundaries(Device& device, const Problem& problem, const Fie
       fields_(fields),
       shell_(problem.grid.cells(), problem.face_kinds()),
       net_outflow_(device.allocate<double>(1)) {
-  for (int face = 0; face < 2 * Dim; ++face) code_[face] = upload_code(device, problem.faces[face].velocity);
+  std::vector<PartCode> codes;
+  std::vector<FaceKind> kinds;
+  for (int part = 0; part < problem.part_count(); ++part) {
+    codes.push_back({upload_code(device, problem.part(part).velocity), problem.part(part).depends_on_time()});
+    kinds.push_back(problem.part(part).kind);
+  }
+  code_ = device.upload(codes);
+  if (!problem.patches.empty()) {
+    std::vector<std::uint16_t> parts;
+    for (int c = 0; c < Dim; ++c) {
+      for (int number = 0; number < shell_.size(); ++number) {
+        const FacePoint point = shell_.point(number);
+        parts.push_back(static_cast<std::uint16_t>(problem.part_at(point.face, c, point.at)));
+      }
+    }
+    shell_.parts = device.upload(parts);
+    shell_.part_kinds = device.upload(kinds);
+  }
   for (int c = 0; c < Dim; ++c) {
     prescribed_[c] = device.allocate<T>(shell_.size());
     prescribed_rate_[c] = device.allocate<T>(shell_.size());
@@ -22,21 +39,17 @@ Boundaries<T, Dim>::Boundaries(Device& device, const Problem& problem, const Fie
 
 template <class T, int Dim>
 void Boundaries<T, Dim>::evaluate(Program& program) const {
-  std::array<bool, face_count> all{};
-  all.fill(true);
   for_each(program, "boundary values", extent(),
-           EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, all, prescribed_, fields_.clock,
+           EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, false, prescribed_, fields_.clock,
                                  EvaluateFaces<T, Dim>::now, false});
 }
 
 template <class T, int Dim>
 void Boundaries<T, Dim>::evaluate_changing(Program& program, const Components<T>& values, int stage,
                                            bool derivative) const {
-  std::array<bool, face_count> changing{};
-  for (int face = 0; face < face_count; ++face) changing[face] = problem_.faces[face].depends_on_time();
-  if (changing == std::array<bool, face_count>{}) return;
+  if (!problem_.has_changing_face()) return;
   for_each(program, "boundary values", extent(),
-           EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, changing, values, fields_.clock, stage, derivative});
+           EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, true, values, fields_.clock, stage, derivative});
 }
 
 template <class T, int Dim>
@@ -60,17 +73,22 @@ template <class T, int Dim>
 void Boundaries<T, Dim>::complete(Program& program, const Components<T>& prescribed, int stage) const {
   const Fields<T>& f = fields_;
   if (problem_.has_open_face()) {
-    std::array<T, face_count> pressure{};
-    for (int face = 0; face < face_count; ++face) pressure[face] = T(problem_.faces[face].pressure);
     reduce(program, "open faces", extent(),
-           SetOpenFaces<T, Dim>{shell_, f.geometry, f.velocity, f.predicted, f.base, prescribed, pressure, f.viscosity,
-                                f.acceleration, f.held_pressure, f.clock, stage, net_outflow_});
+           SetOpenFaces<T, Dim>{shell_, f.geometry, f.velocity, f.predicted, f.base, prescribed, face_pressures(),
+                                f.viscosity, f.acceleration, f.held_pressure, f.clock, stage, net_outflow_});
   }
   // Bodies may divide the box, so with them each region is balanced on its own.
   if (const FluxBalance balance = flux_balance(problem_); balance.area > 0 && problem_.bodies.empty()) {
     for_each(program, "balance flux", extent(),
              BalanceFlux<T, Dim>{shell_, f.geometry.layout, f.predicted, balance.kind, balance.area, net_outflow_});
   }
+}
+
+template <class T, int Dim>
+std::array<T, face_count> Boundaries<T, Dim>::face_pressures() const {
+  std::array<T, face_count> pressures{};
+  for (int face = 0; face < face_count; ++face) pressures[face] = T(problem_.faces[face].pressure);
+  return pressures;
 }
 
 template <class T, int Dim>
@@ -83,7 +101,8 @@ void Boundaries<T, Dim>::fill_pressure_ghosts(Program& program, T* pressure) con
 template <class T, int Dim>
 void Boundaries<T, Dim>::correct_low_faces(Program& program, const T* pressure) const {
   bool any = false;
-  for (int d = 0; d < Dim; ++d) any |= is_open(shell_.kinds[face_of(d, false)]);
+  for (int part = 0; part < problem_.part_count(); ++part)
+    any |= !is_high(problem_.face_of_part(part)) && is_open(problem_.part(part).kind);
   if (!any) return;
   for_each(program, "correct low faces", extent(),
            CorrectLowFaces<T, Dim>{shell_, fields_.geometry, fields_.predicted, fields_.velocity, pressure,

@@ -25,6 +25,8 @@ class Boundaries {
   void correct_low_faces(Program& program, const T* pressure) const;
   void fill_velocity_ghosts(Program& program) const;
 
+  /// Kinematic, on each pressure face.
+  std::array<T, face_count> face_pressures() const;
   const Shell<Dim>& shell() const { return shell_; }
   const Components<T>& prescribed() const { return prescribed_; }
 
@@ -36,7 +38,7 @@ class Boundaries {
   Problem problem_;
   Fields<T> fields_;
   Shell<Dim> shell_;
-  std::array<VectorCode, face_count> code_;
+  const PartCode* code_;
   Components<T> prescribed_{};
   Components<T> prescribed_rate_{};
   double* net_outflow_;
@@ -50,9 +52,8 @@ struct FluxBalance {
 
 inline FluxBalance flux_balance(const Problem& problem) {
   FluxBalance balance{problem.has_face(FaceKind::outflow) ? FaceKind::outflow : FaceKind::inflow, 0};
-  for (int face = 0; face < face_count && !problem.has_face(FaceKind::pressure); ++face) {
-    if (problem.faces[face].kind != balance.kind) continue;
-    balance.area += problem.grid.volume() / problem.grid.axes[axis_of(face)].length();
+  for (int part = 0; part < problem.part_count() && !problem.has_face(FaceKind::pressure); ++part) {
+    if (problem.part(part).kind == balance.kind) balance.area += problem.part_area(part);
   }
   return balance;
 }

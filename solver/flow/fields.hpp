@@ -1,11 +1,12 @@
 #pragma once
 
+#include "kernels/bulk.hpp"
 #include "kernels/forcing.hpp"
 
 namespace millrace {
 
-/// The arrays of a run. Between launches, `velocity`, `held_pressure` and the clock are the whole state, and
-/// their ghosts are filled.
+/// The arrays of a run. Between launches, `velocity`, `held_pressure`, the drive and the clock are the whole state,
+/// and the ghosts are filled.
 template <class T>
 struct Fields {
   Geometry<T> geometry;
@@ -15,8 +16,10 @@ struct Fields {
   Clock* clock;
   T viscosity;
   Acceleration<T> acceleration;
-  Openings* openings;  ///< this and the next are null without bodies
-  T* held_pressure;
+  Openings* openings;  ///< null unless there are bodies, implicit viscosity or eddies
+  T* held_pressure;    ///< null unless there are bodies or implicit viscosity
+  T* eddy_viscosity;   ///< of the present velocity; or null
+  Drive* drive;
 };
 
 }  // namespace millrace

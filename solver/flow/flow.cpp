@@ -2,6 +2,7 @@
 
 #include "kernels/momentum.hpp"
 #include "solver/flow/axis_order.hpp"
+#include "solver/flow/noise.hpp"
 #include "solver/flow/tables.hpp"
 #include "solver/runtime/record.hpp"
 
@@ -15,17 +16,29 @@ Acceleration<T> allocate_acceleration(Device& device, const Problem& problem, co
 }
 
 template <class T>
-Fields<T> allocate_fields(Device& device, const Problem& problem) {
+Fields<T> allocate_fields(Device& device, const Problem& problem, bool implicit) {
   const Geometry<T> geometry = upload_geometry<T>(device, problem);
   const auto vector = [&] { return allocate_vector<T>(device, geometry.layout, problem.grid.dimensions()); };
-  Fields<T> fields{geometry, vector(), vector(), vector(), device.allocate<Clock>(1), T(problem.viscosity),
-                   {},       nullptr,  nullptr};
+  Fields<T> fields{geometry,
+                   vector(),
+                   vector(),
+                   vector(),
+                   device.allocate<Clock>(1),
+                   T(problem.viscosity),
+                   {},
+                   nullptr,
+                   nullptr,
+                   nullptr,
+                   device.upload(std::vector<Drive>{{{}, {}, {}, {unit_vector(0), unit_vector(1), unit_vector(2)}}})};
   fields.acceleration = allocate_acceleration<T>(device, problem, geometry.layout,
                                                  problem.has_feedback() || !is_constant(problem.acceleration));
-  if (!problem.bodies.empty()) {
-    fields.openings = device.allocate<Openings>(geometry.layout.size, geometry.layout.origin);
-    fields.held_pressure = device.allocate<T>(geometry.layout.size, geometry.layout.origin);
-  }
+  const Layout& layout = geometry.layout;
+  const bool holds_pressure = implicit || !problem.bodies.empty();
+  const bool has_eddies = problem.turbulence.is_modelled();
+  if (holds_pressure || has_eddies)
+    fields.openings = device.upload(std::vector(layout.size, Openings{0xff}), layout.origin);
+  if (holds_pressure) fields.held_pressure = device.allocate<T>(layout.size, layout.origin);
+  if (has_eddies) fields.eddy_viscosity = device.allocate<T>(layout.size, layout.origin);
   return fields;
 }
 
@@ -37,12 +50,20 @@ Predict<T, Dim, Stage> predictor(const Fields<T>& f) {
 }  // namespace
 
 template <class T, int Dim>
-Flow<T, Dim>::Flow(Program& setup, const Scene& scene, bool tuned_solver, int rows)
+Flow<T, Dim>::Flow(Program& setup, const Scene& scene, int rows)
     : problem(reorder_axes(scene.problem, scene.order)),
-      fields(allocate_fields<T>(setup.device(), problem)),
+      fields(allocate_fields<T>(setup.device(), problem, scene.has_implicit_viscosity())),
       boundaries(setup.device(), problem, fields),
-      solver(setup, fields.geometry, pressure_operators(problem), tuned_solver),
-      scalars(setup, scene, problem, fields, boundaries, rows),
+      solver(setup, fields.geometry, pressure_operators(problem), scene.tuned),
+      scalars(setup, scene, problem, fields, boundaries, solver.pressure(), rows),
+      eddies(setup.device(), problem, fields, boundaries.shell()),
+      bulk(setup.device(), problem, fields),
+      viscosity(scene.has_implicit_viscosity()
+                    ? std::make_unique<ImplicitViscosity<T, Dim>>(setup.device(), scene, problem, fields, boundaries,
+                                                                  solver.pressure())
+                    : nullptr),
+      order_(scene.order),
+      no_iteration_(setup.device().allocate<Iteration>(1)),
       acceleration_code_(upload_code(setup.device(), problem.acceleration)),
       prescribed_(problem.has_feedback() ? allocate_acceleration<T>(setup.device(), problem, fields.geometry.layout,
                                                                     !is_constant(problem.acceleration))
@@ -59,6 +80,8 @@ void Flow<T, Dim>::evaluate_acceleration(Program& program, int stage) const {
 /// A stage of -1 stands for the tendency at the clock's time.
 template <class T, int Dim>
 void Flow<T, Dim>::accelerate(Program& program, int stage, double weight, double base_weight, Peak* change) const {
+  const Clock* clock = stage < 0 ? nullptr : fields.clock;
+  eddies.accelerate(program, weight, base_weight, clock);
   if (!problem.is_forced()) return;
   if (depends_on_time(problem.acceleration)) evaluate_acceleration(program, larger(stage, 0));
   if (problem.has_feedback()) {
@@ -72,9 +95,8 @@ void Flow<T, Dim>::accelerate(Program& program, int stage, double weight, double
                                       T(problem.drag)});
     scalars.add_buoyancy(program, larger(stage, 0));
   }
-  const Accelerate<T, Dim> add{
-      fields.geometry, fields.acceleration, fields.openings, fields.predicted,
-      fields.base,     T(weight),           T(base_weight),  stage < 0 ? nullptr : fields.clock};
+  const Accelerate<T, Dim, Acceleration<T>> add{fields.geometry, fields.acceleration, fields.openings, fields.predicted,
+                                                fields.base,     T(weight),           T(base_weight),  clock};
   if (change != nullptr) {
     for_each(program, "accelerate", cells(), add, change);
   } else {
@@ -84,6 +106,11 @@ void Flow<T, Dim>::accelerate(Program& program, int stage, double weight, double
 
 template <class T, int Dim>
 void Flow<T, Dim>::predict(Program& program, int stage) const {
+  if (viscosity) {
+    viscosity->predict(program, stage);
+    accelerate(program, stage, wray::weight(stage), wray::carried_weight(stage));
+    return;
+  }
   if (stage == 0) {
     for_each(program, "momentum", cells(), predictor<Dim, 0>(fields));
   } else if (stage == 1) {
@@ -101,26 +128,44 @@ void Flow<T, Dim>::solve_pressure(Program& program) const {
 }
 
 template <class T, int Dim>
-void Flow<T, Dim>::project(Program& program, bool note_change) const {
-  solve_pressure(program);
-  if (note_change) {
+void Flow<T, Dim>::correct(Program& program, int stage, const Components<T>& result, double weight) const {
+  if (viscosity) {
+    viscosity->correct(program, stage, result,
+                       {solver.pressure(), no_iteration_, stage < 0 ? nullptr : fields.clock, T(weight)});
+  } else if (stage == 0) {
     for_each(program, "correct", cells(),
-             Correct<T, Dim, true>{fields.geometry, fields.predicted, fields.velocity, solver.pressure(), fields.base},
+             Correct<T, Dim, true>{fields.geometry, fields.predicted, result, solver.pressure(), fields.base},
              member_of(fields.clock, &Clock::change_peak));
   } else {
     for_each(program, "correct", cells(),
-             Correct<T, Dim>{fields.geometry, fields.predicted, fields.velocity, solver.pressure()});
+             Correct<T, Dim>{fields.geometry, fields.predicted, result, solver.pressure()});
   }
+}
+
+template <class T, int Dim>
+void Flow<T, Dim>::project(Program& program, int stage) const {
+  bulk.hold(program, stage);
+  solve_pressure(program);
+  correct(program, stage, fields.velocity, stage < 0 ? 0 : 1 / wray::span(stage));
   boundaries.correct_low_faces(program, solver.pressure());
+  complete_state(program, stage);
+}
+
+template <class T, int Dim>
+void Flow<T, Dim>::complete_state(Program& program, int stage) const {
   boundaries.fill_velocity_ghosts(program);
+  if (viscosity || !problem.bodies.empty()) boundaries.fill_pressure_ghosts(program, fields.held_pressure);
+  eddies.update(program, stage < 0 || stage == wray::stages - 1);
 }
 
 template <class T, int Dim>
 void Flow<T, Dim>::evaluate_initial(Program& program) const {
   boundaries.evaluate(program);
   for_each(program, "initial velocity", cells() + Int3{1, 1, Dim == 3 ? 1 : 0},
-           EvaluateInitial<T, Dim>{fields.geometry, problem.face_kinds(),
-                                   upload_code(program.device(), problem.initial_velocity), fields.predicted});
+           EvaluateInitial<T, Dim>{fields.geometry, boundaries.shell(),
+                                   upload_code(program.device(), problem.initial_velocity),
+                                   problem.initial_file.empty() ? Components<T>{} : fields.velocity, fields.predicted});
+  add_noise<T, Dim>(program, problem, order_, fields);
   boundaries.complete_initial(program);
   scalars.initialise(program);
 }
@@ -146,17 +191,18 @@ void Flow<T, Dim>::note_start(Program& program, Peak* acceleration) const {
 template <class T, int Dim>
 void Flow<T, Dim>::initialise(Program& program, Peak* acceleration) const {
   evaluate_initial(program);
-  project(program);
+  project(program, -1);
   find_pressure(program);
-  for_each(program, "correct", cells(),
-           Correct<T, Dim>{fields.geometry, fields.predicted, fields.base, solver.pressure()});
+  bulk.hold(program, bulk.tendency);
+  correct(program, -1, fields.base, 1);
+  if (viscosity) complete_state(program, -1);
   note_start(program, acceleration);
 }
 
 template <class T, int Dim>
 void Flow<T, Dim>::resume(Program& program) const {
   boundaries.evaluate(program);
-  boundaries.fill_velocity_ghosts(program);
+  complete_state(program, -1);
   scalars.resume(program);
 }
 
@@ -169,10 +215,12 @@ void Flow<T, Dim>::find_pressure(Program& program) const {
 template <class T, int Dim>
 void Flow<T, Dim>::measure(Program& program, HistoryRow* rows, Clock* clock, const BodyMeasures& bodies) const {
   scalars.measure(program, clock);
+  const double* eddy_dissipation = eddies.measure(program);
   const auto record = [&](auto has_bodies) {
     reduce(program, "history row", cells(),
            MeasureHistory<T, Dim, decltype(has_bodies)::value>{fields.geometry, fields.velocity, problem.viscosity,
-                                                               problem.grid.volume(), clock, rows, bodies});
+                                                               problem.grid.volume(), clock, rows, bodies,
+                                                               eddy_dissipation});
   };
   bodies.width > 0 ? record(std::true_type{}) : record(std::false_type{});
 }

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "kernels/monitors.hpp"
+#include "solver/flow/bulk.hpp"
+#include "solver/flow/eddies.hpp"
 #include "solver/flow/scalars.hpp"
+#include "solver/flow/viscosity.hpp"
 #include "solver/pressure/direct_solver.hpp"
 
 namespace millrace {
@@ -11,16 +14,19 @@ template <class T, int Dim>
 class Flow {
  public:
   /// `setup` gets the kernels that must run once first. A launch may collect this many history `rows`.
-  Flow(Program& setup, const Scene& scene, bool tuned_solver, int rows);
+  Flow(Program& setup, const Scene& scene, int rows);
 
-  /// predicted = one Runge-Kutta stage of the velocity. The last stage also notes the largest speed.
+  /// predicted = one Runge-Kutta stage of the velocity, or the right-hand side for its change. The last stage also
+  /// notes the largest speed.
   void predict(Program& program, int stage) const;
 
-  /// velocity = predicted less its divergent part, with ghosts. Optionally notes the largest change.
-  void project(Program& program, bool note_change = false) const;
+  /// velocity = predicted less its divergent part, with ghosts. Stage 0 notes the largest change, and -1 is no stage.
+  void project(Program& program, int stage) const;
+  /// Fills the ghosts of a new velocity and of the held pressure, and finds the eddy viscosity.
+  void complete_state(Program& program, int stage) const;
 
-  /// Adds the case's acceleration f, as the stage starts: dt f times each weight to `predicted` and to `base`.
-  /// Raises `change`, unless null, to the largest dt |f|.
+  /// Adds the accelerations f of the case and of its eddies, as the stage starts: dt f times each weight to `predicted`
+  /// and to `base`. Raises `change`, unless null, to the largest dt |f|.
   void accelerate(Program& program, int stage, double weight, double base_weight, Peak* change = nullptr) const;
 
   /// predicted = the velocity that the case starts with, on the box too; or R(u) and the acceleration. Both ignore
@@ -44,17 +50,30 @@ class Flow {
   /// `bodies` has a width of zero if there are none.
   void measure(Program& program, HistoryRow* rows, Clock* clock, const BodyMeasures& bodies = {}) const;
 
+  /// Array entries per cell that scalars, eddies and implicit viscosity add to a stage.
+  int added_words() const {
+    return scalars.words_moved() + (problem.turbulence.is_modelled() ? 5 * Dim + 2 : 0) +
+           (viscosity ? viscosity->words_moved() + 3 : 0);
+  }
+
   const Problem problem;
   const Fields<T> fields;
   const Boundaries<T, Dim> boundaries;
   const DirectSolver<T, Dim> solver;
   const Scalars<T, Dim> scalars;
+  const Eddies<T, Dim> eddies;
+  const Bulk<T, Dim> bulk;
+  const std::unique_ptr<const ImplicitViscosity<T, Dim>> viscosity;  ///< null if it is explicit
 
  private:
   void solve_pressure(Program& program) const;
+  /// With implicit viscosity, the held pressure rises by `weight` times the solution, over dt in a stage.
+  void correct(Program& program, int stage, const Components<T>& result, double weight) const;
   void evaluate_acceleration(Program& program, int stage) const;
   Int3 cells() const { return fields.geometry.layout.cells; }
 
+  Int3 order_;
+  const Iteration* no_iteration_;  ///< all zeros
   VectorCode acceleration_code_;
   Acceleration<T> prescribed_;  ///< the fields' own, unless other terms add to it
 };

@@ -5,6 +5,12 @@
 namespace millrace {
 namespace {
 
+struct ForgetSwaps {
+  Clock* clock;
+
+  MILLRACE_HD void operator()() const { clock->swapped = 0; }
+};
+
 /// The ordinary velocity's array serves as the scheme's base between enter() and settle(), and the other two alternate.
 template <class T, int Dim>
 class MarchStep final : public Step {
@@ -52,6 +58,7 @@ class MarchStep final : public Step {
     const Layout& layout = fields_.geometry.layout;
     for_each(program, "enter", layout.cells + along(1),
              Unproject<T, Dim>{layout, fields_.velocity, fields_.predicted, flow_.solver.pressure()});
+    once(program, "start from the first buffer", ForgetSwaps{fields_.clock});
   }
 
   void record(Program& program, const Tick& tick) const override {

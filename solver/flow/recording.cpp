@@ -3,6 +3,7 @@
 #include "solver/bodies/report.hpp"
 #include "solver/flow/body_step.hpp"
 #include "solver/flow/fused_steps.hpp"
+#include "solver/flow/gauges.hpp"
 #include "solver/runtime/record.hpp"
 
 namespace millrace {
@@ -19,7 +20,7 @@ class GeneralStep final : public Step {
     constexpr int momentum = 3 * Dim;
     constexpr int divergence = Dim + 1;
     constexpr int correction = 2 * Dim + 1;
-    return momentum + divergence + flow_.solver.words_moved() + correction;
+    return momentum + divergence + flow_.solver.words_moved() + correction + flow_.added_words();
   }
 
   void record(Program& program, const Tick& tick) const override {
@@ -28,7 +29,8 @@ class GeneralStep final : public Step {
       flow_.predict(program, stage);
       flow_.scalars.advance(program, stage);
       flow_.boundaries.complete_stage(program, stage);
-      flow_.project(program, stage == 0);
+      if (flow_.viscosity) flow_.viscosity->solve(program, stage);
+      flow_.project(program, stage);
     }
     once(program, "advance clock", tick);
   }
@@ -42,7 +44,10 @@ class GeneralStep final : public Step {
 template <class T, int Dim>
 std::unique_ptr<Step> choose_step([[maybe_unused]] Device& device, const Flow<T, Dim>& flow, Path path) {
 #if MILLRACE_CUDA
-  if (path == Path::automatic && device.traits().gpu && !flow.problem.is_forced() && flow.problem.scalars.empty()) {
+  const Problem& problem = flow.problem;
+  const bool is_plain = !problem.is_forced() && !problem.holds_bulk_velocity() && problem.scalars.empty() &&
+                        problem.patches.empty() && !problem.turbulence.is_modelled() && !flow.viscosity;
+  if (path == Path::automatic && device.traits().gpu && is_plain) {
     if constexpr (Dim == 2) {
       if (auto strips = make_strip_step(device, flow)) return strips;
     }
@@ -55,99 +60,151 @@ std::unique_ptr<Step> choose_step([[maybe_unused]] Device& device, const Flow<T,
 const char* const goes_on = "not finished, steady, diverged or paused";
 const char* const row_is_due = "a history row is due";
 
-void record_pass(Program& pass, const Step& step, std::int64_t history_every, const Tick& last) {
-  for (int i = 1; i < step.steps_per_pass(history_every); ++i)
-    step.record(pass, Tick{last.clock, nullptr, nullptr, true});
-  step.record(pass, last);
-}
+/// `State` starts, resumes and measures the flow: it is the Flow, or a step that has more state.
+template <class T, int Dim, class State>
+class Recorder {
+ public:
+  Recorder(Recording& run, const Scene& scene, const OutputSettings& output, const Flow<T, Dim>& flow,
+           const State& state, const Step& step)
+      : run_(run),
+        output_(output),
+        flow_(flow),
+        state_(state),
+        step_(step),
+        device_(run.loop.device()),
+        pressure_(is_flow ? flow.solver.pressure() : flow.fields.held_pressure),
+        gauges_(device_, scene, output, flow, pressure_, Recording::row_capacity) {}
 
-/// The steps wait for each history row.
-template <class State>
-void record_loop(Recording& run, const State& state, const Step& step, std::int64_t history_every) {
-  auto* stepping = run.loop.device().allocate<Condition>(1);
-  auto* row_due = run.loop.device().allocate<Condition>(1);
-  once(run.loop, "begin", BeginLeg{run.clock, stepping});
-  step.enter(run.loop);
-  run.loop.repeat_while(goes_on, stepping, [&](Program& pass) {
-    record_pass(pass, step, history_every, {run.clock, stepping, row_due, true});
-    pass.run_if(row_is_due, row_due, [&](Program& history) {
-      history.set_stage("history");
-      step.settle(history);
-      state.measure(history, run.rows, run.clock);
+  void record() const {
+    run_.step_name = step_.name();
+    run_.words_per_step = wray::stages * step_.words_moved();
+    run_.pressure_field = reinterpret_cast<std::byte*>(pressure_);
+    run_.probe_columns = gauges_.probe_columns;
+    run_.stress_columns = gauges_.stress_columns;
+    run_.mean_pressure = gauges_.mean_pressure;
+    run_.averages = gauges_.averages;
+    run_.average_count = gauges_.average_count;
+
+    state_.initialise(run_.start, run_.acceleration);
+    gauges_.average(run_.start, [&](Program& sample, const auto& accumulate) {
+      find_pressure(sample);
+      accumulate();
     });
-  });
-  step.settle(run.loop);
-}
+    state_.resume(run_.resume);
+    measure(run_.row, run_.clock);
+    find_pressure(run_.pressure);
+    gauges_.find_mean_pressure(run_.pressure);
+    step_.spares_velocity() && output_.probes.empty() && !output_.averages ? record_forked_loop() : record_loop();
+  }
 
-/// A row is measured beside the next pass's steps. On a small grid it would cost a tenth of them.
-template <class T, int Dim>
-void record_forked_loop(Recording& run, const Flow<T, Dim>& flow, const Step& step, std::int64_t history_every) {
-  Device& device = run.loop.device();
-  auto* stepping = device.allocate<Condition>(1);
-  auto* row_due = device.allocate<Condition>(1);
-  auto* last_row_due = device.allocate<Condition>(1);
-  auto* row_clock = device.allocate<Clock>(1);
-  const auto measure = [&](Program& history) {
-    history.set_stage("history");
-    flow.boundaries.fill_velocity_ghosts(history);
-    flow.measure(history, run.rows, row_clock);
-  };
-  once(run.loop, "begin", BeginLeg{run.clock, stepping});
-  step.enter(run.loop);
-  run.loop.repeat_while(goes_on, stepping, [&](Program& pass) {
-    once(pass, "hand a due row over", HandOverRow{run.clock, row_clock, row_due});
-    pass.fork([&](Program& side) { side.run_if(row_is_due, row_due, measure); });
-    record_pass(pass, step, history_every, {run.clock, stepping, nullptr, true});
-    pass.join();
-    step.settle(pass);
-  });
-  flow.boundaries.fill_velocity_ghosts(run.loop);
-  once(run.loop, "hand a due row over", HandOverRow{run.clock, row_clock, last_row_due});
-  run.loop.run_if(row_is_due, last_row_due, [&](Program& history) { flow.measure(history, run.rows, row_clock); });
-}
+ private:
+  static constexpr bool is_flow = std::is_same_v<State, Flow<T, Dim>>;
 
-/// `state` starts, resumes and measures the flow: it is the Flow, or a step that has more state.
-template <class State>
-void record_outside_loop(Recording& run, const State& state, const Step& step) {
-  run.step_name = step.name();
-  run.words_per_step = wray::stages * step.words_moved();
-  state.initialise(run.start, run.acceleration);
-  state.resume(run.resume);
-  state.measure(run.row, run.rows, run.clock);
-}
+  /// Overwrites a fused step's own state.
+  void find_pressure(Program& program) const {
+    if (is_flow) flow_.find_pressure(program);
+  }
+
+  void measure(Program& program, Clock* clock) const {
+    if (!output_.probes.empty()) {
+      find_pressure(program);
+      gauges_.measure_probes(program);
+    }
+    gauges_.measure_stresses(program, clock);
+    state_.measure(program, run_.rows, clock);
+  }
+
+  void record_pass(Program& pass, const Tick& last) const {
+    for (int i = 1; !output_.averages && i < step_.steps_per_pass(output_.history_every); ++i)
+      step_.record(pass, Tick{last.clock, nullptr, nullptr, true});
+    step_.record(pass, last);
+  }
+
+  /// The steps wait for each history row, and for each sample of the averages.
+  void record_loop() const {
+    auto* stepping = device_.allocate<Condition>(1);
+    auto* row_due = device_.allocate<Condition>(1);
+    once(run_.loop, "begin", BeginLeg{run_.clock, stepping});
+    step_.enter(run_.loop);
+    run_.loop.repeat_while(goes_on, stepping, [&](Program& pass) {
+      record_pass(pass, {run_.clock, stepping, row_due, true});
+      pass.run_if(row_is_due, row_due, [&](Program& history) {
+        history.set_stage("history");
+        step_.settle(history);
+        measure(history, run_.clock);
+        if (!output_.probes.empty()) step_.enter(history);
+      });
+      gauges_.average(pass, [&](Program& sample, const auto& accumulate) {
+        if (is_flow) step_.settle(sample);
+        find_pressure(sample);
+        accumulate();
+        step_.enter(sample);
+      });
+    });
+    step_.settle(run_.loop);
+  }
+
+  /// A row is measured beside the next pass's steps. On a small grid it would cost a tenth of them.
+  void record_forked_loop() const {
+    auto* stepping = device_.allocate<Condition>(1);
+    auto* row_due = device_.allocate<Condition>(1);
+    auto* last_row_due = device_.allocate<Condition>(1);
+    auto* row_clock = device_.allocate<Clock>(1);
+    const auto measure_aside = [&](Program& history) {
+      history.set_stage("history");
+      flow_.boundaries.fill_velocity_ghosts(history);
+      measure(history, row_clock);
+    };
+    once(run_.loop, "begin", BeginLeg{run_.clock, stepping});
+    step_.enter(run_.loop);
+    run_.loop.repeat_while(goes_on, stepping, [&](Program& pass) {
+      once(pass, "hand a due row over", HandOverRow{run_.clock, row_clock, row_due});
+      pass.fork([&](Program& side) { side.run_if(row_is_due, row_due, measure_aside); });
+      record_pass(pass, {run_.clock, stepping, nullptr, true});
+      pass.join();
+      step_.settle(pass);
+    });
+    flow_.boundaries.fill_velocity_ghosts(run_.loop);
+    once(run_.loop, "hand a due row over", HandOverRow{run_.clock, row_clock, last_row_due});
+    run_.loop.run_if(row_is_due, last_row_due, [&](Program& history) { measure(history, row_clock); });
+  }
+
+  Recording& run_;
+  const OutputSettings& output_;
+  const Flow<T, Dim>& flow_;
+  const State& state_;
+  const Step& step_;
+  Device& device_;
+  T* pressure_;
+  Gauges<T, Dim> gauges_;
+};
 
 template <class T, int Dim>
 Recording record_all(Device& device, const Case& setup, Int3 order, const Solid* solid) {
   Recording run(device);
-  const Flow<T, Dim> flow(run.setup, {setup.problem, solid, order}, setup.path != Path::general,
-                          Recording::row_capacity);
+  const Scene scene{setup.problem, solid, order, plan_diffusion(setup), setup.path != Path::general};
+  const Flow<T, Dim> flow(run.setup, scene, Recording::row_capacity);
   for (T* values : flow.scalars.values()) run.scalars.push_back(reinterpret_cast<std::byte*>(values));
   run.flux_rows = flow.scalars.flux_rows();
   run.flux_count = flow.scalars.flux_count();
   run.layout = flow.fields.geometry.layout;
   for (int c = 0; c < Dim; ++c) run.velocity[c] = reinterpret_cast<std::byte*>(flow.fields.velocity[c]);
   run.clock = flow.fields.clock;
+  run.drive = flow.fields.drive;
   run.rows = device.allocate<HistoryRow>(Recording::row_capacity);
   run.acceleration = device.allocate<Peak>(1);
 
   if (solid == nullptr) {
     const std::unique_ptr<Step> step = choose_step(device, flow, setup.path);
-    record_outside_loop(run, flow, *step);
-    if (step->spares_velocity()) {
-      record_forked_loop(run, flow, *step, setup.output.history_every);
-    } else {
-      record_loop(run, flow, *step, setup.output.history_every);
-    }
-    flow.find_pressure(run.pressure);
-    run.pressure_field = reinterpret_cast<std::byte*>(flow.solver.pressure());
+    Recorder(run, scene, setup.output, flow, flow, *step).record();
+    run.held_pressure = reinterpret_cast<std::byte*>(flow.fields.held_pressure);
+    run.holds_second_pressure = flow.viscosity != nullptr;
     return run;
   }
   IterationSettings iteration = setup.iteration;
   iteration.preconditioner = choose_preconditioner(*solid, iteration.preconditioner);
-  const BodyStep<T, Dim> step(device, flow, *solid, order, iteration, Recording::row_capacity);
-  record_outside_loop(run, step, step);
-  record_loop(run, step, step, setup.output.history_every);
-  run.pressure_field = reinterpret_cast<std::byte*>(flow.fields.held_pressure);
+  const BodyStep<T, Dim> step(run.setup, flow, *solid, order, iteration, Recording::row_capacity);
+  Recorder(run, scene, setup.output, flow, step, step).record();
   run.body_record = step.current_record();
   run.body_records = step.measures().records;
   run.body_record_width = step.measures().width;

@@ -1,6 +1,7 @@
 // Everything that a run does on its device, recorded once.
 #pragma once
 
+#include "kernels/gauges.hpp"
 #include "kernels/monitors.hpp"
 #include "solver/bodies/solid.hpp"
 #include "solver/runtime/program.hpp"
@@ -35,6 +36,14 @@ struct Recording {
   std::vector<std::byte*> scalars;
   const double* flux_rows = nullptr;  ///< `flux_count` for each row
   int flux_count = 0;
+  Columns probe_columns{};
+  Columns stress_columns{};
+  const double* mean_pressure = nullptr;
+  bool holds_second_pressure = false;  ///< besides the one to report
+  std::byte* held_pressure = nullptr;
+  Drive* drive = nullptr;
+  double* averages = nullptr;  ///< see kernels/averages.hpp
+  std::size_t average_count = 0;
 };
 
 /// Entry d of `order` is the case's axis that the recording calls d. `solid` is null without bodies.

@@ -74,14 +74,15 @@ class LinkFinder {
     }
     if (body >= 0) meeting.position = scene_.solid->bodies[body].unwrapped(meeting.position);
 
-    const int boundary = body >= 0 ? face_count + body : side;
+    const int boundary =
+        body >= 0 ? face_count + body : scene_.problem.boundary_of_part(scene_.problem.part_at(side, d, at));
     link.position = meeting.position;
     link.inward_area = is_open(face) ? 0 : -sign * area;
     link.inverse_volume = 1 / mask_.grid().cell_volume(at);
     link.conductance = scalar_.diffusivity * area / meeting.distance;
     link.surface = area * meeting.cosine;
     link.is_value = scalar_.conditions[boundary].is_value;
-    link.is_stiff = link.is_value && body >= 0;
+    link.is_stiff = link.is_value && (body >= 0 || scene_.diffusion.is_implicit(d));
     return boundary;
   }
 
@@ -109,7 +110,7 @@ class LinkFinder {
 
 }  // namespace
 
-ScalarTables::ScalarTables(Device& device, const Scene& scene, const Scalar& scalar, const Layout& layout) {
+ScalarTables::ScalarTables(Device& device, const Scene& scene, const Scalar& scalar, const Layout& layout, Ties* ties) {
   const LinkFinder finder(scene, scalar);
   const Mask& mask = finder.mask();
   const Renumbering to_solver{scene.order, layout};
@@ -146,6 +147,12 @@ ScalarTables::ScalarTables(Device& device, const Scene& scene, const Scalar& sca
   });
   firsts.push_back(static_cast<int>(link_list.size()));
 
+  if (ties != nullptr) {
+    *ties = {open, std::vector<double>(layout.size)};
+    for (const ScalarLink& link : link_list)
+      ties->excess[layout.origin + link.cell] +=
+          link.is_stiff ? link.conductance * link.inverse_volume / scalar.diffusivity : 0;
+  }
   openings = device.upload(open, layout.origin);
   links = upload_list(device, link_list);
   first_link = upload_list(device, firsts);

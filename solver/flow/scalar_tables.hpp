@@ -4,18 +4,14 @@
 #include "kernels/scalars.hpp"
 #include "solver/bodies/solid.hpp"
 #include "solver/flow/lists.hpp"
+#include "solver/flow/scene.hpp"
+#include "solver/pressure/helmholtz.hpp"
 
 namespace millrace {
 
-/// A problem in the case's own order of axes, and how the solver takes them.
-struct Scene {
-  const Problem& problem;
-  const Solid* solid;  ///< null without bodies
-  Int3 order;
-};
-
 struct ScalarTables {
-  ScalarTables(Device& device, const Scene& scene, const Scalar& scalar, const Layout& layout);
+  /// Also fills `ties`, unless that is null.
+  ScalarTables(Device& device, const Scene& scene, const Scalar& scalar, const Layout& layout, Ties* ties);
 
   /// A cell is active if the scalar lives in it, and a face open if it lies between two such cells.
   const Openings* openings;

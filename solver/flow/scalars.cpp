@@ -5,22 +5,49 @@
 
 namespace millrace {
 
+namespace {
+
+std::vector<AxisOperator> scalar_operators(const Problem& problem, const Scalar& scalar, Int3 order) {
+  std::vector<AxisOperator> operators = pressure_operators(problem);
+  for (int d = 0; d < problem.grid.dimensions(); ++d) {
+    operators[d].fixed_low = scalar.conditions[face_of(order[d], false)].is_value;
+    operators[d].fixed_high = scalar.conditions[face_of(order[d], true)].is_value;
+  }
+  return operators;
+}
+
+}  // namespace
+
 template <class T, int Dim>
 Scalars<T, Dim>::Scalars(Program& setup, const Scene& scene, const Problem& problem, const Fields<T>& fields,
-                         const Boundaries<T, Dim>& boundaries, int rows)
-    : problem_(problem), fields_(fields), boundaries_(boundaries) {
+                         const Boundaries<T, Dim>& boundaries, T* spare, int rows)
+    : scene_(scene), problem_(problem), fields_(fields), boundaries_(boundaries) {
   Device& device = setup.device();
   const Layout& layout = fields.geometry.layout;
   const auto field = [&] { return device.allocate<T>(layout.size, layout.origin); };
   for (std::size_t i = 0; i < problem.scalars.size(); ++i) {
     const Scalar& scalar = problem.scalars[i];
     const bool has_source = !scalar.source.is_zero();
+    const bool is_implicit = scene.diffusion.implicit && scalar.diffusivity > 0;
+    const bool is_swept = is_implicit && scene.is_irregular();
+    Ties ties;
     scalars_.push_back({scalar,
-                        ScalarTables(device, scene, scene.problem.scalars[i], layout),
+                        ScalarTables(device, scene, scene.problem.scalars[i], layout, is_swept ? &ties : nullptr),
                         {field(), field(), field()},
                         field(),
                         has_source ? field() : nullptr,
-                        upload_code(device, scalar.source)});
+                        upload_code(device, scalar.source),
+                        nullptr});
+
+    if (is_swept) {
+      constexpr double bounded_tolerance = 1e-11;
+      scalars_.back().helmholtz = make_swept_helmholtz(device, fields.geometry, problem.grid, ties,
+                                                       scalar.bounded ? bounded_tolerance : scene.sweep_tolerance());
+    } else if (is_implicit) {
+      scalars_.back().helmholtz =
+          make_direct_helmholtz(device, fields.geometry, {scalar_operators(problem, scalar, scene.order)},
+                                scene.diffusion.only_axis >= 0, scene.tuned, spare);
+    }
     if (has_source) evaluate(setup, scalars_.back(), scalars_.back().source_code, scalars_.back().source, 0);
   }
   for (int boundary = 0; boundary < scene.problem.boundary_count(); ++boundary) {
@@ -31,9 +58,10 @@ Scalars<T, Dim>::Scalars(Program& setup, const Scene& scene, const Problem& prob
 }
 
 template <class T, int Dim>
-void Scalars<T, Dim>::evaluate(Program& program, const Carried& one, const Bytecode& code, T* result, int stage) const {
+void Scalars<T, Dim>::evaluate(Program& program, const Carried& one, const Bytecode& code, T* result, int stage,
+                               bool is_given) const {
   for_each(program, one.scalar.name + " values", cells(),
-           EvaluateScalar<T, Dim>{fields_.geometry, one.tables.openings, code, result, fields_.clock, stage});
+           EvaluateScalar<T, Dim>{fields_.geometry, one.tables.openings, code, is_given, result, fields_.clock, stage});
 }
 
 /// Only the periodic ones count, and those are as the pressure's.
@@ -45,7 +73,8 @@ void Scalars<T, Dim>::fill_ghosts(Program& program, T* values) const {
 template <class T, int Dim>
 void Scalars<T, Dim>::initialise(Program& program) const {
   for (const Carried& one : scalars_) {
-    evaluate(program, one, upload_code(program.device(), one.scalar.initial), one.inputs[0], 0);
+    evaluate(program, one, upload_code(program.device(), one.scalar.initial), one.inputs[0], 0,
+             !problem_.initial_file.empty());
     for_each(program, one.scalar.name + " is finite", cells(),
              ScalarChange<T>{fields_.geometry.layout, one.inputs[0], one.inputs[0]},
              member_of(fields_.clock, &Clock::change_peak));
@@ -59,6 +88,39 @@ void Scalars<T, Dim>::resume(Program& program) const {
 }
 
 template <class T, int Dim>
+void Scalars<T, Dim>::transport(Program& program, const Carried& one, int stage) const {
+  const Fields<T>& f = fields_;
+  const Scalar& scalar = one.scalar;
+  const T* values = one.inputs[stage];
+  T* result = one.inputs[(stage + 1) % wray::stages];
+  // Only backward Euler keeps bounds at any step.
+  const Spread spread{f.clock, wray::span(stage) * scalar.diffusivity, scalar.bounded || scene_.solid != nullptr};
+  const auto record = [&](auto bounded, auto implicit) {
+    for_each(program, scalar.name, cells(),
+             AdvanceScalar<T, Dim, decltype(bounded)::value, decltype(implicit)::value>{
+                 f.geometry, one.tables.openings, f.velocity, values, result, one.carried, one.source, f.eddy_viscosity,
+                 T(1 / problem_.turbulence.prandtl), scene_.split<T>(scalar.diffusivity, false),
+                 scene_.split<T>(scalar.diffusivity, true), f.clock, stage});
+  };
+  const auto record_scheme = [&](auto implicit) {
+    scalar.bounded ? record(std::true_type{}, implicit) : record(std::false_type{}, implicit);
+  };
+  if (one.helmholtz) one.helmholtz->prepare(program, spread);
+  one.helmholtz ? record_scheme(std::true_type{}) : record_scheme(std::false_type{});
+  for_each(program, scalar.name + " boundaries", list_of(one.tables.first_link.size - 1),
+           ApplyScalarLinks<T>{one.tables.links.items, one.tables.first_link.items, f.velocity[0], values, result,
+                               one.carried, f.clock, stage, one.helmholtz ? spread : Spread{}});
+  if (one.helmholtz) one.helmholtz->solve(program, spread, result, values);
+}
+
+template <class T, int Dim>
+int Scalars<T, Dim>::words_moved() const {
+  int words = 0;
+  for (const Carried& one : scalars_) words += Dim + 4 + (one.helmholtz ? one.helmholtz->words_moved() : 0);
+  return words;
+}
+
+template <class T, int Dim>
 void Scalars<T, Dim>::advance(Program& program, int stage) const {
   const Fields<T>& f = fields_;
   for (const Carried& one : scalars_) {
@@ -66,16 +128,7 @@ void Scalars<T, Dim>::advance(Program& program, int stage) const {
     const T* values = one.inputs[stage];
     T* result = one.inputs[(stage + 1) % wray::stages];
     if (one.scalar.source.depends_on_time()) evaluate(program, one, one.source_code, one.source, stage);
-    const auto transport = [&](auto bounded) {
-      for_each(program, name, cells(),
-               AdvanceScalar<T, Dim, decltype(bounded)::value>{f.geometry, one.tables.openings, f.velocity, values,
-                                                               result, one.carried, one.source,
-                                                               T(one.scalar.diffusivity), f.clock, stage});
-    };
-    one.scalar.bounded ? transport(std::true_type{}) : transport(std::false_type{});
-    for_each(program, name + " boundaries", list_of(one.tables.first_link.size - 1),
-             ApplyScalarLinks<T>{one.tables.links.items, one.tables.first_link.items, f.velocity[0], values, result,
-                                 one.carried, f.clock, stage});
+    transport(program, one, stage);
     fill_ghosts(program, result);
     if (stage == 0)
       for_each(program, name + " change", cells(), ScalarChange<T>{f.geometry.layout, values, result},

@@ -9,9 +9,10 @@ namespace millrace {
 template <class T, int Dim>
 class Scalars {
  public:
-  /// `problem` is the scene's, with its axes reordered. `rows` is the number of history rows that a launch may collect.
+  /// `problem` is the scene's, with its axes reordered. `spare` is an array that advance() may overwrite. A launch may
+  /// collect this many history `rows`.
   Scalars(Program& setup, const Scene& scene, const Problem& problem, const Fields<T>& fields,
-          const Boundaries<T, Dim>& boundaries, int rows);
+          const Boundaries<T, Dim>& boundaries, T* spare, int rows);
 
   void initialise(Program& program) const;
   void resume(Program& program) const;
@@ -24,6 +25,8 @@ class Scalars {
 
   /// Fills the fluxes of the history row that `clock` is about to count.
   void measure(Program& program, const Clock* clock) const;
+
+  int words_moved() const;
 
   /// Between steps.
   std::vector<T*> values() const;
@@ -38,12 +41,16 @@ class Scalars {
     T* carried;
     T* source;
     Bytecode source_code;
+    std::unique_ptr<Helmholtz<T>> helmholtz;  ///< null if its diffusion is explicit
   };
 
-  void evaluate(Program& program, const Carried& one, const Bytecode& code, T* result, int stage) const;
+  void evaluate(Program& program, const Carried& one, const Bytecode& code, T* result, int stage,
+                bool is_given = false) const;
+  void transport(Program& program, const Carried& one, int stage) const;
   void fill_ghosts(Program& program, T* values) const;
   Int3 cells() const { return fields_.geometry.layout.cells; }
 
+  Scene scene_;
   const Problem& problem_;
   const Fields<T>& fields_;
   const Boundaries<T, Dim>& boundaries_;

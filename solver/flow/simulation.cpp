@@ -2,69 +2,10 @@
 
 #include <algorithm>
 
-#include "solver/case/survey.hpp"
 #include "solver/error.hpp"
 #include "solver/flow/axis_order.hpp"
 
 namespace millrace {
-namespace {
-
-StepRules step_rules(const Case& setup, const Solid* solid) {
-  constexpr double unlimited = 1e30;  // for an inviscid fluid at rest
-  const StepLimits limits = step_limits(setup, solid);
-  const TimeSettings& time = setup.time;
-  const double boundary_dt = limits.boundary_speed > 0 ? time.cfl / limits.boundary_speed : never;
-  const double forced_dt = limits.acceleration > 0 ? std::sqrt(time.cfl / limits.acceleration) : never;
-  return {.fixed_dt = time.dt,
-          .cfl = time.cfl,
-          .dt_limit = std::min({limits.diffusion, boundary_dt, forced_dt, unlimited}),
-          .end = time.end,
-          .steady = time.steady,
-          .max_steps = time.max_steps,
-          .history_every = setup.output.history_every};
-}
-
-/// The speed's own growth tracks a steady force. But where the pressure balances one, nothing else would limit dt, and
-/// the rounding of that balance grows with its square. So a small share of a steady force counts too.
-double limiting_acceleration(const Case& setup) {
-  constexpr double steady_share = 1e-3;
-  const Problem& problem = setup.problem;
-  double acceleration = 0;
-  if (!is_zero(problem.acceleration)) {
-    const double share = depends_on_time(problem.acceleration) ? 1 : steady_share;
-    acceleration = share * survey_field(problem, problem.acceleration, "forcing.acceleration", setup.time.end).speed;
-  }
-  for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
-    const Axis& axis = problem.grid.axes[axis_of(face)];
-    acceleration += steady_share * std::abs(problem.faces[face].pressure) / (axis.length() * axis.smallest_width());
-  }
-  // Buoyancy can swing no faster than if its whole range lay across one cell.
-  for (const Scalar& scalar : problem.scalars) {
-    const double range = scalar.buoyancy != Point{} ? survey_range(problem, scalar, setup.time.end) : 0;
-    for (int d = 0; d < problem.grid.dimensions(); ++d)
-      acceleration += range * std::abs(scalar.buoyancy[d]) / problem.grid.axes[d].smallest_width();
-  }
-  return acceleration;
-}
-
-}  // namespace
-
-StepLimits step_limits(const Case& setup, const Solid* solid) {
-  // The scheme is stable in the rectangle that reaches this far along the negative real axis and sqrt(3) along the
-  // imaginary one, so the limits of diffusion and advection can be taken apart.
-  constexpr double stable_decay = 1.65;
-  constexpr double bounded_share = 0.3;  // leaves advection its room within a step that makes no new extremes
-  const Problem& problem = setup.problem;
-  double diffusivity = problem.viscosity;
-  for (const Scalar& scalar : problem.scalars)
-    diffusivity = std::max(diffusivity, scalar.diffusivity / (scalar.bounded ? bounded_share : 1));
-  double fastest_decay = problem.drag;
-  for (const Axis& axis : problem.grid.axes) fastest_decay += 4 * diffusivity / std::pow(axis.smallest_width(), 2);
-  return {fastest_decay > 0 ? stable_decay / fastest_decay : never,
-          2 * norm(problem.rotation) + std::max(survey_boundaries(setup.problem, setup.time.end).speed,
-                                                solid != nullptr ? solid->surface_speed : 0),
-          limiting_acceleration(setup)};
-}
 
 Status status_of(const Case& setup, const ClockState& state) {
   Clock clock{};
@@ -76,19 +17,31 @@ Status status_of(const Case& setup, const ClockState& state) {
 Simulation::Simulation(const Case& setup, std::shared_ptr<const Solid> solid, Device& device, LaunchMode mode)
     : device_(device),
       solid_(std::move(solid)),
+      grid_(setup.problem.grid),
       dimensions_(setup.problem.grid.dimensions()),
       element_bytes_(setup.precision == Precision::single_precision ? sizeof(float) : sizeof(double)),
-      order_(setup.path == Path::general ? unchanged_order : choose_axis_order(setup.problem)),
+      order_(choose_axis_order(setup)),
       recording_(record_run(device, setup, order_, solid_.get())),
       body_record_(recording_.body_record_width) {
   if (!device.traits().real) return;
   clock_.rules = step_rules(setup, solid_.get());
   clock_.leg = {never, never, no_step};
   play(recording_.setup);
+  require_passable_bulk_axes();
   loop_ = make_player(recording_.loop, choose_launch(mode, device.traits()).mode);
 }
 
 void Simulation::play(const Program& program) { make_host_player(program)->play(); }
+
+void Simulation::require_passable_bulk_axes() {
+  constexpr double least_response = 1e-4;
+  const Drive drive = device_.read(recording_.drive);
+  for (int d = 0; d < dimensions_; ++d) {
+    if (drive.response[d][d] > least_response) continue;
+    throw InputError(std::string("forcing.bulk_velocity: the bodies let no fluid through along ") +
+                     axis_names.at(order_[d]));
+  }
+}
 
 void Simulation::settle_clock() {
   clock_.status = clock_.judge();
@@ -114,11 +67,14 @@ std::vector<History> Simulation::download_rows(int count) {
       (result[i].*part).assign(values.begin() + i * width, values.begin() + (i + 1) * width);
   };
   add(&History::bodies, recording_.body_records, recording_.body_record_width);
+  add(&History::probes, recording_.probe_columns.rows, recording_.probe_columns.width);
+  add(&History::stresses, recording_.stress_columns.rows, recording_.stress_columns.width);
   add(&History::fluxes, recording_.flux_rows, recording_.flux_count);
   return result;
 }
 
-void Simulation::start() {
+void Simulation::start(const Snapshot* stored) {
+  if (stored != nullptr) upload_fields(*stored);
   clock_.plan();
   clock_.dt = std::min(clock_.dt, clock_.rules.end > 0 ? clock_.rules.end : never);
   upload_clock();
@@ -133,7 +89,7 @@ void Simulation::start() {
   settle_clock();
 }
 
-void Simulation::restore(const Snapshot& snapshot) {
+void Simulation::upload_fields(const Snapshot& snapshot) {
   for (int d = 0; d < dimensions_; ++d) {
     device_.copy(recording_.velocity[d] - origin_bytes(), snapshot.velocity[order_[d]].origin - origin_bytes(),
                  field_bytes());
@@ -141,6 +97,17 @@ void Simulation::restore(const Snapshot& snapshot) {
   for (std::size_t i = 0; i < snapshot.scalars.size(); ++i) {
     device_.copy(recording_.scalars[i] - origin_bytes(), snapshot.scalars[i].origin - origin_bytes(), field_bytes());
   }
+}
+
+void Simulation::restore(const Snapshot& snapshot) {
+  upload_fields(snapshot);
+  if (recording_.holds_second_pressure)
+    device_.copy(recording_.held_pressure - origin_bytes(), snapshot.held_pressure.origin - origin_bytes(),
+                 field_bytes());
+  Drive drive = device_.read(recording_.drive);
+  for (int d = 0; d < 3; ++d) drive.acceleration[d] = snapshot.drive[order_[d]];
+  device_.copy(recording_.drive, &drive, sizeof drive);
+  if (!snapshot.averages.empty()) device_.copy(recording_.averages, snapshot.averages.data(), average_bytes());
   if (solid_) {
     body_record_ = snapshot.body_record;
     device_.copy(recording_.pressure_field - origin_bytes(), snapshot.pressure.origin - origin_bytes(), field_bytes());
@@ -149,6 +116,8 @@ void Simulation::restore(const Snapshot& snapshot) {
   clock_.state = snapshot.clock;
   settle_clock();
   play(recording_.resume);
+  download_state();
+  settle_clock();
 }
 
 std::vector<History> Simulation::advance(Leg leg) {
@@ -184,19 +153,43 @@ Snapshot Simulation::allocate_snapshot() const {
     field.origin += field_bytes();
     snapshot.scalars.push_back(field);
   }
-  // A resume uploads the ghosts too.
-  if (solid_) std::memset(snapshot.pressure.origin - origin_bytes(), 0, field_bytes());
+  field.origin += field_bytes();
+  if (recording_.holds_second_pressure) snapshot.held_pressure = field;
+  if (device_.traits().gpu) std::memset(snapshot.memory.get(), 0, snapshot_bytes());  // an upload takes the ghosts too
   return snapshot;
 }
 
-void Simulation::capture(Snapshot& snapshot) {
+/// Two cells to either side, and their neighbours for the gradients.
+void Simulation::download_layers(const HostField& to, const std::byte* from, const Slice& slice) {
+  const Layout& layout = recording_.layout;
+  const int axis = static_cast<int>(std::ranges::find(order_, slice.axis) - order_.begin());
+  const int cell = grid_.axes[slice.axis].cell_at(slice.position);
+  const int first = std::max(cell - 2, -1);
+  const int layers = std::min(cell + 2, layout.cells[axis]) - first + 1;
+  Int3 corner{-1, -1, dimensions_ == 3 ? -1 : 0};
+  corner[axis] = first;
+  std::size_t runs = 1;
+  for (int d = axis + 1; d < dimensions_; ++d) runs *= layout.cells[d] + 2;
+  const Offset start = layout(corner) * static_cast<Offset>(element_bytes_);
+  device_.copy_runs(to.origin + start, from + start, layers * layout.stride(axis) * element_bytes_,
+                    layout.stride(std::min(axis + 1, 2)) * element_bytes_, runs);
+}
+
+void Simulation::capture(Snapshot& snapshot, const Capture& what) {
   play(recording_.pressure);
   const auto download = [&](const HostField& to, const std::byte* from) {
-    device_.copy(to.origin - origin_bytes(), from - origin_bytes(), field_bytes());
+    for (const Slice& slice : what.slices) download_layers(to, from, slice);
+    if (what.slices.empty()) device_.copy(to.origin - origin_bytes(), from - origin_bytes(), field_bytes());
   };
   for (int d = 0; d < dimensions_; ++d) download(snapshot.velocity[order_[d]], recording_.velocity[d]);
   download(snapshot.pressure, recording_.pressure_field);
   for (std::size_t i = 0; i < snapshot.scalars.size(); ++i) download(snapshot.scalars[i], recording_.scalars[i]);
+  if (recording_.holds_second_pressure) download(snapshot.held_pressure, recording_.held_pressure);
+  snapshot.mean_pressure = device_.read(recording_.mean_pressure);
+  const Drive drive = device_.read(recording_.drive);
+  for (int d = 0; d < 3; ++d) snapshot.drive[order_[d]] = drive.acceleration[d];
+  snapshot.averages.resize(what.with_averages ? recording_.average_count : 0);
+  if (!snapshot.averages.empty()) device_.copy(snapshot.averages.data(), recording_.averages, average_bytes());
   snapshot.clock = clock_.state;
   snapshot.body_record = body_record_;
 }

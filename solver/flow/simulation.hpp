@@ -2,23 +2,17 @@
 #pragma once
 
 #include "solver/flow/recording.hpp"
+#include "solver/flow/step_limits.hpp"
 #include "solver/grid/snapshot.hpp"
 #include "solver/runtime/player.hpp"
 
 namespace millrace {
 
-/// Upper bounds on an adaptive dt that hold for a whole run.
-struct StepLimits {
-  double diffusion;
-  double boundary_speed;  ///< the Courant number per unit time from the faces, the bodies and the frame's rotation
-  double acceleration;    ///< the fastest that the forces may raise that number
+/// How much of the state a snapshot gets.
+struct Capture {
+  std::vector<Slice> slices;  ///< unless empty, only the layers that these read
+  bool with_averages = false;
 };
-
-/// `solid` is null without bodies.
-StepLimits step_limits(const Case& setup, const Solid* solid);
-
-/// The largest Courant number at which the scheme is stable.
-constexpr double stable_courant = 1.7320508075688772;
 
 class Simulation {
  public:
@@ -27,8 +21,9 @@ class Simulation {
       : Simulation(setup, build_solid(setup, 0), device, mode) {}
   Simulation(const Case& setup, std::shared_ptr<const Solid> solid, Device& device, LaunchMode mode);
 
-  /// Sets the initial state. Throws InputError if it is not finite.
-  void start();
+  /// Sets the initial state. Throws InputError if it is not finite. A case that starts from a file needs its velocity
+  /// and scalars in `stored`.
+  void start(const Snapshot* stored = nullptr);
   void restore(const Snapshot& snapshot);
 
   /// Takes at least one step, and at most the steps up to `leg`. The status must be `running`.
@@ -39,7 +34,7 @@ class Simulation {
   History measure();
 
   Snapshot allocate_snapshot() const;
-  void capture(Snapshot& snapshot);
+  void capture(Snapshot& snapshot, const Capture& what = {.slices = {}, .with_averages = true});
 
   const ClockState& clock() const { return clock_.state; }
   const Solid* solid() const { return solid_.get(); }
@@ -50,19 +45,26 @@ class Simulation {
   const Player& loop_player() const { return *loop_; }
   /// Entry d is the case's axis that the recording calls d.
   Int3 axis_order() const { return order_; }
-  std::size_t snapshot_bytes() const { return field_bytes() * (dimensions_ + 1 + recording_.scalars.size()); }
+  std::size_t snapshot_bytes() const {
+    return field_bytes() * (dimensions_ + 1 + recording_.scalars.size() + (recording_.holds_second_pressure ? 1 : 0));
+  }
+  std::size_t average_bytes() const { return recording_.average_count * sizeof(double); }
 
  private:
   void play(const Program& program);
   void upload_clock() { device_.copy(recording_.clock, &clock_, sizeof clock_); }
   void settle_clock();
   void download_state();
+  void upload_fields(const Snapshot& snapshot);
+  void require_passable_bulk_axes();
+  void download_layers(const HostField& to, const std::byte* from, const Slice& slice);
   std::vector<History> download_rows(int count);
   std::size_t field_bytes() const { return recording_.layout.size * element_bytes_; }
   Offset origin_bytes() const { return recording_.layout.origin * static_cast<Offset>(element_bytes_); }
 
   Device& device_;
   std::shared_ptr<const Solid> solid_;
+  Grid grid_;
   int dimensions_;
   std::size_t element_bytes_;
   Int3 order_;

@@ -26,14 +26,22 @@ void Walls<T, Dim>::evaluate(Program& program, int stage) const {
 }
 
 template <class T, int Dim>
-void Walls<T, Dim>::complete(Program& program, int stage) const {
-  if (changes_ && stage >= 0) evaluate(program, stage);
+void Walls<T, Dim>::pull(Program& program, int stage) const {
+  if (changes_) evaluate(program, stage);
+  for_each(program, "pull to walls", list_of(tables_.first_link.size - 1),
+           PullToWalls<T>{tables_.links.items, tables_.first_link.items, values_, fields_.velocity[0],
+                          fields_.predicted[0], fields_.clock, T(wray::span(stage)) * fields_.viscosity});
+}
+
+template <class T, int Dim>
+void Walls<T, Dim>::complete(Program& program, int stage, bool was_pulled) const {
+  if (changes_ && stage >= 0 && !was_pulled) evaluate(program, stage);
   const int fluid_points = tables_.first_link.size - 1;
   T* predicted = fields_.predicted[0];
   for_each(program, "walls", list_of(fluid_points + tables_.held.size),
            ImposeWalls<T>{tables_.links.items, tables_.first_link.items, fluid_points, tables_.held.items,
                           stage == tendency ? nullptr : values_, fields_.velocity[0], predicted, fields_.clock,
-                          stage >= 0 ? T(wray::span(stage)) * fields_.viscosity : 0});
+                          stage >= 0 ? T(wray::span(stage)) * fields_.viscosity : 0, was_pulled});
   for (const DeviceList<PortFace>& ports : tables_.regions) {
     reduce(program, "net flux", list_of(ports.size), SumPorts<T>{ports.items, predicted, net_outflow_});
     for_each(program, "balance flux", list_of(ports.size), BalancePorts<T>{ports.items, predicted, net_outflow_});

@@ -19,8 +19,10 @@ class Walls {
   /// Evaluates the surface velocities at the clock's time.
   void evaluate(Program& program) const;
 
+  /// Adds the surfaces' share to the right-hand side of implicit diffusion.
+  void pull(Program& program, int stage) const;
   /// Completes `predicted` at the surfaces, and balances each region's flux.
-  void complete(Program& program, int stage) const;
+  void complete(Program& program, int stage, bool was_pulled) const;
 
   /// Between a stage's solve and its correction. With `initial`, takes the forces of the present instant.
   void note_forces(Program& program, int stage, const PressureIncrement<T>& increment) const;

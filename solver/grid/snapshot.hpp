@@ -33,7 +33,10 @@ struct HostField {
 /// A row of the history. With bodies it goes on with their record: see kernels/monitors.hpp.
 struct History : HistoryRow {
   std::vector<double> bodies;
-  std::vector<double> fluxes;  ///< of the scalars, in the order of their columns
+  // In the order of their columns:
+  std::vector<double> probes;
+  std::vector<double> fluxes;    ///< of the scalars
+  std::vector<double> stresses;  ///< the shear on walls, and the forcing
 
   bool operator==(const History&) const = default;
 };
@@ -43,11 +46,15 @@ struct Solid;
 struct Snapshot {
   std::shared_ptr<std::byte> memory;
   std::array<HostField, 3> velocity;  ///< on each cell's high faces
-  HostField pressure;                 ///< kinematic, with no ghosts, and with any mean unless a face fixes it
+  HostField pressure;                 ///< kinematic, with no ghosts
+  double mean_pressure = 0;           ///< to take from that; 0 if a face fixes the pressure
   std::vector<HostField> scalars;
   ClockState clock{};
   std::shared_ptr<const Solid> solid;  ///< null without bodies
   std::vector<double> body_record;
+  HostField held_pressure;        ///< of implicit diffusion without bodies; else null
+  std::array<double, 3> drive{};  ///< the acceleration that holds the bulk velocity
+  std::vector<double> averages;   ///< see kernels/averages.hpp; may be empty
 
   double centred(int c, Int3 at) const { return (velocity[c](at) + velocity[c](at + along(c, -1))) / 2; }
 };

@@ -6,28 +6,6 @@
 
 namespace millrace {
 
-DerivedFields::DerivedFields(const Problem& problem, const Snapshot& snapshot)
-    : problem_(problem), snapshot_(snapshot) {
-  if (problem.has_face(FaceKind::pressure)) return;
-  const Grid& grid = problem.grid;
-  const Int3 cells = grid.cells();
-  std::vector<double> widths(cells[0]);
-  for (int i = 0; i < cells[0]; ++i) widths[i] = grid.axes[0].width(i);
-  double volume = 0;
-  for_each_index({1, cells[1], cells[2]}, [&](Int3 start) {
-    double sum = 0;
-    double length = 0;
-    for (Int3 at = start; at[0] < cells[0]; ++at[0]) {
-      if (owner(at) != 0) continue;
-      sum += widths[at[0]] * snapshot.pressure(at);
-      length += widths[at[0]];
-    }
-    mean_pressure_ += sum * grid.cell_volume(start) / widths[0];
-    volume += length * grid.cell_volume(start) / widths[0];
-  });
-  if (volume > 0) mean_pressure_ /= volume;
-}
-
 int DerivedFields::owner(Int3 at) const { return snapshot_.solid ? snapshot_.solid->mask.owner(Mask::centres, at) : 0; }
 
 double DerivedFields::scalar(int index, Int3 at) const {
@@ -73,9 +51,8 @@ DerivedFields::Gradient DerivedFields::gradient(Int3 at) const {
 
 void DerivedFields::fill_row(Quantity quantity, Int3 start, std::span<double> row) const {
   const int dimensions = problem_.grid.dimensions();
-  const int cells = problem_.grid.axes[0].cells();
   auto out = row.begin();
-  for (Int3 at = start; at[0] < cells; ++at[0]) {
+  for (Int3 at = start; out != row.end(); ++at[0]) {
     if (owner(at) != 0) {
       const std::span values(out, component_count(quantity, dimensions));
       fill_solid_cell(quantity, at, values);
@@ -83,7 +60,7 @@ void DerivedFields::fill_row(Quantity quantity, Int3 start, std::span<double> ro
     } else if (quantity == Quantity::velocity) {
       for (int c = 0; c < 3; ++c) *out++ = c < dimensions ? snapshot_.centred(c, at) : 0;
     } else if (quantity == Quantity::pressure) {
-      *out++ = problem_.density * (snapshot_.pressure(at) - mean_pressure_);
+      *out++ = problem_.density * (snapshot_.pressure(at) - snapshot_.mean_pressure);
     } else if (const Gradient g = gradient(at); quantity == Quantity::vorticity) {
       for (int c = dimensions == 3 ? 0 : 2; c < 3; ++c)
         *out++ = g[(c + 2) % 3][(c + 1) % 3] - g[(c + 1) % 3][(c + 2) % 3];

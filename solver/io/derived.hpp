@@ -14,10 +14,10 @@ inline int component_count(Quantity quantity, int dimensions) {
 
 class DerivedFields {
  public:
-  DerivedFields(const Problem& problem, const Snapshot& snapshot);
+  DerivedFields(const Problem& problem, const Snapshot& snapshot) : problem_(problem), snapshot_(snapshot) {}
 
   /// A solid cell has the velocity of its surface, and zeros.
-  /// The whole row along x that starts at `start`, with components side by side.
+  /// As many cells along x from `start` as fill the row, with components side by side.
   void fill_row(Quantity quantity, Int3 start, std::span<double> row) const;
 
   /// A body that fixes the value shows it in its cells.
@@ -39,7 +39,6 @@ class DerivedFields {
 
   const Problem& problem_;
   const Snapshot& snapshot_;
-  double mean_pressure_ = 0;
 };
 
 }  // namespace millrace

@@ -40,9 +40,10 @@ class FrameFile {
   /// The field on one face of the box, one cell thick. It has no values if the file does not store it.
   Field face_values(const std::string& name, int face) const;
 
- private:
+  /// Any dataset that has this extent.
   Field read(const std::string& dataset, Int3 extent) const;
 
+ private:
   Hdf5File file_;
   Grid grid_;
   std::vector<std::string> names_;

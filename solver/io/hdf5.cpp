@@ -132,7 +132,9 @@ Hdf5File::Handle Hdf5File::create_dataset(const std::string& name, const Dataset
 }
 
 void Hdf5File::write(const std::string& name, std::span<const double> values) {
-  write(name, {values.size()}, false, [&](std::size_t index, std::span<double> slab) { slab[0] = values[index]; });
+  Handle dataset = create_dataset(name, {values.size()}, Storage::double_precision);
+  if (!values.empty()) check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), name);
+  check(dataset.close(), name);
 }
 
 void Hdf5File::write(const std::string& name, const DatasetShape& shape, Storage storage, const SlabSource& source) {

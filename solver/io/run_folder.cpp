@@ -7,72 +7,24 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <charconv>
-#include <fstream>
-#include <map>
-#include <numeric>
 #include <ranges>
 
 #include "solver/bodies/solid.hpp"
 #include "solver/error.hpp"
+#include "solver/io/averages_file.hpp"
 #include "solver/io/surface_file.hpp"
-#include "solver/io/xdmf.hpp"
 
 namespace millrace {
 namespace {
 
 constexpr std::string_view case_header = "# Written by Millrace: the case as run, with overrides and defaults.\n";
 constexpr auto own_files = std::to_array({"final.h5", "final.xdmf", "summary.json", "fields.xdmf", "history.csv",
-                                          "diverged.h5", "diverged.xdmf", "case.yaml"});
-
-std::string frame_link(std::size_t number) { return fmt::format("fields/{:06}.h5", number); }
-
-/// The files in a folder whose names are a number followed by `suffix`.
-std::map<std::int64_t, fs::path> numbered_files(const fs::path& folder, const std::string& suffix = ".h5") {
-  constexpr std::ptrdiff_t fewest_digits = 6;
-  std::map<std::int64_t, fs::path> files;
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
-    const std::string name = entry.path().filename().string();
-    std::int64_t number = -1;
-    const char* end = std::from_chars(name.data(), name.data() + name.size(), number).ptr;
-    if (number >= 0 && end - name.data() >= fewest_digits && end == suffix) files[number] = entry.path();
-  }
-  return files;
-}
-
-void remove_numbered(const fs::path& folder, std::int64_t from) {
-  for (const auto& [number, file] : numbered_files(folder)) {
-    if (number >= from) fs::remove(file);
-  }
-  for (const auto& entry : numbered_files(folder, std::string(".h5") + temporary_suffix)) fs::remove(entry.second);
-}
-
-std::string history_header(const Case& setup) {
-  return fmt::format("{}\n", fmt::join(history_columns(setup.problem), ","));
-}
-
-/// The whole rows before `step`, and the row of `step` itself if it is a regular one.
-std::string history_until(const fs::path& path, std::int64_t step, const Case& setup) {
-  const std::int64_t every = setup.output.history_every;
-  std::string text = history_header(setup);
-  std::ifstream stream(path);
-  for (std::string line; std::getline(stream, line) && !stream.eof();) {
-    std::int64_t row = -1;
-    std::from_chars(line.data(), line.data() + line.size(), row);
-    if (row >= 0 && (row < step || (row == step && step % every == 0))) text += line + "\n";
-  }
-  return text;
-}
-
-void write_own_index(fs::path frame) {
-  const std::string element = xdmf_element(FrameFile(frame), frame.filename().string());
-  write_text(frame.replace_extension(".xdmf"), xdmf_document(element));
-}
+                                          "diverged.h5", "diverged.xdmf", "averages.h5", "averages.xdmf", "case.yaml"});
 
 }  // namespace
 
-RunFolder::RunFolder(const Case& setup) : setup_(setup) {
+RunFolder::RunFolder(const Case& setup)
+    : setup_(setup), history_(path() / "history.csv", setup), frames_(path() / "fields") {
   make_directories(path());
   lock_ = open(path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (lock_ >= 0 && flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -120,21 +72,39 @@ void RunFolder::start_afresh() {
   }
   fs::remove(final_path());
   remove_numbered(path() / "checkpoints", 0);
-  remove_numbered(path() / "fields", 0);
+  frames_.rewind_to({});
+  remove_slices();
   remove_surfaces();
+  if (fs::exists(path() / "averages.h5")) fs::remove(path() / "profile.csv");
   for (const char* name : own_files) fs::remove(path() / name);
   begin_writing();
-  write_text(history_path(), history_header(setup_));
+  history_.start_afresh();
 }
 
 void RunFolder::rewind_to(const Checkpoint& checkpoint) {
   begin_writing();
-  const fs::path history = history_path();
-  write_text(history, history_until(history, checkpoint.clock.step, setup_));
-  for (const double time : checkpoint.frame_times) index_frame(time);
-  update_index(true);
-  remove_numbered(path() / "fields", static_cast<std::int64_t>(frame_times_.size()));
+  history_.rewind_to(checkpoint.clock.step);
+  frames_.rewind_to(checkpoint.times.frames);
+  auto slice_times = checkpoint.times.slices;
+  for (const Slice& slice : setup_.output.slices) slice_times.try_emplace(slice.name);
+  for (const auto& [name, times] : slice_times) slice_series(name).rewind_to(times);
   remove_numbered(path() / "checkpoints", checkpoint.clock.step + 1);
+}
+
+FrameSeries& RunFolder::slice_series(const std::string& name) {
+  return slices_.try_emplace(name, path() / "slices" / name).first->second;
+}
+
+void RunFolder::remove_slices() const {
+  std::error_code ignored;
+  std::vector<fs::path> folders;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path() / "slices", ignored)) {
+    if (!numbered_files(entry.path()).empty()) folders.push_back(entry.path());
+  }
+  for (const fs::path& folder : folders) {
+    FrameSeries(folder).rewind_to({});
+    fs::remove(folder, ignored);  // unless it holds something else
+  }
 }
 
 void RunFolder::begin_writing() const {
@@ -168,76 +138,53 @@ void RunFolder::add_surfaces(const Solid& solid) const {
   }
 }
 
-void RunFolder::add_rows(const std::vector<History>& rows) const {
-  const Problem& problem = setup_.problem;
-  std::string text;
-  for (const History& row : rows) {
-    text += fmt::format("{},{},{},{},{},{},{},{},{}", row.step, row.time, row.dt, row.kinetic_energy, row.dissipation,
-                        row.max_velocity, row.max_divergence, row.rate_of_change,
-                        row.bodies.empty() ? 0 : row.bodies[body_record::iterations]);
-    for (std::size_t body = 0; body < problem.bodies.size(); ++body) {
-      const double* loads = &row.bodies[body_record::loads + load_count * body];
-      for (const LoadColumn& column : load_columns(problem.bodies[body], problem.grid.dimensions(), problem.density)) {
-        text += fmt::format(",{}", std::inner_product(column.weights.begin(), column.weights.end(), loads, 0.0));
-      }
-    }
-    for (const double flux : row.fluxes) text += fmt::format(",{}", flux);
-    text += '\n';
-  }
-  append_text(history_path(), text);
-}
-
 void RunFolder::add_frame(const Snapshot& snapshot) {
-  make_directories(path() / "fields");
-
-  write_frame(path() / frame_link(frame_times_.size()), setup_, snapshot, setup_.output.frames);
-  index_frame(snapshot.clock.time);
+  const FrameSettings& content = setup_.output.frames;
+  frames_.add(snapshot.clock.time, [&](const fs::path& file) {
+    write_frame(file, setup_, snapshot, content, View(setup_.problem.grid, content.coarsen));
+  });
 }
 
-void RunFolder::index_frame(double time) {
-  const std::string link = frame_link(frame_times_.size());
-  frame_times_.push_back(time);
-  index_stale_ = true;
-  try {
-    index_elements_ += xdmf_element(FrameFile(path() / link), link);
-  } catch (const InputError&) {
-    return;  // a frame that was deleted or damaged keeps its number, and stays out of the index
-  }
+void RunFolder::add_slice(const Slice& slice, const Snapshot& snapshot) {
+  slice_series(slice.name).add(snapshot.clock.time, [&](const fs::path& file) {
+    write_frame(file, setup_, snapshot, slice.frames, View(setup_.problem.grid, slice));
+  });
 }
 
-void RunFolder::update_index(bool force) {
-  constexpr int rest_per_unit_of_work = 20;
-  const auto start = std::chrono::steady_clock::now();
-  if (!index_stale_ || (!force && start < next_index_update_)) return;
-  write_text(index_path(), xdmf_document(index_elements_));
-  index_stale_ = false;
-  next_index_update_ = start + rest_per_unit_of_work * (std::chrono::steady_clock::now() - start);
+void RunFolder::update_indices(bool force) {
+  frames_.update_index(force);
+  for (auto& [name, series] : slices_) series.update_index(force);
 }
 
 /// A checkpoint vouches for the rows and frames before it.
-void RunFolder::secure_history() {
-  update_index(true);
+void RunFolder::write_state(const fs::path& file, const Snapshot& snapshot) {
+  update_indices(true);
   sync_to_disk(history_path());
+  if (has_samples(snapshot)) {
+    write_averages(path(), setup_, snapshot);
+    write_own_index(path() / "averages.h5");
+  }
+  WrittenTimes times{frames_.times(), {}};
+  for (const auto& [name, series] : slices_) times.slices[name] = series.times();
+  write_checkpoint(file, setup_, snapshot, times);
 }
 
 void RunFolder::add_checkpoint(const Snapshot& snapshot) {
   const fs::path folder = path() / "checkpoints";
-  secure_history();
   make_directories(folder);
-  write_checkpoint(folder / fmt::format("{:09}.h5", snapshot.clock.step), setup_, snapshot, frame_times_);
+  write_state(folder / fmt::format("{:09}.h5", snapshot.clock.step), snapshot);
   auto files = numbered_files(folder);
   for (; std::ssize(files) > setup_.output.checkpoints.keep; files.erase(files.begin()))
     fs::remove(files.begin()->second);
 }
 
 void RunFolder::write_final(const Snapshot& snapshot) {
-  secure_history();
-  write_checkpoint(final_path(), setup_, snapshot, frame_times_);
+  write_state(final_path(), snapshot);
   write_own_index(final_path());
 }
 
 void RunFolder::write_diverged(const Snapshot& snapshot) const {
-  write_frame(path() / "diverged.h5", setup_, snapshot, checkpoint_content(setup_));
+  write_frame(path() / "diverged.h5", setup_, snapshot, checkpoint_content(setup_), View(setup_.problem.grid));
   write_own_index(path() / "diverged.h5");
 }
 

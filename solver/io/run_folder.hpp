@@ -3,6 +3,8 @@
 
 #include <chrono>
 
+#include "solver/io/frame_series.hpp"
+#include "solver/io/history_file.hpp"
 #include "solver/io/snapshot_file.hpp"
 
 namespace millrace {
@@ -20,7 +22,7 @@ class RunFolder {
   const fs::path& path() const { return setup_.output.directory; }
   fs::path final_path() const { return path() / "final.h5"; }
   fs::path summary_path() const { return path() / "summary.json"; }
-  fs::path history_path() const { return path() / "history.csv"; }
+  const fs::path& history_path() const { return history_.path(); }
   fs::path index_path() const { return path() / "fields.xdmf"; }
 
   /// The readable checkpoint with the most steps. Damaged ones are named to `notice`; if all are, that is an error.
@@ -32,27 +34,29 @@ class RunFolder {
   void rewind_to(const Checkpoint& checkpoint);
 
   void add_surfaces(const Solid& solid) const;
-  void add_rows(const std::vector<History>& rows) const;
+  void add_rows(const std::vector<History>& rows) const { history_.add(rows); }
   void add_frame(const Snapshot& snapshot);
+  void add_slice(const Slice& slice, const Snapshot& snapshot);
+  /// These two also write the averages.
   void add_checkpoint(const Snapshot& snapshot);
   void write_final(const Snapshot& snapshot);
   void write_diverged(const Snapshot& snapshot) const;
 
-  /// Brings fields.xdmf up to date. Unless forced, it does so only as often as takes a small share of the time.
-  void update_index(bool force);
+  /// See FrameSeries.
+  void update_indices(bool force);
 
  private:
   void begin_writing() const;
   void remove_surfaces() const;
-  void index_frame(double time);
-  void secure_history();
+  void remove_slices() const;
+  FrameSeries& slice_series(const std::string& name);
+  void write_state(const fs::path& file, const Snapshot& snapshot);
 
   const Case& setup_;
   int lock_ = -1;
-  std::vector<double> frame_times_;
-  std::string index_elements_;
-  bool index_stale_ = false;
-  std::chrono::steady_clock::time_point next_index_update_;
+  HistoryFile history_;
+  FrameSeries frames_;
+  std::map<std::string, FrameSeries> slices_;  ///< also those that only an earlier part of the run had
 };
 
 }  // namespace millrace

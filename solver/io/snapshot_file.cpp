@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "kernels/averages.hpp"
 #include "solver/bodies/solid.hpp"
 #include "solver/error.hpp"
 #include "solver/io/derived.hpp"
@@ -9,6 +10,8 @@
 
 namespace millrace {
 namespace {
+
+constexpr const char* held_pressure_name = "/state/held_pressure";
 
 struct ClockAttribute {
   const char* name;
@@ -54,30 +57,40 @@ void write_face_velocities(Hdf5File& file, const Grid& grid, const DerivedFields
   }
 }
 
-void write_fields(Hdf5File& file, const Case& setup, const Snapshot& snapshot, const FrameSettings& content) {
-  const Grid& grid = setup.problem.grid;
+void write_fields(Hdf5File& file, const Case& setup, const Snapshot& snapshot, const FrameSettings& content,
+                  const View& view) {
+  const Grid& grid = view.grid();
   const int dimensions = grid.dimensions();
   const bool single = content.precision == Precision::single_precision;
   write_header(file, grid, snapshot.clock.time, snapshot.clock.step);
   file.set_attribute("/", "case", setup.yaml);
 
+  const auto write = [&](const std::string& name, int components, bool is_single, const RowSource& source) {
+    write_rows(file, "/fields/" + name, grid.cells(), dimensions, components, is_single,
+               [&](Int3 start, std::span<double> row) { view.fill_row(start, row, components, source); });
+  };
   const DerivedFields derived(setup.problem, snapshot);
   for (const Quantity quantity : content.write) {
-    write_rows(file, fmt::format("/fields/{}", quantity_names.at(static_cast<std::size_t>(quantity))), grid.cells(),
-               dimensions, component_count(quantity, dimensions), single,
-               [&](Int3 start, std::span<double> row) { derived.fill_row(quantity, start, row); });
-    if (quantity == Quantity::velocity) write_face_velocities(file, grid, derived, single);
+    write(quantity_names.at(static_cast<std::size_t>(quantity)), component_count(quantity, dimensions), single,
+          [&](Int3 start, std::span<double> row) { derived.fill_row(quantity, start, row); });
+    if (quantity == Quantity::velocity && view.is_whole()) write_face_velocities(file, grid, derived, single);
   }
   for (const int scalar : content.scalars) {
-    write_rows(file, "/fields/" + setup.problem.scalars[scalar].name, grid.cells(), dimensions, 1, single,
-               [&](Int3 start, std::span<double> row) {
-                 for (int i = 0; i < std::ssize(row); ++i) row[i] = derived.scalar(scalar, start + along(0, i));
-               });
+    write(setup.problem.scalars[scalar].name, 1, single, [&](Int3 start, std::span<double> row) {
+      for (int i = 0; i < std::ssize(row); ++i) row[i] = derived.scalar(scalar, start + along(0, i));
+    });
   }
   if (!snapshot.solid) return;
-  write_rows(file, "/fields/solid", grid.cells(), dimensions, 1, true, [&](Int3 start, std::span<double> row) {
+  write("solid", 1, true, [&](Int3 start, std::span<double> row) {
     for (int i = 0; i < std::ssize(row); ++i) row[i] = derived.owner(start + along(0, i)) != 0 ? 1 : 0;
   });
+}
+
+/// What must stay the same for stored averages to go on.
+std::vector<double> average_terms(const Case& setup) {
+  if (!setup.output.averages) return {};
+  return {setup.output.averages->start,
+          static_cast<double>(setup.output.averages->summed_axis(setup.problem.grid.dimensions()))};
 }
 
 struct StateField {
@@ -95,6 +108,8 @@ std::vector<StateField> state_fields(const Grid& grid, const Snapshot& snapshot)
         {fmt::format("/state/{}", component_names[c]), snapshot.velocity[c], grid.cells() + along(c), along(c, -1)});
   }
   if (snapshot.solid) fields.push_back({"/state/p", snapshot.pressure, grid.cells(), {}});
+  if (snapshot.held_pressure.origin != nullptr)
+    fields.push_back({held_pressure_name, snapshot.held_pressure, grid.cells(), {}});
   for (std::size_t i = 0; i < snapshot.scalars.size(); ++i)
     fields.push_back({fmt::format("/state/scalars/{}", i), snapshot.scalars[i], grid.cells(), {}});
   return fields;
@@ -102,10 +117,11 @@ std::vector<StateField> state_fields(const Grid& grid, const Snapshot& snapshot)
 
 }  // namespace
 
-void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot, const FrameSettings& content) {
+void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot, const FrameSettings& content,
+                 const View& view) {
   write_atomically(path, false, [&](const fs::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::create);
-    write_fields(file, setup, snapshot, content);
+    write_fields(file, setup, snapshot, content, view);
     file.close();
   });
 }
@@ -116,12 +132,11 @@ FrameSettings checkpoint_content(const Case& setup) {
   return content;
 }
 
-void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot,
-                      const std::vector<double>& frame_times) {
+void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot, const WrittenTimes& times) {
   const Grid& grid = setup.problem.grid;
   write_atomically(path, true, [&](const fs::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::create);
-    write_fields(file, setup, snapshot, checkpoint_content(setup));
+    write_fields(file, setup, snapshot, checkpoint_content(setup), View(grid));
     for (const StateField& field : state_fields(grid, snapshot)) {
       write_rows(file, field.name, field.extent, grid.dimensions(), 1, setup.precision == Precision::single_precision,
                  [&](Int3 start, std::span<double> row) {
@@ -132,7 +147,13 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
       file.write("/state/bodies", snapshot.body_record);
       file.set_attribute("/state", "solid_digest", std::int64_t{snapshot.solid->mask.digest()});
     }
-    file.write("/state/frame_times", frame_times);
+    file.write("/state/drive", snapshot.drive);
+    if (!snapshot.averages.empty()) {
+      file.write("/state/averages", snapshot.averages);
+      file.write("/state/average_terms", average_terms(setup));
+    }
+    file.write("/state/frame_times", times.frames);
+    for (const auto& [name, slice_times] : times.slices) file.write("/state/slice_times/" + name, slice_times);
     for (const auto& [name, member] : clock_attributes) file.set_attribute("/state", name, snapshot.clock.*member);
     file.close();
   });
@@ -142,7 +163,11 @@ Checkpoint open_checkpoint(const fs::path& path) {
   const FrameFile frame(path);
   const Hdf5File& file = frame.file();
   if (!file.has("/state")) throw InputError(path.string() + " is a frame, not a checkpoint");
-  Checkpoint checkpoint{path, file.text_attribute("/", "case"), {}, file.read("/state/frame_times")};
+  Checkpoint checkpoint{path, file.text_attribute("/", "case"), {}, {file.read("/state/frame_times"), {}}};
+  if (file.has("/state/slice_times")) {
+    for (const std::string& name : file.members("/state/slice_times"))
+      checkpoint.times.slices[name] = file.read("/state/slice_times/" + name);
+  }
   if (file.has_attribute("/state", "solid_digest"))
     checkpoint.solid_digest = file.number_attribute("/state", "solid_digest");
   checkpoint.clock.time = file.number_attribute("/", "time");
@@ -151,16 +176,27 @@ Checkpoint open_checkpoint(const fs::path& path) {
   return checkpoint;
 }
 
-void read_state(const Checkpoint& checkpoint, const Grid& grid, Snapshot& snapshot) {
+void read_state(const Checkpoint& checkpoint, const Case& setup, Snapshot& snapshot) {
+  const Grid& grid = setup.problem.grid;
   const Hdf5File file(checkpoint.path, Hdf5File::Mode::read);
+  const auto read_record = [&](const std::string& name, std::size_t size) {
+    if (file.shape(name) != DatasetShape{size})
+      throw InputError(fmt::format("{}: {} does not fit the case", checkpoint.path.string(), name));
+    return file.read(name);
+  };
   snapshot.clock = checkpoint.clock;
-  if (snapshot.solid) {
-    snapshot.body_record = file.read("/state/bodies");
-    if (snapshot.body_record.size() != body_record::loads + load_count * snapshot.solid->bodies.size()) {
-      throw InputError(checkpoint.path.string() + ": /state/bodies does not fit the bodies");
-    }
+  if (snapshot.solid)
+    snapshot.body_record =
+        read_record("/state/bodies", body_record::loads + load_count * snapshot.solid->bodies.size());
+  if (file.has("/state/drive")) std::ranges::copy(read_record("/state/drive", 3), snapshot.drive.begin());
+  if (setup.output.averages && file.has("/state/averages") &&
+      file.read("/state/average_terms") == average_terms(setup)) {
+    snapshot.averages = read_record("/state/averages",
+                                    average_record::size(setup.output.averages->summed_cells(grid), grid.dimensions(),
+                                                         static_cast<int>(snapshot.scalars.size())));
   }
   for (const StateField& field : state_fields(grid, snapshot)) {
+    if (field.name == held_pressure_name && !file.has(field.name)) continue;  // diffusion was explicit until now
     if (file.shape(field.name) != dataset_shape(field.extent, grid.dimensions())) {
       throw InputError(fmt::format("{}: {} does not fit the grid", checkpoint.path.string(), field.name));
     }

@@ -1,33 +1,41 @@
 // Frames and checkpoints, to and from HDF5.
 #pragma once
 
+#include <map>
+
 #include "solver/case/case.hpp"
 #include "solver/grid/snapshot.hpp"
 #include "solver/io/files.hpp"
+#include "solver/io/view.hpp"
 
 namespace millrace {
 
-void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot, const FrameSettings& content);
+void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot, const FrameSettings& content,
+                 const View& view);
 
 /// What a checkpoint's /fields hold, at the run's own precision.
 FrameSettings checkpoint_content(const Case& setup);
 
-/// `frame_times` are those of the frames written so far.
-void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot,
-                      const std::vector<double>& frame_times);
+/// The times of what has been written so far.
+struct WrittenTimes {
+  std::vector<double> frames;
+  std::map<std::string, std::vector<double>> slices;
+};
+
+void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot, const WrittenTimes& times);
 
 struct Checkpoint {
   fs::path path;
   std::string case_yaml;
   ClockState clock{};
-  std::vector<double> frame_times;
+  WrittenTimes times;
   double solid_digest = 0;
 };
 
 /// Reads all but the velocity. Throws InputError if the file is no whole checkpoint.
 Checkpoint open_checkpoint(const fs::path& path);
 
-/// Fills the snapshot's clock, velocity and scalars, and with bodies its pressure and their record, but no ghosts.
-void read_state(const Checkpoint& checkpoint, const Grid& grid, Snapshot& snapshot);
+/// Fills the snapshot's state, but no ghosts. Its averages stay empty unless the case can go on with the stored ones.
+void read_state(const Checkpoint& checkpoint, const Case& setup, Snapshot& snapshot);
 
 }  // namespace millrace

@@ -74,6 +74,17 @@ Eigen::MatrixXd stretched_eigenvectors(const AxisOperator& op, std::vector<doubl
 std::vector<LineRow<double>> AxisOperator::rows() const {
   const int n = size();
   std::vector<LineRow<double>> result(n);
+  if (on_faces) {
+    const int unknowns = periodic ? n : n - 1;
+    for (int i = 0; i < n; ++i) {
+      result[i].width = (axis.width(i) + axis.width((i + 1) % n)) / 2;
+      result[i].link = i + 1 < unknowns || periodic ? 1 / axis.width((i + 1) % n) : 0;
+      result[i].leak = i < unknowns ? 0 : 1 / result[i].width;
+    }
+    if (fixed_low) result[0].leak += 1 / axis.width(0);
+    if (fixed_high) result[n - 2].leak += 1 / axis.width(n - 1);
+    return result;
+  }
   for (int i = 0; i < n; ++i) {
     result[i].width = axis.width(i);
     result[i].link = i + 1 < n || periodic ? 2 / (axis.width(i) + axis.width((i + 1) % n)) : 0;
@@ -98,15 +109,16 @@ Modes find_modes(const AxisOperator& op, bool sizes_only) {
   const int n = op.size();
   Modes modes;
   modes.pitch = divide_up(n, alignment) * alignment;
-  modes.eigenvalues = op.axis.is_even() ? even_eigenvalues(op) : std::vector<double>(n);
+  modes.eigenvalues = op.has_known_modes() ? even_eigenvalues(op) : std::vector<double>(n);
   modes.forward.resize(static_cast<std::size_t>(modes.pitch) * modes.pitch);
   modes.backward = modes.forward;
   if (sizes_only) return modes;
 
   const Eigen::MatrixXd vectors =
-      op.axis.is_even() ? even_eigenvectors(op) : stretched_eigenvectors(op, modes.eigenvalues);
+      op.has_known_modes() ? even_eigenvectors(op) : stretched_eigenvectors(op, modes.eigenvalues);
+  const std::vector<LineRow<double>> rows = op.rows();
   for (int i = 0; i < n; ++i) {
-    const double root = std::sqrt(op.axis.width(i) * n / op.axis.length());
+    const double root = std::sqrt(rows[i].width * n / op.axis.length());
     for (int k = 0; k < n; ++k) {
       modes.forward[k + static_cast<std::size_t>(i) * modes.pitch] = vectors(i, k) * root;
       modes.backward[i + static_cast<std::size_t>(k) * modes.pitch] = vectors(i, k) / root;

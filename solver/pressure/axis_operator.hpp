@@ -11,9 +11,12 @@ struct AxisOperator {
   bool periodic = false;
   bool fixed_low = false;  ///< the value is zero at that end; otherwise its gradient is
   bool fixed_high = false;
+  bool on_faces =
+      false;  ///< the unknowns are on the cells' high faces; one on the box stands apart, with the value zero
 
   int size() const { return axis.cells(); }
-  bool is_singular() const { return !fixed_low && !fixed_high; }
+  bool is_singular() const { return !fixed_low && !fixed_high && (periodic || !on_faces); }
+  bool has_known_modes() const { return axis.is_even() && (periodic || !on_faces); }
   bool has_fast_transform() const { return axis.is_even() && is_singular(); }
   std::vector<LineRow<double>> rows() const;
 };

@@ -50,15 +50,10 @@ std::unique_ptr<Pass<T>> make_dense_pass(Device& device, const Layout& layout, i
 
 }  // namespace
 
-template <class T, int Dim>
-DirectSolver<T, Dim>::DirectSolver(Program& setup, const Geometry<T>& geometry,
-                                   const std::vector<AxisOperator>& operators, bool tuned)
-    : geometry_(geometry) {
-  Device& device = setup.device();
+template <class T>
+Passes<T>::Passes(Device& device, const Geometry<T>& geometry, const std::vector<AxisOperator>& operators, bool tuned) {
   const Layout& layout = geometry.layout;
-  std::array<std::vector<double>, 2> eigenvalues{{{0}, {0}}};
-  double gain = 1;
-  for (int axis = 0; axis < Dim - 1;) {
+  for (int axis = 0; axis + 1 < static_cast<int>(operators.size());) {
     auto pass = tuned ? make_transform_pass(device, geometry, axis, operators) : nullptr;
     if (pass) {
       for (int covered = 0; covered < pass->axes(); ++covered, ++axis)
@@ -69,16 +64,36 @@ DirectSolver<T, Dim>::DirectSolver(Program& setup, const Geometry<T>& geometry,
       eigenvalues[axis++] = modes.eigenvalues;
     }
     gain *= pass->gain();
-    passes_.push_back(std::move(pass));
+    needs_spare |= !pass->is_in_place();
+    list.push_back(std::move(pass));
   }
+}
+
+template <class T>
+void Passes<T>::record(Program& program, T* field, T* spare, std::size_t first,
+                       const std::function<void(T*)>& solve) const {
+  const auto run = [&](const Pass<T>& pass, Direction direction) {
+    pass.record(program, direction, field, pass.is_in_place() ? field : spare);
+    if (!pass.is_in_place()) std::swap(field, spare);
+  };
+  for (std::size_t i = first; i < list.size(); ++i) run(*list[i], Direction::forward);
+  solve(field);
+  for (std::size_t i = list.size(); i-- > 0;) run(*list[i], Direction::backward);
+}
+
+template <class T, int Dim>
+DirectSolver<T, Dim>::DirectSolver(Program& setup, const Geometry<T>& geometry,
+                                   const std::vector<AxisOperator>& operators, bool tuned)
+    : geometry_(geometry), passes_(setup.device(), geometry, operators, tuned) {
+  Device& device = setup.device();
+  const Layout& layout = geometry.layout;
   const bool singular =
       std::all_of(operators.begin(), operators.end(), [](const auto& op) { return op.is_singular(); });
-  lines_ =
-      std::make_unique<LineSolver<T>>(setup, layout, Dim - 1, operators.back(), eigenvalues, singular, 1 / gain, tuned);
+  lines_ = std::make_unique<LineSolver<T>>(device, layout, Dim - 1, operators.back(), passes_.eigenvalues, singular,
+                                           1 / passes_.gain, tuned);
+  lines_->factor(setup);
   pressure_ = device.allocate<T>(layout.size, layout.origin);
-  if (!std::all_of(passes_.begin(), passes_.end(), [](const auto& pass) { return pass->is_in_place(); })) {
-    spare_ = device.allocate<T>(layout.size, layout.origin);
-  }
+  if (passes_.needs_spare) spare_ = device.allocate<T>(layout.size, layout.origin);
 }
 
 template <class T, int Dim>
@@ -96,20 +111,13 @@ void DirectSolver<T, Dim>::record(Program& program, const PartialDivergence<T>& 
   record_passes(program, completed ? 1 : 0, tick);
 }
 
-/// Each pass that is not in place comes twice, so the solution ends in the array where the right-hand side began.
 template <class T, int Dim>
 void DirectSolver<T, Dim>::record_passes(Program& program, std::size_t first, const Tick& tick) const {
-  T* field = pressure_;
-  T* other = spare_;
-  const auto run = [&](const Pass<T>& pass, Direction direction) {
-    pass.record(program, direction, field, pass.is_in_place() ? field : other);
-    if (!pass.is_in_place()) std::swap(field, other);
-  };
-  for (std::size_t i = first; i < passes_.size(); ++i) run(*passes_[i], Direction::forward);
-  lines_->record(program, field, field, tick);
-  for (std::size_t i = passes_.size(); i-- > 0;) run(*passes_[i], Direction::backward);
+  passes_.record(program, pressure_, spare_, first, [&](T* modes) { lines_->record(program, modes, modes, tick); });
 }
 
+template struct Passes<float>;
+template struct Passes<double>;
 template class DirectSolver<float, 2>;
 template class DirectSolver<float, 3>;
 template class DirectSolver<double, 2>;

@@ -6,10 +6,26 @@
 
 namespace millrace {
 
+/// The passes that take a field to the modes of all axes but the last.
+template <class T>
+struct Passes {
+  /// `tuned` allows other passes than the dense ones.
+  Passes(Device& device, const Geometry<T>& geometry, const std::vector<AxisOperator>& operators, bool tuned);
+
+  /// Goes forward from pass `first`, lets `solve` work on the modes in place, and goes all the way back. A pass that is
+  /// not in place comes twice, so the result ends in `field`.
+  void record(Program& program, T* field, T* spare, std::size_t first, const std::function<void(T*)>& solve) const;
+
+  std::vector<std::unique_ptr<Pass<T>>> list;
+  std::array<std::vector<double>, 2> eigenvalues{{{0}, {0}}};
+  double gain = 1;
+  bool needs_spare = false;
+};
+
 template <class T, int Dim>
 class DirectSolver {
  public:
-  /// `setup` gets the kernels that must run once first. `tuned` allows other passes than the dense ones.
+  /// `setup` gets the kernels that must run once first.
   DirectSolver(Program& setup, const Geometry<T>& geometry, const std::vector<AxisOperator>& operators, bool tuned);
 
   /// Leaves the solution in pressure(), without ghosts. With no fixed end, its constant part is arbitrary.
@@ -22,10 +38,10 @@ class DirectSolver {
   void record(Program& program, const PartialDivergence<T>& partial, const Tick& tick) const;
 
   /// Array entries that one solve reads and writes, per cell, from the divergence on.
-  int words_moved() const { return 4 * static_cast<int>(passes_.size()) + lines_->words_moved(); }
+  int words_moved() const { return 4 * static_cast<int>(passes_.list.size()) + lines_->words_moved(); }
 
   // For a fused step that arranges the parts itself.
-  const Pass<T>& first_pass() const { return *passes_.front(); }
+  const Pass<T>& first_pass() const { return *passes_.list.front(); }
   const LineSolver<T>& lines() const { return *lines_; }
 
   T* pressure() const { return pressure_; }
@@ -34,7 +50,7 @@ class DirectSolver {
   void record_passes(Program& program, std::size_t first, const Tick& tick) const;
 
   Geometry<T> geometry_;
-  std::vector<std::unique_ptr<Pass<T>>> passes_;
+  Passes<T> passes_;
   std::unique_ptr<LineSolver<T>> lines_;
   T* pressure_ = nullptr;
   T* spare_ = nullptr;

@@ -16,7 +16,7 @@ class IterativeSolver {
   /// Solves D m G phi = D velocity, and fills phi's ghosts. Supplies the rules' condition itself.
   void record(Program& program, const Components<T>& velocity, IterationRules rules) const;
 
-  const T* phi() const { return vectors_.solution; }
+  T* phi() const { return vectors_.solution; }
   Iteration* state() const { return vectors_.state; }
 
  private:

@@ -12,7 +12,7 @@ namespace {
 
 // Rows to a thread of the scan: few where latency counts, many where bandwidth does.
 [[maybe_unused]] constexpr int few_rows = 4;
-[[maybe_unused]] constexpr int many_rows = 16;
+constexpr int many_rows = 16;
 [[maybe_unused]] constexpr int most_rows = 64;    // these spill, but beat one thread to a very long line
 [[maybe_unused]] constexpr int narrow_block = 4;  // columns: one sector of doubles
 
@@ -42,15 +42,13 @@ int LineSolver<T>::plan_scan([[maybe_unused]] const DeviceTraits& device, [[mayb
 }
 
 template <class T>
-LineSolver<T>::LineSolver(Program& setup, const Layout& layout, int axis, const AxisOperator& op,
+LineSolver<T>::LineSolver(Device& device, const Layout& layout, int axis, const AxisOperator& op,
                           const std::array<std::vector<double>, 2>& eigenvalues, bool singular, double scale,
                           bool tuned)
     : layout_(layout), axis_(axis), scale_(T(scale)) {
-  Device& device = setup.device();
-  const Int3 extent{layout.cells[0], static_cast<int>(eigenvalues[1].size()), 1};
-  const int columns = extent[0] * extent[1];
-  const int stored_every = tuned && setup.on_gpu() ? plan_scan(device.traits(), op, extent) : 1;
-
+  const int columns = layout.cells[0] * static_cast<int>(eigenvalues[1].size());
+  const int stored_every =
+      tuned && device.traits().gpu ? plan_scan(device.traits(), op, {layout.cells[0], rows_of_columns(), 1}) : 1;
   const std::vector<LineRow<double>> rows = op.rows();
   std::vector<LineRow<T>> padded(larger(op.size(), block_[1] * stored_every), {.width = 0, .link = 1, .leak = 0});
   for (int k = 0; k < op.size(); ++k) padded[k] = {T(rows[k].width), T(rows[k].link), T(rows[k].leak)};
@@ -60,7 +58,8 @@ LineSolver<T>::LineSolver(Program& setup, const Layout& layout, int axis, const 
               .table = device.allocate<T>(static_cast<std::size_t>(divide_up(op.size(), stored_every)) * columns),
               .stored_every = stored_every,
               .length = op.size(),
-              .across = extent[0],
+              .across = layout.cells[0],
+              .next_row = eigenvalues[1].size() > 1 ? layout.cells[0] : 0,
               .columns = columns,
               .singular = singular,
               .periodic = op.periodic};
@@ -70,30 +69,51 @@ LineSolver<T>::LineSolver(Program& setup, const Layout& layout, int axis, const 
     for (int k = 0; k + 1 < op.size(); ++k) pivots[k] = T((k + 1) / ((k + 2) * rows[k].link));
     pinned_pivots_ = device.upload(pivots);
   }
-  for_each(setup, "factor lines", extent,
-           FactorLines<T>{factors_, device.upload(rows), device.upload(eigenvalues[0]), device.upload(eigenvalues[1])});
+  exact_rows_ = device.upload(rows);
+  eigenvalues_ = {device.upload(eigenvalues[0]), device.upload(eigenvalues[1])};
 }
 
 template <class T>
-void LineSolver<T>::record(Program& program, [[maybe_unused]] T* from, T* to, const Tick& tick) const {
+void LineSolver<T>::factor(Program& program, Spread spread) const {
+  constexpr int cpu_lanes = 32;
+  const int rows = factors_.columns / factors_.across;
+  if (program.on_gpu()) {
+    for_each(program, "factor lines", {factors_.across, rows, 1},
+             FactorLines<T, 1>{factors_, exact_rows_, eigenvalues_[0], eigenvalues_[1], spread});
+  } else {
+    for_each_on_cpu(program, "factor lines", {divide_up(factors_.across, cpu_lanes), rows, 1},
+                    FactorLines<T, cpu_lanes>{factors_, exact_rows_, eigenvalues_[0], eigenvalues_[1], spread});
+  }
+}
+
+template <class T>
+void LineSolver<T>::record_adding(Program& program, T* field, const T* before, Spread spread) const {
+  const bool is_fused = factors_.stored_every == many_rows && !uniform_;
+  record(program, field, field, {}, before, is_fused ? spread : Spread{});
+  if (!is_fused) for_each(program, "add change", layout_.cells, AddShifted<T>{layout_, spread, before, field});
+}
+
+template <class T>
+void LineSolver<T>::record(Program& program, [[maybe_unused]] T* from, T* to, const Tick& tick,
+                           [[maybe_unused]] const T* before, [[maybe_unused]] Spread spread) const {
   const std::string name = std::string("solve lines ") + axis_names.at(axis_);
-  const int rows_of_columns = factors_.columns / factors_.across;
   bool ticked = !tick.is_wanted;
   if (!program.on_gpu()) {
     constexpr int cpu_lanes = 128;
-    for_each_on_cpu(program, name, {divide_up(factors_.across, cpu_lanes), rows_of_columns, 1},
+    for_each_on_cpu(program, name, {divide_up(factors_.across, cpu_lanes), rows_of_columns(), 1},
                     SolveLines<T, cpu_lanes>{factors_, to, layout_.row, layout_.stride(axis_), scale_});
   } else if (!scans()) {
-    for_each(program, name, {factors_.across, rows_of_columns, 1},
+    for_each(program, name, {factors_.across, rows_of_columns(), 1},
              SolveLines<T, 1>{factors_, to, layout_.row, layout_.stride(axis_), scale_});
   } else {
 #ifdef __CUDACC__
     const bool small = factors_.stored_every == few_rows;
     const bool with_tick = small && !ticked;
-    const int blocks = divide_up(factors_.across, block_[0]) * rows_of_columns;
+    const int blocks = divide_up(factors_.across, block_[0]) * rows_of_columns();
     const int maps = 2 * block_[0] * block_[0] * block_[1] / warp_size;
     auto kernel = uniform_ ? line_scan_kernel<T, many_rows, true> : line_scan_kernel<T, many_rows, false>;
     if (factors_.stored_every == most_rows) kernel = line_scan_kernel<T, most_rows, false>;
+    if (spread.rate != 0) kernel = line_scan_kernel<T, many_rows, false, 0, true>;
     if (small)
       kernel = block_[0] == narrow_block ? line_scan_kernel<T, few_rows, false, narrow_block>
                                          : line_scan_kernel<T, few_rows, false>;
@@ -102,7 +122,8 @@ void LineSolver<T>::record(Program& program, [[maybe_unused]] T* from, T* to, co
             .block = block_,
             .shared_bytes = maps * static_cast<int>(sizeof(CarryMap<T>))},
            LineScanJob<T>{factors_, pinned_pivots_, from, to, layout_.row, layout_.stride(axis_), scale_,
-                          blocks <= 2 * program.device().traits().multiprocessors, with_tick ? tick : Tick{}});
+                          blocks <= 2 * program.device().traits().multiprocessors, with_tick ? tick : Tick{}, before,
+                          spread});
     ticked |= with_tick;
 #endif
   }

@@ -10,17 +10,26 @@ namespace millrace {
 template <class T>
 class LineSolver {
  public:
-  /// `eigenvalues` are those of the other axes; `scale` multiplies the right-hand side.
-  LineSolver(Program& setup, const Layout& layout, int axis, const AxisOperator& op,
+  /// `eigenvalues` are those of the other axes, and a single one along y stands for all. `scale` multiplies the
+  /// right-hand side.
+  LineSolver(Device& device, const Layout& layout, int axis, const AxisOperator& op,
              const std::array<std::vector<double>, 2>& eigenvalues, bool singular, double scale, bool tuned);
 
+  /// Must have ended before the kernel ahead of record() starts, since a scan reads its factors early.
+  void factor(Program& program, Spread spread = {}) const;
+  /// Solves in place, and goes on as AddShifted does.
+  void record_adding(Program& program, T* field, const T* before, Spread spread) const;
   /// Only the scan can write to another array than it reads. A wanted `tick` is called on the way.
-  void record(Program& program, T* from, T* to, const Tick& tick) const;
+  void record(Program& program, T* from, T* to, const Tick& tick) const {
+    record(program, from, to, tick, nullptr, {});
+  }
 
   bool scans() const { return factors_.stored_every > 1; }
   int words_moved() const { return scans() ? 2 : 6; }
 
  private:
+  void record(Program& program, T* from, T* to, const Tick& tick, const T* before, Spread spread) const;
+  int rows_of_columns() const { return axis_ == 2 ? layout_.cells[1] : 1; }
   /// Picks the shape of the scan, and returns its rows to a thread: 1 if the lines are too long for it.
   int plan_scan(const DeviceTraits& device, const AxisOperator& op, Int3 columns);
 
@@ -28,6 +37,8 @@ class LineSolver {
   int axis_;
   T scale_;
   LineFactors<T> factors_{};
+  const LineRow<double>* exact_rows_;
+  std::array<const double*, 2> eigenvalues_;
   Int3 block_{};
   bool uniform_ = false;
   const T* pinned_pivots_ = nullptr;

@@ -17,17 +17,17 @@ class OutputQueue {
   void add_rows(std::vector<History> rows) {
     writer_.submit([this, rows = std::move(rows)] {
       folder_.add_rows(rows);
-      folder_.update_index(false);
+      folder_.update_indices(false);
     });
   }
 
   /// Captures the present state, for `write` to use on the writer thread.
-  void add_snapshot(std::function<void(const Snapshot&)> write) {
+  void add_snapshot(const Capture& what, std::function<void(const Snapshot&)> write) {
     Slot& slot = free_slot();
-    simulation_.capture(slot.snapshot);
+    simulation_.capture(slot.snapshot, what);
     slot.ticket = writer_.submit([this, &slot, write = std::move(write)] {
       write(slot.snapshot);
-      folder_.update_index(false);
+      folder_.update_indices(false);
     });
   }
 
@@ -35,11 +35,11 @@ class OutputQueue {
   Snapshot& spare_snapshot() { return free_slot().snapshot; }
 
   void finish() {
-    writer_.submit([this] { folder_.update_index(true); });
+    writer_.submit([this] { folder_.update_indices(true); });
     writer_.wait_for_all();
   }
 
-  std::size_t staging_bytes() const { return slots_.size() * simulation_.snapshot_bytes(); }
+  std::size_t staging_bytes() const { return slots_.size() * slot_bytes(); }
 
   /// Small grids may run a few frames ahead of the disk; large ones keep one copy.
   static std::size_t most_slots(std::size_t snapshot_bytes) {
@@ -53,9 +53,11 @@ class OutputQueue {
     std::size_t ticket = 0;
   };
 
+  std::size_t slot_bytes() const { return simulation_.snapshot_bytes() + simulation_.average_bytes(); }
+
   Slot& free_slot() {
     const auto oldest = std::ranges::min_element(slots_, {}, &Slot::ticket);
-    const bool may_grow = slots_.size() < most_slots(simulation_.snapshot_bytes());
+    const bool may_grow = slots_.size() < most_slots(slot_bytes());
     if (oldest == slots_.end() || (may_grow && !writer_.is_done(oldest->ticket))) {
       return slots_.emplace_back(Slot{simulation_.allocate_snapshot()});
     }

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "solver/bodies/report.hpp"
 #include "solver/error.hpp"
+#include "solver/io/stored_start.hpp"
 #include "solver/run/output_queue.hpp"
 #include "solver/run/schedule.hpp"
 #include "solver/run/stability.hpp"
@@ -69,19 +72,25 @@ class Run {
 
  private:
   void start() {
-    simulation_.start();
+    Snapshot* stored = setup_.problem.initial_file.empty() ? nullptr : &output_.spare_snapshot();
+    if (stored != nullptr) read_stored_start(setup_.problem, *stored);
+    simulation_.start(stored);
     folder_.start_afresh();
     output_.add_rows({simulation_.measure()});
     frame_due_ = schedule_.frame_at_start();
+    slices_due_ = schedule_.slices_at_start();
     if (simulation_.status() == Status::running) write_what_is_due(false);
   }
 
   void resume(const Checkpoint& checkpoint) {
     Snapshot& snapshot = output_.spare_snapshot();
-    read_state(checkpoint, setup_.problem.grid, snapshot);
+    read_state(checkpoint, setup_, snapshot);
+    if (setup_.output.averages && snapshot.averages.empty() && setup_.output.averages->start < checkpoint.clock.time)
+      options_.notice(fmt::format("warning: the checkpoint has no such averages, so they start after t = {:g}",
+                                  checkpoint.clock.time));
     simulation_.restore(snapshot);
     folder_.rewind_to(checkpoint);
-    has_frame_ = !checkpoint.frame_times.empty() && checkpoint.frame_times.back() == checkpoint.clock.time;
+    has_frame_ = !checkpoint.times.frames.empty() && checkpoint.times.frames.back() == checkpoint.clock.time;
     options_.notice(fmt::format("resuming from {} at step {}, t = {:g}", checkpoint.path.string(),
                                 checkpoint.clock.step, checkpoint.clock.time));
   }
@@ -120,6 +129,7 @@ class Run {
 
       has_frame_ = false;
       frame_due_ = schedule_.frame_due(before, now);
+      slices_due_ = schedule_.slices_due(before, now);
       checkpoint_due_ = schedule_.checkpoint_due(before, now);
       if (simulation_.status() != Status::running) return;
       checkpoint_due_ |= since_checkpoint.seconds() >= setup_.output.checkpoints.every_wall;
@@ -130,13 +140,16 @@ class Run {
 
   /// One snapshot serves all. The frame comes first, because a checkpoint lists the frames before it.
   void write_what_is_due(bool is_final) {
-    if (!frame_due_ && !checkpoint_due_ && !is_final) return;
-    output_.add_snapshot(
-        [&folder = folder_, frame = frame_due_, checkpoint = checkpoint_due_, is_final](const Snapshot& snapshot) {
-          if (frame) folder.add_frame(snapshot);
-          if (checkpoint) folder.add_checkpoint(snapshot);
-          if (is_final) folder.write_final(snapshot);
-        });
+    const bool is_whole = frame_due_ || checkpoint_due_ || is_final;
+    if (!is_whole && slices_due_.empty()) return;
+    const Capture what{is_whole ? std::vector<Slice>() : slices_due_, checkpoint_due_ || is_final};
+    output_.add_snapshot(what, [&folder = folder_, frame = frame_due_, slices = std::exchange(slices_due_, {}),
+                                checkpoint = checkpoint_due_, is_final](const Snapshot& snapshot) {
+      if (frame) folder.add_frame(snapshot);
+      for (const Slice& slice : slices) folder.add_slice(slice, snapshot);
+      if (checkpoint) folder.add_checkpoint(snapshot);
+      if (is_final) folder.write_final(snapshot);
+    });
     has_frame_ |= frame_due_;
     frame_due_ = checkpoint_due_ = false;
   }
@@ -151,7 +164,7 @@ class Run {
     result_.status = simulation_.status() == Status::running ? Status::stopped : simulation_.status();
     if (result_.clock.step % setup_.output.history_every != 0) output_.add_rows({simulation_.measure()});
     if (result_.status == Status::diverged) {
-      output_.add_snapshot([this](const Snapshot& snapshot) {
+      output_.add_snapshot({}, [this](const Snapshot& snapshot) {
         result_.explanation = explain_divergence(setup_, snapshot);
         folder_.write_diverged(snapshot);
       });
@@ -159,6 +172,8 @@ class Run {
       checkpoint_due_ = true;
       write_what_is_due(false);
     } else {
+      if (setup_.output.averages && setup_.output.averages->start > result_.clock.time)
+        options_.notice("warning: the run has ended before output.averages.start, so there are no averages");
       frame_due_ |= schedule_.frame_at_end() && !has_frame_;
       write_what_is_due(true);
     }
@@ -180,6 +195,7 @@ class Run {
   bool has_frame_ = false;  ///< of the present state
   bool frame_due_ = false;
   bool checkpoint_due_ = false;
+  std::vector<Slice> slices_due_;
   Simulation simulation_;
   OutputQueue output_;
 };
@@ -212,6 +228,7 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
     if (stored.was_finished) return stored;
   } else {
     sample_initial_speed(setup);
+    check_stored_start(setup.problem);
   }
   for (int body = 0; body < std::ssize(setup.problem.bodies); ++body) {
     std::ranges::for_each(body_warnings(*solid, body, report_body(setup, *solid, body)), options.notice);

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "kernels/averages.hpp"
 #include "solver/io/derived.hpp"
+#include "solver/io/snapshot_file.hpp"
+#include "solver/io/view.hpp"
 
 namespace millrace {
 namespace {
@@ -15,12 +18,18 @@ bool passes(const Cadence& cadence, const ClockState& before, const ClockState& 
   return now.time >= cadence.after(before.time) - cadence.tolerance();
 }
 
-double array_bytes(const Case& setup, Precision precision) {
-  return static_cast<double>(setup.problem.grid.cell_count()) * (precision == Precision::single_precision ? 4 : 8);
+Cadence cadence_of(const Slice& slice, double end) { return {slice.frames.start, slice.frames.every, end}; }
+
+double array_bytes(const Grid& grid, Precision precision) {
+  return static_cast<double>(grid.cell_count()) * (precision == Precision::single_precision ? 4 : 8);
 }
 
-double solid_bytes(const Case& setup) {
-  return setup.problem.bodies.empty() ? 0 : array_bytes(setup, Precision::single_precision);
+double content_bytes(const Case& setup, const FrameSettings& content, const Grid& grid) {
+  auto arrays = static_cast<int>(content.scalars.size());
+  for (const Quantity quantity : content.write) arrays += component_count(quantity, grid.dimensions());
+  const bool has_solid = arrays > 0 && !setup.problem.bodies.empty();
+  return arrays * array_bytes(grid, content.precision) +
+         (has_solid ? array_bytes(grid, Precision::single_precision) : 0);
 }
 
 }  // namespace
@@ -37,7 +46,10 @@ double Cadence::after(double time) const {
 }
 
 Schedule::Schedule(const Case& setup)
-    : max_steps_(setup.time.max_steps), checkpoint_steps_(setup.output.checkpoints.every_steps) {
+    : max_steps_(setup.time.max_steps),
+      slices_(setup.output.slices),
+      end_(setup.time.end),
+      checkpoint_steps_(setup.output.checkpoints.every_steps) {
   constexpr double default_intervals = 20;
   constexpr double default_bytes = 2e9;
   const double end = setup.time.end;
@@ -62,9 +74,13 @@ Schedule::Schedule(const Case& setup)
 
 Leg Schedule::next_leg(const ClockState& now) const {
   const double frame = frames_.after(now.time);
-  const double checkpoint = checkpoints_.after(now.time) - checkpoints_.tolerance();
+  double pause = checkpoints_.after(now.time) - checkpoints_.tolerance();
+  for (const Slice& slice : slices_) {
+    const Cadence cadence = cadence_of(slice, end_);
+    pause = std::min(pause, cadence.after(now.time) - cadence.tolerance());
+  }
   return {.landing = land_on_frames_ ? frame : never,
-          .pause_time = land_on_frames_ ? checkpoint : std::min(checkpoint, frame - frames_.tolerance()),
+          .pause_time = land_on_frames_ ? pause : std::min(pause, frame - frames_.tolerance()),
           .pause_step = std::min(next_multiple(now.step, frame_steps_), next_multiple(now.step, checkpoint_steps_))};
 }
 
@@ -79,27 +95,58 @@ bool Schedule::checkpoint_due(const ClockState& before, const ClockState& now) c
   return passes(checkpoints_, before, now) || now.step % checkpoint_steps_ == 0;
 }
 
+std::vector<Slice> Schedule::slices_at_start() const {
+  std::vector<Slice> due = slices_;
+  std::erase_if(due, [&](const Slice& slice) { return slice.frames.start > cadence_of(slice, end_).tolerance(); });
+  return due;
+}
+
+std::vector<Slice> Schedule::slices_due(const ClockState& before, const ClockState& now) const {
+  std::vector<Slice> due = slices_;
+  std::erase_if(due, [&](const Slice& slice) { return !passes(cadence_of(slice, end_), before, now); });
+  return due;
+}
+
 std::optional<double> Schedule::frame_count() const {
   if (!writes_frames_) return 0;
   if (frame_steps_ != no_step) return static_cast<double>(divide_up(max_steps_, frame_steps_) + 1);
   if (frames_.every == 0) return (frames_.start == never ? 0 : 1) + (frame_at_end_ ? 1 : 0);
   if (frames_.end == never) return std::nullopt;
-  return std::max(0.0, std::floor((frames_.end + frames_.tolerance() - frames_.start) / frames_.every) + 1);
+  return frames_.count();
 }
 
 double frame_bytes(const Case& setup) {
-  auto arrays = static_cast<int>(setup.output.frames.scalars.size());
-  const double solid = setup.output.frames.is_empty() ? 0 : solid_bytes(setup);
-  for (const Quantity quantity : setup.output.frames.write) {
-    arrays += component_count(quantity, setup.problem.grid.dimensions());
+  return content_bytes(setup, setup.output.frames, View(setup.problem.grid, setup.output.frames.coarsen).grid());
+}
+
+double slice_bytes(const Case& setup) {
+  double bytes = 0;
+  for (const Slice& slice : setup.output.slices) {
+    const double count = setup.time.end == never ? 1 : cadence_of(slice, setup.time.end).count();
+    bytes += count * content_bytes(setup, slice.frames, View(setup.problem.grid, slice).grid());
   }
-  return arrays * array_bytes(setup, setup.output.frames.precision) + solid;
+  return bytes;
+}
+
+double average_bytes(const Case& setup) {
+  if (!setup.output.averages) return 0;
+  const Grid& grid = setup.problem.grid;
+  double bytes =
+      8.0 * average_record::first_scalar_moment(grid.dimensions(), static_cast<int>(setup.problem.scalars.size()));
+  for (int d = 0; d < grid.dimensions(); ++d) bytes *= setup.output.averages->over[d] ? 1 : grid.axes[d].cells();
+  return bytes;
 }
 
 double checkpoint_bytes(const Case& setup) {
-  const int state = setup.problem.grid.dimensions() + (setup.problem.bodies.empty() ? 0 : 1) +
-                    2 * static_cast<int>(setup.problem.scalars.size());
-  return (4 + state) * array_bytes(setup, setup.precision) + solid_bytes(setup);
+  const Problem& problem = setup.problem;
+  const Grid& grid = problem.grid;
+  const auto scalars = static_cast<int>(problem.scalars.size());
+  const int state = grid.dimensions() + scalars + (!problem.bodies.empty() || setup.time.implicit_diffusion ? 1 : 0);
+  const Offset averages = setup.output.averages ? average_record::size(setup.output.averages->summed_cells(grid),
+                                                                       grid.dimensions(), scalars)
+                                                : 0;
+  return content_bytes(setup, checkpoint_content(setup), grid) + state * array_bytes(grid, setup.precision) +
+         8.0 * static_cast<double>(averages);
 }
 
 }  // namespace millrace

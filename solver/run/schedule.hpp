@@ -15,6 +15,8 @@ struct Cadence {
   double tolerance() const { return 1e-9 * every; }
   /// The first of the times that lies beyond `time` by more than rounding. One within rounding of `end` is `end`.
   double after(double time) const;
+  /// Of the times up to a finite end.
+  double count() const { return std::max(0.0, std::floor((end + tolerance() - start) / every) + 1); }
 };
 
 class Schedule {
@@ -30,6 +32,9 @@ class Schedule {
   bool frame_at_end() const { return frame_at_end_; }
   bool checkpoint_due(const ClockState& before, const ClockState& now) const;
 
+  std::vector<Slice> slices_at_start() const;
+  std::vector<Slice> slices_due(const ClockState& before, const ClockState& now) const;
+
   /// For a run that reaches its end; nothing if that cannot be known.
   std::optional<double> frame_count() const;
 
@@ -40,11 +45,16 @@ class Schedule {
   bool frame_at_end_ = false;
   std::int64_t frame_steps_ = no_step;
   std::int64_t max_steps_;
+  std::vector<Slice> slices_;
+  double end_;
   Cadence checkpoints_;
   std::int64_t checkpoint_steps_;
 };
 
 double frame_bytes(const Case& setup);
+/// Of all the slices of a run that reaches its end.
+double slice_bytes(const Case& setup);
+double average_bytes(const Case& setup);
 double checkpoint_bytes(const Case& setup);
 
 }  // namespace millrace

@@ -61,6 +61,12 @@ class Device {
 
   /// Copies in any direction once earlier work is done, and waits for the copy.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// The same for `count` runs of `bytes` each, which start `pitch` apart on both sides.
+  virtual void copy_runs(std::byte* to, const std::byte* from, std::size_t bytes, std::size_t pitch,
+                         std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) copy(to + i * pitch, from + i * pitch, bytes);
+  }
+
   /// Host memory that the device copies to at full speed.
   virtual Memory allocate_staging(std::size_t bytes) = 0;
   /// The CUDA stream, or null.

@@ -19,6 +19,13 @@ class GpuDevice final : public Device {
     check(cudaStreamSynchronize(stream_), "running");
   }
 
+  void copy_runs(std::byte* to, const std::byte* from, std::size_t bytes, std::size_t pitch,
+                 std::size_t count) override {
+    if (count == 1) return copy(to, from, bytes);
+    check(cudaMemcpy2DAsync(to, pitch, from, pitch, bytes, count, cudaMemcpyDefault, stream_), "copying");
+    check(cudaStreamSynchronize(stream_), "running");
+  }
+
   Memory allocate_staging(std::size_t bytes) override {
     void* block = nullptr;
     check(cudaMallocHost(&block, bytes), fmt::format("pinning {} bytes of host memory", bytes));

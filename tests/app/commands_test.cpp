@@ -1,42 +1,11 @@
 // Drives the real program.
 #include <fmt/format.h>
-#include <sys/wait.h>
-
-#include <cstdlib>
 
 #include "solver/io/files.hpp"
-#include "tests/support/cases.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/folders.hpp"
 
 namespace millrace::test {
-namespace {
-
-struct Outcome {
-  int code;
-  std::string out;
-  std::string err;
-};
-
-/// A scratch folder with cavity.yaml in it. The program lies beside the tests.
-class Shell {
- public:
-  Shell() { write_text(*this / "cavity.yaml", cavity_yaml); }
-
-  fs::path operator/(const std::string& name) const { return scratch_.path() / name; }
-
-  Outcome operator()(const std::string& arguments, const std::string& launcher = "") const {
-    const fs::path program = fs::read_symlink("/proc/self/exe").parent_path() / "millrace";
-    const std::string command = fmt::format("cd '{}' && {} '{}' {} >stdout 2>stderr", scratch_.path().string(),
-                                            launcher, program.string(), arguments);
-    const int status = std::system(command.c_str());
-    return {WEXITSTATUS(status), read_text(*this / "stdout"), read_text(*this / "stderr")};
-  }
-
- private:
-  ScratchFolder scratch_;
-};
-
-}  // namespace
 
 TEST_CASE("run writes its folder and says how to open it", "[app]") {
   const Shell millrace;

@@ -37,7 +37,7 @@ TEST_CASE("An unknown key gives file, line and the nearest name", "[case]") {
                     says("test.yaml:4: fluid.viscocity: unknown key") && says("did you mean 'viscosity'"));
   CHECK_THROWS_WITH(make_case(edited(cavity_yaml, "y_min: wall", "y_min: wal")),
                     says("test.yaml:7") && says("did you mean 'wall'"));
-  CHECK_THROWS_WITH(make_case(cavity_yaml, {"turbulence={}"}), says("--set turbulence={}") && says("unknown key"));
+  CHECK_THROWS_WITH(make_case(cavity_yaml, {"combustion={}"}), says("--set combustion={}") && says("unknown key"));
 }
 
 TEST_CASE("All of a file's mistakes are reported together", "[case]") {
@@ -75,6 +75,25 @@ TEST_CASE("Bad values are errors, never defaults", "[case]") {
       {"parameters={u: 1}", "reserved"},
       {"name=../up", "cannot be empty or a path"},
       {"output.fields.format=vtk", "unknown value"},
+      {"output.fields.coarsen=0", "at least 1"},
+      {"output.probes={a: [0.5, 1.5]}", "y = 1.5 is outside the box"},
+      {"output.probes={a: [0.5]}", "expected 2 entries"},
+      {"output={probes: {a: [0, 0]}, slices: {a: {x: 0}}}", "output.probes.a has this name already"},
+      {"output.slices={a: {x: 0, y: 0}}", "together with"},
+      {"output.slices={../a: {x: 0}}", "a name is a letter"},
+      {"output.averages={over: [z]}", "unknown value 'z'"},
+      {"forcing.bulk_velocity={x: 1}", "must be periodic"},
+      {"turbulence={model: whale}", "did you mean 'wale'"},
+      {"initial={from: a.h5, velocity: [0, 0]}", "together with"},
+      {"initial.noise={seed: 1}", "'amplitude' is missing"},
+      {"boundaries.y_min={type: wall, patches: {a: {x: [0.5, 0.51], type: slip}}}", "holds no cell's centre"},
+      {"boundaries.y_min={type: wall, patches: {a: {x: [0.5, 2], type: slip}}}", "must lie within"},
+      {"boundaries.y_min={type: wall, patches: {a: {y: [0, 1], type: slip}}}", "unknown key"},
+      {"boundaries.y_min={type: wall, patches: {a: {type: pressure}}}", "unknown value"},
+      {"boundaries.y_min={type: wall, patches: {a: {type: slip}, b: {type: slip}}}", "overlaps"},
+      {"boundaries.y_min={type: wall, patches: {a: {type: inflow, velocity: [0, 1]}}}", "no way out"},
+      {"boundaries.y_min={type: pressure, patches: {a: {type: wall}}}", "takes no patches"},
+      {"boundaries.x={type: wall, patches: {a: {type: slip}}}", "x_min or x_max"},
       {"checks=[{history: energy, value: 1}]", "kinetic_energy"}};
   for (const auto& [setting, message] : mistakes) {
     CAPTURE(setting);

@@ -63,4 +63,63 @@ TEST_CASE("Rotation turns a uniform stream clockwise, and drag slows it", "[flow
   CHECK(velocity_error(solution, {"exp(-t/2)*cos(3*t)", "-exp(-t/2)*sin(3*t)"}) < 1e-5);
 }
 
+TEST_CASE("A bulk velocity gives Poiseuille's forcing and shear, along any axis", "[flow][device]") {
+  const int along_flow = GENERATE(0, 1, 2);
+  const int across = (along_flow + GENERATE(1, 2)) % 3;
+  const std::string diffusion = GENERATE("explicit", "implicit");
+  const Solution solution = solve(
+      make_case(vortex_yaml,
+                {"parameters.N=3", fmt::format("domain.{}={{range: [-1, 1], cells: 16}}", axis_names[across]),
+                 fmt::format("boundaries.{}=wall", axis_names[across]), "fluid={density: 2, kinematic_viscosity: 0.5}",
+                 "initial=null", fmt::format("forcing.bulk_velocity.{}=3", axis_names[along_flow]),
+                 "time={steady: 1e-8, diffusion: " + diffusion + "}"}));
+  const std::vector<std::string> columns = history_columns(solution.setup);
+  const auto value = [&](const std::string& name) {
+    return solution.rows.back().stresses.at(std::ranges::find(columns, name) - columns.begin() - 9);
+  };
+  // On n cells the scheme's mean velocity is 1 + 2 / n^2 times the true one.
+  const double force = 3 * 0.5 * 3 / (1 + 2.0 / 256);
+  CHECK_THAT(value(fmt::format("forcing.{}", axis_names[along_flow])), WithinRel(force, 1e-7));
+  for (const char* side : {"min", "max"}) {
+    CHECK_THAT(value(fmt::format("{}_{}.shear_{}", axis_names[across], side, axis_names[along_flow])),
+               WithinRel(2 * force, 1e-7));
+    CHECK_THAT(value(fmt::format("{}_{}.shear_{}", axis_names[across], side, axis_names[3 - across - along_flow])),
+               WithinAbs(0, 1e-12));
+  }
+}
+
+TEST_CASE("A bulk velocity holds among bodies, and its forcing is what they and the walls take", "[flow][device]") {
+  const Settings settings =
+      cells(24) +
+      Settings{"boundaries={x: periodic, y: periodic}", "forcing.bulk_velocity={x: 1, y: -0.5}",
+               "solver.tolerance=1e-11",
+               "bodies.slab={type: box, min: [0.3, 0.4], max: [0.7, 0.6], rotate: {degrees: 30, about: [0.5, 0.5]}}",
+               "time={max_steps: 7}"};
+  const Solution solution = solve(make_case(cavity_yaml, settings));
+  Point mean{};
+  double fluid = 0;
+  for_each_index({24, 24, 1}, [&](Int3 at) {
+    for (int c = 0; c < 2; ++c) mean[c] += solution.state.velocity[c](at) / (24 * 24);
+    fluid += solution.state.solid->mask.is_fluid({0, at}) ? 1.0 / (24 * 24) : 0;
+  });
+  CHECK(norm(mean - Point{1, -0.5, 0}) < 1e-13);
+  CHECK(solution.rows.back().max_divergence < 1e-8);
+  const History steady = solve(make_case(cavity_yaml, settings + Settings{"fluid.viscosity=0.2",
+                                                                          "time={steady: 1e-7, diffusion: implicit}"}))
+                             .rows.back();
+  CHECK_THAT(steady.stresses.at(0) * fluid, WithinRel(loads_of(steady)[0], 1e-6));
+  CHECK_THROWS_WITH(
+      solve(make_case(cavity_yaml, settings + "bodies.slab={type: implicit, expression: abs(x - 0.5) - 0.1}")),
+      says("no fluid through along x"));
+}
+
+TEST_CASE("The forcing of each step is the momentum that its walls took", "[flow][device]") {
+  const Solution solution = solve(make_case(
+      cavity_yaml, {"boundaries={x: periodic, y: wall}", "forcing.bulk_velocity.x=1", "initial.noise.amplitude=0.3",
+                    "time={dt: 0.001, max_steps: 2}", "output.history.every_steps=1"}));
+  const auto taken = [&](int row) { return solution.rows[row].stresses[0] + solution.rows[row].stresses[1]; };
+  CHECK_THAT(solution.rows[0].stresses[2], WithinRel(taken(0), 1e-11));
+  CHECK_THAT(solution.rows[2].stresses[2], WithinRel((taken(1) + taken(2)) / 2, 1e-5));
+}
+
 }  // namespace millrace::test

@@ -7,32 +7,6 @@
 namespace millrace::test {
 namespace {
 
-double scalar_error(const Solution& solution, const std::string& exact) {
-  const Grid& grid = solution.setup.problem.grid;
-  const Expression expected = parse_expression(exact, {}, "xyzt");
-  double largest = 0;
-  for_each_index(grid.cells(), [&](Int3 at) {
-    if (solution.state.solid && solution.state.solid->mask.owner(Mask::centres, at) != 0) return;
-    const double error = std::abs(solution.state.scalars[0](at) - expected(grid.centre(at), solution.state.clock.time));
-    if (!std::isnan(largest) && !(error <= largest)) largest = error;
-  });
-  return largest;
-}
-
-double total(const Solution& solution) {
-  const Grid& grid = solution.setup.problem.grid;
-  double sum = 0;
-  for_each_index(grid.cells(), [&](Int3 at) { sum += solution.state.scalars[0](at) * grid.cell_volume(at); });
-  return sum;
-}
-
-Settings cells(int n) { return {fmt::format("domain.x.cells={}", n), fmt::format("domain.y.cells={}", n)}; }
-
-Settings operator+(Settings settings, const Settings& more) {
-  settings.insert(settings.end(), more.begin(), more.end());
-  return settings;
-}
-
 const char* const annulus_yaml = R"(domain:
   x: {range: [-2.1, 2.13], cells: 64}
   y: {range: [-2.12, 2.1], cells: 64}

@@ -7,50 +7,18 @@
 #include "postprocess/sample.hpp"
 #include "solver/io/snapshot_file.hpp"
 #include "solver/io/table.hpp"
-#include "tests/support/cases.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/folders.hpp"
 #include "tests/support/meshes.hpp"
 
 namespace millrace::test {
-namespace {
-
-class Folder {
- public:
-  fs::path operator/(const std::string& name) const { return scratch_.path() / name; }
-
-  RunResult run(const std::string& yaml, const Settings& settings, RunOptions options = {}) const {
-    options.machine = test_machine();
-    return run_case(parse_case(yaml, "test.yaml", {settings, scratch_.path()}), options);
-  }
-
-  std::vector<double> frame_times() const { return open_checkpoint(*this / "final.h5").frame_times; }
-  std::ptrdiff_t count(const std::string& name) const {
-    return std::distance(fs::directory_iterator(*this / name), {});
-  }
-
- private:
-  ScratchFolder scratch_;
-};
-
-void check_same_run(const Folder& a, const Folder& b) {
-  CHECK(compare_frames(FrameFile(a / "final.h5"), FrameFile(b / "final.h5"), {}).passed());
-  CHECK(FrameFile(a / "final.h5").file().read("/state/u") == FrameFile(b / "final.h5").file().read("/state/u"));
-  CHECK(read_text(a / "history.csv") == read_text(b / "history.csv"));
-}
-
-Settings operator+(Settings settings, const std::string& one_more) {
-  settings.push_back(one_more);
-  return settings;
-}
-
-}  // namespace
 
 TEST_CASE("200 steps equal 100, a resume and 100 more, bit for bit", "[run][device]") {
   const std::string precision = GENERATE("solver.precision=double", "solver.precision=single");
   const std::string yaml = GENERATE(std::string(cavity_yaml), std::string(vortex_yaml), random_case(3, {{{32}, {21}}}),
                                     random_case(5, {{{9}, {12}, {7}}}), random_case(6, {{{64}, {40}}, true, false}),
                                     random_case(7, {{{32}, {32}, {20}}, false, false, false}));
-  const Settings settings{precision, "time={end: 1000}", "output.history.every_steps=7"};
+  const Settings settings{precision, "time={end: 1000}", "output.history.every_steps=7", "output.fields={write: []}"};
   CAPTURE(yaml, precision);
   const Folder whole;
   const Folder halves;
@@ -112,7 +80,8 @@ TEST_CASE("Default frames and checkpoints leave the solution alone", "[run][devi
   const Folder full;
   bare.run(cavity_yaml, {"time.end=5", "output.fields.write=[]"});
   full.run(cavity_yaml, {"time.end=5", "output.checkpoints={every: 0.77, keep: 3}"});
-  check_same_run(full, bare);
+  CHECK(compare_frames(FrameFile(full / "final.h5"), FrameFile(bare / "final.h5"), {}).passed());
+  CHECK(read_text(full / "history.csv") == read_text(bare / "history.csv"));
   CHECK(full.count("fields") == 21);
   CHECK(full.count("checkpoints") == 3);
   CHECK_FALSE(fs::exists(bare / "fields"));
@@ -177,6 +146,7 @@ TEST_CASE("A run with bodies and scalars resumes bit for bit", "[run][device]") 
                           seed % 2 == 0 ? "forcing.acceleration=[sin(t + y), 0]" : "forcing.acceleration=[0, 1, x]",
                           scalar,
                           "time={end: 1000}",
+                          "output.fields={write: []}",
                           "output.history.every_steps=7"};
   CAPTURE(yaml, settings);
   const Folder whole;

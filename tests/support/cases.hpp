@@ -10,6 +10,12 @@ namespace millrace::test {
 
 using Settings = std::vector<std::string>;
 
+using millrace::operator+;  // NOLINT(misc-unused-using-decls): the two below would hide it
+Settings operator+(Settings settings, const Settings& more);
+Settings operator+(Settings settings, const std::string& one_more);
+/// Along x and along y.
+Settings cells(int n);
+
 bool on_gpu();
 MachineRequest test_machine();
 
@@ -37,6 +43,10 @@ double pressure_difference(const Solution& a, const Solution& b);
 /// The largest difference from exact expressions of x, y, z and t.
 double velocity_error(const Solution& solution, const std::vector<std::string>& exact);
 double pressure_error(const Solution& solution, const std::string& exact);
+
+/// These two are of the first scalar.
+double scalar_error(const Solution& solution, const std::string& exact);
+double total(const Solution& solution);
 
 struct Variety {
   std::vector<std::vector<int>> sizes;  ///< to choose from, for each axis

@@ -1,8 +1,7 @@
-#include "postprocess/wall_pressure.hpp"
-
 #include <Eigen/Cholesky>
 
 #include "kernels/faces.hpp"
+#include "solver/grid/stencil.hpp"
 
 namespace millrace {
 namespace {
@@ -11,8 +10,8 @@ constexpr double radius = 4;  // in cells
 
 class Neighbourhood {
  public:
-  Neighbourhood(const Grid& grid, const std::vector<bool>& solid, const Point& point)
-      : grid_(grid), solid_(solid), point_(point), home_(grid.cell_at(point)) {}
+  Neighbourhood(const Grid& grid, const SolidTest& is_solid, const Point& point)
+      : grid_(grid), is_solid_(is_solid), point_(point), home_(grid.cell_at(point)) {}
 
   /// From the point, in widths of its own cell.
   Point offset(Int3 at) const {
@@ -44,35 +43,37 @@ class Neighbourhood {
     for (int d = 0; d < 3; ++d) {
       if (at[d] < 0 || at[d] >= grid_.cells()[d]) return false;
     }
-    return !solid_[grid_.number(at)];
+    return !is_solid_(at);
   }
 
   const Grid& grid_;
-  const std::vector<bool>& solid_;
+  const SolidTest& is_solid_;
   Point point_;
   Int3 home_;
 };
 
 }  // namespace
 
-double fit_wall_pressure(const Grid& grid, const std::vector<bool>& solid, const Field& pressure, const Point& point) {
+Taps fit_at_wall(const Grid& grid, const SolidTest& is_solid, const Point& point) {
   constexpr int terms = 10;
   constexpr double damping = 1e-6;  // in a narrow gap, terms that the cells do not determine stay zero
-  const Neighbourhood around(grid, solid, point);
-  const std::vector<Int3> cells = around.fluid_cells();
-  if (cells.empty()) return std::numeric_limits<double>::quiet_NaN();
+  using Terms = Eigen::Matrix<double, terms, 1>;
+  const Neighbourhood around(grid, is_solid, point);
+  const auto basis = [&](Int3 at) {
+    const auto [x, y, z] = around.offset(at);
+    return Terms{{1, x, y, z, x * x, y * y, z * z, x * y, y * z, z * x}};
+  };
   Eigen::Matrix<double, terms, terms> normal = damping * Eigen::Matrix<double, terms, terms>::Identity();
-  Eigen::Matrix<double, terms, 1> moments = Eigen::Matrix<double, terms, 1>::Zero();
   normal(0, 0) = 0;
   normal.diagonal().segment<3>(1) *= damping;
-  for (const Int3 at : cells) {
-    const auto [x, y, z] = around.offset(at);
-    const Eigen::Matrix<double, terms, 1> basis{{1, x, y, z, x * x, y * y, z * z, x * y, y * z, z * x}};
-    const double weight = 1 / (1 + std::pow(x * x + y * y + z * z, 2));
-    normal += weight * basis * basis.transpose();
-    moments += weight * pressure(at) * basis;
+  Taps taps;
+  for (const Int3 at : around.fluid_cells()) {
+    taps.push_back({at, 1 / (1 + std::pow(norm(around.offset(at)), 4))});
+    normal += taps.back().weight * basis(at) * basis(at).transpose();
   }
-  return normal.ldlt().solve(moments)[0];
+  const Terms constant = normal.ldlt().solve(Terms::Unit(0));
+  for (Tap& tap : taps) tap.weight *= constant.dot(basis(tap.at));
+  return taps;
 }
 
 }  // namespace millrace

@@ -1,0 +1,82 @@
+// What a case asks to be written. docs/output.md describes the files.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solver/grid/grid.hpp"
+
+namespace millrace {
+
+constexpr double never = std::numeric_limits<double>::infinity();
+constexpr std::int64_t no_step = std::numeric_limits<std::int64_t>::max();
+
+enum class Precision : std::uint8_t { double_precision, single_precision };
+
+enum class Quantity : std::uint8_t { velocity, pressure, vorticity, q_criterion };
+constexpr std::array<const char*, 4> quantity_names{"velocity", "pressure", "vorticity", "q_criterion"};
+
+struct FrameSettings {
+  double every = 0;  ///< 0: about 20 frames, at whichever steps pass their times
+  double start = 0;
+  std::vector<Quantity> write;
+  std::vector<int> scalars;  ///< by their place in the case
+  Precision precision = Precision::single_precision;
+  int coarsen = 1;
+
+  bool is_empty() const { return write.empty() && scalars.empty(); }
+};
+
+struct CheckpointSettings {
+  double every_wall = never;
+  double every = never;
+  std::int64_t every_steps = no_step;
+  int keep = 2;
+};
+
+struct Probe {
+  std::string name;
+  Point position;
+};
+
+struct Slice {
+  std::string name;
+  int axis;
+  double position;
+  FrameSettings frames;
+};
+
+struct AverageSettings {
+  double start = 0;
+  std::array<bool, 3> over{};
+  std::int64_t every_steps = 1;
+
+  /// The axis that the device sums along, or -1. The host takes the others when it writes.
+  int summed_axis(int dimensions) const {
+    if (dimensions == 2) return -1;
+    if (over[2]) return 2;
+    return over[1] ? 1 : -1;
+  }
+  /// What that leaves of the grid.
+  Int3 summed_cells(const Grid& grid) const {
+    Int3 cells = grid.cells();
+    if (const int axis = summed_axis(grid.dimensions()); axis >= 0) cells[axis] = 1;
+    return cells;
+  }
+};
+
+struct OutputSettings {
+  std::filesystem::path directory;
+  std::int64_t history_every = 1;
+  FrameSettings frames;
+  CheckpointSettings checkpoints;
+  std::vector<Probe> probes;
+  std::vector<Slice> slices;
+  std::optional<AverageSettings> averages;
+};
+
+}  // namespace millrace

@@ -1,0 +1,104 @@
+// The equations to solve, with their boundaries and their start.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "kernels/faces.hpp"
+#include "solver/case/body.hpp"
+#include "solver/case/scalar.hpp"
+#include "solver/grid/grid.hpp"
+
+namespace millrace {
+
+struct Face {
+  FaceKind kind = FaceKind::periodic;
+  VectorExpression velocity;  ///< of a wall or an inflow
+  double pressure = 0;        ///< kinematic
+
+  bool depends_on_time() const { return millrace::depends_on_time(velocity); }
+  bool operator==(const Face&) const = default;
+};
+
+/// A rectangle of a face with a condition of its own: the cells from `first` up to `end`.
+struct Patch {
+  std::string name;
+  int face;
+  Int3 first, end;
+  Face condition;
+
+  bool contains(Int3 cell) const;
+  bool operator==(const Patch&) const = default;
+};
+
+struct Turbulence {
+  enum class Model : std::uint8_t { none, smagorinsky, wale, vreman };
+  Model model = Model::none;
+  double constant = 0;
+  double prandtl = 1;
+
+  bool is_modelled() const { return model != Model::none; }
+  bool operator==(const Turbulence&) const = default;
+};
+
+struct Noise {
+  double amplitude = 0;
+  std::int64_t seed = 0;
+  double wavelength = 0;
+};
+
+struct Problem {
+  Grid grid;
+  double viscosity = 0;  ///< kinematic
+  double density = 1;
+  std::array<Face, face_count> faces;
+  std::vector<Patch> patches;
+  VectorExpression initial_velocity;
+  std::filesystem::path initial_file;  ///< in place of that, unless empty
+  Noise noise;
+  VectorExpression acceleration;
+  std::array<std::optional<double>, 3> bulk_velocity;
+  Point rotation{};  ///< of the frame
+  double drag = 0;
+  Turbulence turbulence;
+  std::vector<Body> bodies;
+  std::vector<Scalar> scalars;
+
+  // The parts of the box are numbered: the six faces, then the patches.
+  int part_count() const { return face_count + static_cast<int>(patches.size()); }
+  const Face& part(int number) const {
+    return number < face_count ? faces[number] : patches[number - face_count].condition;
+  }
+  int face_of_part(int number) const { return number < face_count ? number : patches[number - face_count].face; }
+  /// The part of `face` that rules velocity component c of a cell or a ghost. Between two parts, a wall comes first,
+  /// then an inflow.
+  int part_at(int face, int c, Int3 at) const;
+  bool has_face(FaceKind kind) const;
+  bool has_open_face() const {
+    return has_face(FaceKind::inflow) || has_face(FaceKind::outflow) || has_face(FaceKind::pressure);
+  }
+  /// Whether the face or one of its patches is a wall.
+  bool has_wall_on(int face) const;
+  bool has_changing_face() const;
+  bool is_periodic(int axis) const { return faces[face_of(axis, false)].kind == FaceKind::periodic; }
+  std::array<FaceKind, face_count> face_kinds() const;
+  /// Of the part itself: a face's leaves its patches out.
+  double part_area(int number) const;
+
+  // Boundaries are numbered: the six faces, the bodies, then the patches.
+  int boundary_count() const { return part_count() + static_cast<int>(bodies.size()); }
+  int boundary_of_part(int number) const {
+    return number + (number < face_count ? 0 : static_cast<int>(bodies.size()));
+  }
+  std::string boundary_name(int boundary) const;
+  bool is_boundary(int boundary) const { return boundary >= face_count || faces[boundary].kind != FaceKind::periodic; }
+
+  /// Whether an acceleration follows from the velocity or from a scalar.
+  bool has_feedback() const;
+  bool is_forced() const { return has_feedback() || !is_zero(acceleration); }
+  bool holds_bulk_velocity() const { return bulk_velocity[0] || bulk_velocity[1] || bulk_velocity[2]; }
+  /// Whether anything that the case prescribes, but for its start, depends on time.
+  bool depends_on_time() const;
+};
+
+}  // namespace millrace

@@ -1,0 +1,79 @@
+// The start, the forcing and the turbulence model.
+#include <fmt/format.h>
+
+#include "solver/case/sections.hpp"
+
+namespace millrace {
+namespace {
+
+/// A quarter of the shortest side, but at least four of the widest cells.
+double default_wavelength(const Grid& grid) {
+  double shortest = never;
+  double widest = 0;
+  for (const Axis& axis : grid.axes) {
+    shortest = std::min(shortest, axis.length());
+    widest = std::max(widest, axis.length() / axis.cells());
+  }
+  return grid.axes.empty() ? 1 : std::max(shortest / 4, 4 * widest);
+}
+
+Noise read_noise(const Entry& entry, const Grid& grid) {
+  constexpr double most_waves = 1e6;
+  entry.allow({"amplitude", "seed", "wavelength"});
+  Noise noise;
+  entry.attempt([&] { noise.amplitude = entry["amplitude"].non_negative(); });
+  entry.attempt([&] { noise.seed = entry.get("seed", "1").whole(0, most_steps); });
+  const Entry wavelength = entry.get("wavelength", fmt::format("{}", default_wavelength(grid)));
+  noise.wavelength = wavelength.positive();
+  for (const Axis& axis : grid.axes) {
+    if (axis.length() > most_waves * noise.wavelength) wavelength.fail("is far shorter than a cell");
+  }
+  return noise;
+}
+
+void read_bulk_velocity(const Entry& bulk, int dimensions, Problem& problem) {
+  bulk.allow(to_strings(axis_names, dimensions));
+  if (bulk.members().empty()) bulk.fail("needs an axis, as in {x: 1}");
+  for (int d = 0; d < dimensions; ++d) {
+    bulk.if_given(axis_names[d], [&](const Entry& entry) {
+      if (!problem.is_periodic(d)) entry.fail("this axis must be periodic; on another, an inflow sets the flow rate");
+      problem.bulk_velocity[d] = entry.number();
+    });
+  }
+}
+
+}  // namespace
+
+void read_initial(const Entry& initial, int dimensions, const std::filesystem::path& folder, Problem& problem) {
+  initial.allow({"velocity", "from", "noise"});
+  initial.if_given("noise", [&](const Entry& entry) { problem.noise = read_noise(entry, problem.grid); });
+  if (initial.has("from")) {
+    problem.initial_file = read_input_path(initial[initial.one_of({"velocity", "from"})], folder);
+  } else {
+    problem.initial_velocity = read_vector(initial.get("velocity", zero_vector(dimensions)), dimensions);
+  }
+}
+
+void read_forcing(const Entry& forcing, int dimensions, Problem& problem) {
+  forcing.allow({"acceleration", "bulk_velocity", "rotation", "drag"});
+  forcing.if_given("acceleration", [&](const Entry& entry) { problem.acceleration = read_vector(entry, dimensions); });
+  forcing.if_given("bulk_velocity", [&](const Entry& entry) { read_bulk_velocity(entry, dimensions, problem); });
+  forcing.if_given("drag", [&](const Entry& entry) { problem.drag = entry.non_negative(); });
+  forcing.if_given("rotation", [&](const Entry& entry) {
+    problem.rotation = dimensions == 3 ? read_point(entry, 3) : Point{0, 0, entry.number()};
+  });
+}
+
+Turbulence read_turbulence(const Entry& turbulence) {
+  constexpr auto constants = std::to_array({"0", "0.17", "0.325", "0.07"});
+  turbulence.allow({"model", "constant", "prandtl"});
+  const int model = turbulence["model"].choice({"none", "smagorinsky", "wale", "vreman"});
+  if (model == 0) {
+    for (const char* key : {"constant", "prandtl"}) turbulence.if_given(key, &Entry::non_negative);
+    return {};
+  }
+  return {static_cast<Turbulence::Model>(model), turbulence.get("constant", constants.at(model)).non_negative(),
+          turbulence.get("prandtl", "0.85").positive()};
+}
+
+}  // namespace millrace

@@ -1,0 +1,70 @@
+#include "solver/flow/bulk.hpp"
+
+#include "solver/runtime/record.hpp"
+
+namespace millrace {
+
+template <class T, int Dim>
+Bulk<T, Dim>::Bulk(Device& device, const Problem& problem, const Fields<T>& fields)
+    : problem_(problem), fields_(fields) {
+  const Layout& layout = fields.geometry.layout;
+  for (int c = 0; c < Dim; ++c) {
+    if (problem.bulk_velocity[c] && !problem.bodies.empty())
+      potentials_[c] = device.allocate<T>(layout.size, layout.origin);
+  }
+}
+
+template <class T, int Dim>
+void Bulk<T, Dim>::measure(Program& program, const T* phi, Triple* mean) const {
+  const auto& held = problem_.bulk_velocity;
+  reduce(program, "bulk velocity", fields_.geometry.layout.cells,
+         MeasureMean<T, Dim>{fields_.geometry,
+                             {held[0].has_value(), held[1].has_value(), held[2].has_value()},
+                             fields_.predicted,
+                             fields_.openings,
+                             phi,
+                             problem_.grid.volume(),
+                             mean});
+}
+
+template <class T, int Dim>
+void Bulk<T, Dim>::find_responses(Program& setup, const std::function<void()>& solve, const T* phi,
+                                  const double* mean) const {
+  const Layout& layout = fields_.geometry.layout;
+  for (int j = 0; j < Dim; ++j) {
+    if (!problem_.bulk_velocity[j]) continue;
+    for_each(setup, "unit flow", layout.cells, SetUnitFlow<T, Dim>{layout, fields_.openings, j, fields_.predicted});
+    solve();
+    for_each(setup, "keep potential", layout.cells, CopyLessMean<T>{layout, phi, mean, potentials_[j]});
+    measure(setup, phi, fields_.drive == nullptr ? nullptr : fields_.drive->response.data() + j);
+  }
+}
+
+template <class T, int Dim>
+void Bulk<T, Dim>::hold(Program& program, int stage, T* phi) const {
+  if (!problem_.holds_bulk_velocity()) return;
+  const Fields<T>& f = fields_;
+  // In base form the shift is a share of a stage's R. With a held pressure it corrects a held acceleration.
+  const bool is_base_form = stage >= 0 && f.held_pressure == nullptr;
+  const double base_share = is_base_form && stage == 0 ? wray::base_weight / wray::weight(0) : 0;
+  ChooseShift choice{f.drive, {}, 0, stage == tendency ? 1.0 : 0.0, nullptr};
+  if (stage >= 0) choice = {f.drive, {}, 1, 1 / wray::span(stage), f.clock};
+  if (is_base_form) choice = {f.drive, {}, stage == 0 ? 0.0 : 1.0, stage == wray::stages - 1 ? 1 : base_share, f.clock};
+  for (int c = 0; c < Dim && stage != tendency; ++c) choice.target[c] = problem_.bulk_velocity[c].value_or(0);
+
+  measure(program, phi, member_of(f.drive, &Drive::mean));
+  once(program, "choose shift", choice);
+  for (int c = 0; c < Dim; ++c) {
+    if (!problem_.bulk_velocity[c]) continue;
+    for_each(program, "shift", f.geometry.layout.cells,
+             AddShift<T>{f.geometry.layout, f.drive == nullptr ? nullptr : f.drive->shift.data() + c, f.predicted[c],
+                         base_share != 0 ? f.base[c] : nullptr, T(base_share), f.openings, potentials_[c], phi, c});
+  }
+}
+
+template class Bulk<float, 2>;
+template class Bulk<float, 3>;
+template class Bulk<double, 2>;
+template class Bulk<double, 3>;
+
+}  // namespace millrace

@@ -1,0 +1,74 @@
+#include "solver/flow/eddies.hpp"
+
+#include "kernels/eddies.hpp"
+#include "solver/flow/step_limits.hpp"
+#include "solver/runtime/record.hpp"
+
+namespace millrace {
+
+template <class T, int Dim>
+Eddies<T, Dim>::Eddies(Device& device, const Problem& problem, const Fields<T>& fields, const Shell<Dim>& shell)
+    : problem_(problem), fields_(fields), shell_(shell) {
+  if (!problem.turbulence.is_modelled()) return;
+  for (int d = 0; d < Dim; ++d) {
+    const Axis& axis = problem.grid.axes[d];
+    std::vector<T> factors(axis.cells());
+    for (int i = 0; i < axis.cells(); ++i) factors[i] = T(std::pow(axis.width(i), 2.0 / Dim));
+    filter_factors_[d] = device.upload(factors);
+  }
+  dissipation_ = device.allocate<double>(1);
+}
+
+template <class T, int Dim>
+void Eddies<T, Dim>::update(Program& program, bool ends_step) const {
+  const Turbulence& turbulence = problem_.turbulence;
+  if (!turbulence.is_modelled()) return;
+  const Fields<T>& f = fields_;
+  double stiffness = 2;  // since the viscosity grows with the strain
+  for (const Scalar& scalar : problem_.scalars)
+    stiffness = larger(stiffness, 1 / (turbulence.prandtl * (scalar.bounded ? bounded_share : 1)));
+  const auto record = [&](auto model) {
+    for_each(program, "eddy viscosity", f.geometry.layout.cells,
+             FindEddyViscosity<T, Dim, decltype(model)>{
+                 f.geometry, f.openings, f.velocity, filter_factors_, T(turbulence.constant),
+                 T(ends_step ? 4 * stiffness / stable_decay : 0), f.eddy_viscosity},
+             member_of(f.clock, &Clock::eddy_rate));
+  };
+  if (ends_step) once(program, "forget the eddies' limit", ForgetEddyRate{f.clock});
+  if (turbulence.model == Turbulence::Model::smagorinsky) record(Smagorinsky{});
+  if (turbulence.model == Turbulence::Model::wale) record(Wale{});
+  if (turbulence.model == Turbulence::Model::vreman) record(Vreman{});
+  for_each(program, "eddy ghosts", list_of(shell_.size()),
+           FillEddyGhosts<T, Dim>{shell_, f.geometry.layout, f.eddy_viscosity});
+}
+
+template <class T, int Dim>
+void Eddies<T, Dim>::accelerate(Program& program, double weight, double base_weight, const Clock* clock) const {
+  if (!problem_.turbulence.is_modelled()) return;
+  const Fields<T>& f = fields_;
+  for_each(program, "eddy stress", f.geometry.layout.cells,
+           Accelerate<T, Dim, EddyForce<T, Dim>>{f.geometry,
+                                                 {f.geometry, f.velocity, f.eddy_viscosity},
+                                                 f.openings,
+                                                 f.predicted,
+                                                 f.base,
+                                                 T(weight),
+                                                 T(base_weight),
+                                                 clock});
+}
+
+template <class T, int Dim>
+const double* Eddies<T, Dim>::measure(Program& program) const {
+  if (!problem_.turbulence.is_modelled()) return nullptr;
+  const Fields<T>& f = fields_;
+  reduce(program, "eddy dissipation", f.geometry.layout.cells,
+         MeasureEddyDissipation<T, Dim>{{f.geometry, f.velocity, f.eddy_viscosity}, dissipation_});
+  return dissipation_;
+}
+
+template class Eddies<float, 2>;
+template class Eddies<float, 3>;
+template class Eddies<double, 2>;
+template class Eddies<double, 3>;
+
+}  // namespace millrace

@@ -1,0 +1,106 @@
+#include "solver/flow/step_limits.hpp"
+
+#include <algorithm>
+
+#include "solver/case/survey.hpp"
+
+namespace millrace {
+namespace {
+
+/// The speed's own growth tracks a steady force. But where the pressure balances one, nothing else would limit dt, and
+/// the rounding of that balance grows with its square. So a small share of a steady force counts too.
+double limiting_acceleration(const Case& setup) {
+  constexpr double steady_share = 1e-3;
+  const Problem& problem = setup.problem;
+  double acceleration = 0;
+  if (!is_zero(problem.acceleration)) {
+    const double share = depends_on_time(problem.acceleration) ? 1 : steady_share;
+    acceleration = share * survey_field(problem, problem.acceleration, "forcing.acceleration", setup.time.end).speed;
+  }
+  for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
+    const Axis& axis = problem.grid.axes[axis_of(face)];
+    acceleration += steady_share * std::abs(problem.faces[face].pressure) / (axis.length() * axis.smallest_width());
+  }
+  // Buoyancy can swing no faster than if its whole range lay across one cell.
+  for (const Scalar& scalar : problem.scalars) {
+    const double range = scalar.buoyancy != Point{} ? survey_range(problem, scalar, setup.time.end) : 0;
+    for (int d = 0; d < problem.grid.dimensions(); ++d)
+      acceleration += range * std::abs(scalar.buoyancy[d]) / problem.grid.axes[d].smallest_width();
+  }
+  return acceleration;
+}
+
+/// The fastest decay that diffusion along each axis causes.
+Point decay_rates(const Problem& problem) {
+  double diffusivity = problem.viscosity;
+  for (const Scalar& scalar : problem.scalars)
+    diffusivity = std::max(diffusivity, scalar.diffusivity / (scalar.bounded ? bounded_share : 1));
+  Point rates{};
+  for (int d = 0; d < problem.grid.dimensions(); ++d)
+    rates[d] = 4 * diffusivity / std::pow(problem.grid.axes[d].smallest_width(), 2);
+  return rates;
+}
+
+double diffusion_limit(const Problem& problem, DiffusionPlan plan) {
+  const Point rates = decay_rates(problem);
+  double fastest = problem.drag;
+  for (int d = 0; d < 3; ++d) fastest += plan.is_implicit(d) ? 0 : rates[d];
+  return fastest > 0 ? stable_decay / fastest : never;
+}
+
+double prescribed_speed(const Case& setup) {
+  const Problem& problem = setup.problem;
+  double bulk = 0;
+  for (int d = 0; d < problem.grid.dimensions(); ++d)
+    bulk += std::abs(problem.bulk_velocity[d].value_or(0)) / problem.grid.axes[d].smallest_width();
+  return std::max(bulk, survey_boundaries(problem, setup.time.end).speed);
+}
+
+}  // namespace
+
+DiffusionPlan plan_diffusion(const Case& setup) {
+  constexpr double dominance = 10;
+  constexpr double room_to_slow_down = 2;
+  const Problem& problem = setup.problem;
+  const DiffusionPlan all{setup.time.implicit_diffusion};
+  if (!all.implicit || !problem.bodies.empty() || !problem.patches.empty()) return all;
+  const Point rates = decay_rates(problem);
+  const DiffusionPlan one{true, static_cast<int>(std::ranges::max_element(rates) - rates.begin())};
+  if (rates[one.only_axis] <= dominance * (rates[0] + rates[1] + rates[2] - rates[one.only_axis])) return all;
+  if (setup.time.dt > 0) return setup.time.dt <= diffusion_limit(problem, one) ? one : all;
+  const double speed =
+      std::max(prescribed_speed(setup), survey_field(problem, problem.initial_velocity, "initial.velocity", 0).speed);
+  return room_to_slow_down * setup.time.cfl <= speed * diffusion_limit(problem, one) ? one : all;
+}
+
+StepLimits step_limits(const Case& setup, const Solid* solid) {
+  const Problem& problem = setup.problem;
+  return {diffusion_limit(problem, plan_diffusion(setup)), diffusion_limit(problem, {}),
+          2 * norm(problem.rotation) + std::max(prescribed_speed(setup), solid != nullptr ? solid->surface_speed : 0),
+          limiting_acceleration(setup)};
+}
+
+StepRules step_rules(const Case& setup, const Solid* solid) {
+  constexpr double unlimited = 1e30;  // for an inviscid fluid at rest
+  constexpr double fewest_steps_under_change = 1000;
+  const StepLimits limits = step_limits(setup, solid);
+  const TimeSettings& time = setup.time;
+  const double boundary_dt = limits.boundary_speed > 0 ? time.cfl / limits.boundary_speed : never;
+  const double forced_dt = limits.acceleration > 0 ? std::sqrt(time.cfl / limits.acceleration) : never;
+  // Implicit diffusion could step over what the case prescribes.
+  const double following_dt =
+      setup.problem.depends_on_time()
+          ? std::max(limits.explicit_diffusion, survey_times(time.end, true).back() / fewest_steps_under_change)
+          : never;
+  return {.fixed_dt = time.dt,
+          .cfl = time.cfl,
+          .dt_limit = std::min({limits.diffusion, boundary_dt, forced_dt, following_dt, unlimited}),
+          .diffusion_rate = 1 / limits.diffusion,
+          .first_dt = limits.explicit_diffusion,
+          .end = time.end,
+          .steady = time.steady,
+          .max_steps = time.max_steps,
+          .history_every = setup.output.history_every};
+}
+
+}  // namespace millrace

@@ -1,0 +1,15 @@
+// Turns the integrals of kernels/averages.hpp into means and central moments, and writes them.
+#pragma once
+
+#include "solver/case/case.hpp"
+#include "solver/grid/snapshot.hpp"
+#include "solver/io/files.hpp"
+
+namespace millrace {
+
+bool has_samples(const Snapshot& snapshot);
+
+/// Writes averages.h5 into the folder, and profile.csv if one axis is left. The snapshot must have samples.
+void write_averages(const fs::path& folder, const Case& setup, const Snapshot& snapshot);
+
+}  // namespace millrace

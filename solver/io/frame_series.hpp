@@ -1,0 +1,46 @@
+// Numbered frames in a folder, and the index beside it through which ParaView reads them.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <vector>
+
+#include "solver/io/files.hpp"
+
+namespace millrace {
+
+/// The files in a folder whose names are a number followed by `suffix`.
+std::map<std::int64_t, fs::path> numbered_files(const fs::path& folder, const std::string& suffix = ".h5");
+
+/// Removes the HDF5 files with numbers from `first` up, and all that were left half written.
+void remove_numbered(const fs::path& folder, std::int64_t first);
+
+/// Writes the index of a single frame beside it.
+void write_own_index(fs::path frame);
+
+class FrameSeries {
+ public:
+  explicit FrameSeries(fs::path folder) : folder_(std::move(folder)) {}
+
+  const std::vector<double>& times() const { return times_; }
+
+  /// Takes the first frames over, which have these times, and removes the rest.
+  void rewind_to(const std::vector<double>& times);
+  /// Lets `write` make the next frame.
+  void add(double time, const std::function<void(const fs::path&)>& write);
+  /// Unless forced, does so only as often as takes a small share of the time.
+  void update_index(bool force);
+
+ private:
+  std::string link(std::size_t number) const;
+  fs::path index_path() const { return folder_.string() + ".xdmf"; }
+  void index(double time);
+
+  fs::path folder_;
+  std::vector<double> times_;
+  std::string elements_;
+  bool is_stale_ = false;
+  std::chrono::steady_clock::time_point next_update_;
+};
+
+}  // namespace millrace

@@ -1,0 +1,82 @@
+#include "solver/io/history_file.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <fstream>
+#include <numeric>
+#include <sstream>
+#include <utility>
+
+namespace millrace {
+namespace {
+
+std::vector<std::string> cells_of(const std::string& line) {
+  std::vector<std::string> cells;
+  std::istringstream stream(line);
+  for (std::string cell; std::getline(stream, cell, ',');) cells.push_back(cell);
+  return cells;
+}
+
+}  // namespace
+
+void HistoryFile::start_afresh() { write_text(path_, fmt::format("{}\n", fmt::join(history_columns(setup_), ","))); }
+
+void HistoryFile::rewind_to(std::int64_t step) {
+  constexpr std::size_t piece_bytes = 1 << 20;
+  std::ifstream stream(path_);
+  std::string line;
+  std::getline(stream, line);
+  const std::vector<std::string> stored = cells_of(line.starts_with("step,") ? line : "");
+  std::vector<std::string> columns = history_columns(setup_);
+  for (const std::string& name : stored) {
+    if (std::ranges::count(columns, name) > 0) continue;
+    columns.push_back(name);
+    ++retired_columns_;
+  }
+  const auto rearranged = [&](const std::string& row) {
+    const std::vector<std::string> cells = cells_of(row);
+    std::vector<std::string> result;
+    for (const std::string& name : columns) {
+      const std::size_t place = std::ranges::find(stored, name) - stored.begin();
+      result.push_back(place < cells.size() ? cells[place] : "nan");
+    }
+    return fmt::format("{}", fmt::join(result, ","));
+  };
+  const std::int64_t last = step % setup_.output.history_every == 0 ? step : step - 1;
+  write_atomically(path_, true, [&](const fs::path& temporary) {
+    fs::remove(temporary);
+    std::string text = fmt::format("{}\n", fmt::join(columns, ","));
+    while (std::getline(stream, line) && !stream.eof()) {
+      std::int64_t row = -1;
+      std::from_chars(line.data(), line.data() + line.size(), row);
+      if (row >= 0 && row <= last) text += (columns == stored ? line : rearranged(line)) + "\n";
+      if (text.size() > piece_bytes) append_text(temporary, std::exchange(text, {}));
+    }
+    append_text(temporary, text);
+  });
+}
+
+void HistoryFile::add(const std::vector<History>& rows) const {
+  const Problem& problem = setup_.problem;
+  std::string text;
+  for (const History& row : rows) {
+    text += fmt::format("{},{},{},{},{},{},{},{},{}", row.step, row.time, row.dt, row.kinetic_energy, row.dissipation,
+                        row.max_velocity, row.max_divergence, row.rate_of_change,
+                        row.bodies.empty() ? 0 : row.bodies[body_record::iterations]);
+    for (std::size_t body = 0; body < problem.bodies.size(); ++body) {
+      const double* loads = &row.bodies[body_record::loads + load_count * body];
+      for (const LoadColumn& column : load_columns(problem.bodies[body], problem.grid.dimensions(), problem.density)) {
+        text += fmt::format(",{}", std::inner_product(column.weights.begin(), column.weights.end(), loads, 0.0));
+      }
+    }
+    for (const std::vector<double>* values : {&row.probes, &row.fluxes, &row.stresses}) {
+      for (const double value : *values) text += fmt::format(",{}", value);
+    }
+    for (std::size_t i = 0; i < retired_columns_; ++i) text += ",nan";
+    text += '\n';
+  }
+  append_text(path_, text);
+}
+
+}  // namespace millrace

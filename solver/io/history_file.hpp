@@ -1,0 +1,28 @@
+// history.csv
+#pragma once
+
+#include "solver/case/case.hpp"
+#include "solver/grid/snapshot.hpp"
+#include "solver/io/files.hpp"
+
+namespace millrace {
+
+class HistoryFile {
+ public:
+  HistoryFile(fs::path path, const Case& setup) : path_(std::move(path)), setup_(setup) {}
+
+  const fs::path& path() const { return path_; }
+
+  void start_afresh();
+  /// Keeps the whole rows before `step`, and the row of `step` itself if it is a regular one. A column that only the
+  /// earlier or only the later rows have is `nan` in the others.
+  void rewind_to(std::int64_t step);
+  void add(const std::vector<History>& rows) const;
+
+ private:
+  fs::path path_;
+  const Case& setup_;
+  std::size_t retired_columns_ = 0;  ///< follow the case's own
+};
+
+}  // namespace millrace

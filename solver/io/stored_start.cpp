@@ -1,0 +1,158 @@
+#include "solver/io/stored_start.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/error.hpp"
+#include "solver/io/frame.hpp"
+
+namespace millrace {
+namespace {
+
+constexpr int centres = -1;  // in place of a component
+
+/// Two stored points along an axis, and the weight of the second.
+struct Between {
+  int low = 0;
+  int high = 0;
+  double weight = 0;
+};
+
+std::vector<double> coordinates(const Axis& axis, bool of_faces) {
+  if (of_faces) return axis.faces();
+  std::vector<double> result(axis.cells());
+  for (int i = 0; i < axis.cells(); ++i) result[i] = axis.centre(i);
+  return result;
+}
+
+/// Past the outer points, values wrap if there is a `period`. Else they are extrapolated if that is allowed.
+Between locate(const std::vector<double>& points, double x, double period, bool extrapolates) {
+  const int last = static_cast<int>(points.size()) - 1;
+  if (last == 0) return {};
+  if (period > 0 && (x < points.front() || x > points.back()))
+    return {last, 0,
+            (x + (x < points.front() ? period : 0) - points.back()) / (points.front() + period - points.back())};
+  const int low = std::clamp(static_cast<int>(std::ranges::upper_bound(points, x) - points.begin()) - 1, 0, last - 1);
+  const double weight = (x - points[low]) / (points[low + 1] - points[low]);
+  return {low, low + 1, extrapolates ? weight : std::clamp(weight, 0.0, 1.0)};
+}
+
+class StoredStart {
+ public:
+  explicit StoredStart(const Problem& problem) : problem_(problem), frame_(problem.initial_file) {
+    const Grid& stored = frame_.grid();
+    if (!frame_.has_field("velocity")) fail("has no velocity");
+    if (frame_.file().shape("/fields/velocity") != dataset_shape(stored.cells(), stored.dimensions(), 3))
+      fail("has a velocity that does not fit its grid; it needs a last axis of 3");
+    if (stored.dimensions() > problem.grid.dimensions()) fail("is 3D, but the case is 2D");
+    for (int d = 0; d < stored.dimensions(); ++d) {
+      const Axis& axis = problem.grid.axes[d];
+      const double slack = 1e-6 * axis.length();
+      if (stored.axes[d].cells() > 1 &&
+          (axis.low() < stored.axes[d].low() - slack || axis.high() > stored.axes[d].high() + slack)) {
+        fail(fmt::format("spans {}, which does not cover the box {}", to_text(stored.bounds(), stored.dimensions()),
+                         to_text(problem.grid.bounds(), problem.grid.dimensions())));
+      }
+    }
+  }
+
+  void read(Snapshot& snapshot) const {
+    const Grid& grid = problem_.grid;
+    const int dimensions = frame_.grid().dimensions();
+    const bool is_staggered = frame_.file().has("/state/u");
+    const Field centred = is_staggered ? Field{} : frame_.field("velocity");
+    for (int c = 0; c < grid.dimensions(); ++c) {
+      if (!is_staggered) {
+        interpolate(centred, c, centres, {}, c, snapshot.velocity[c]);
+      } else if (c < dimensions) {
+        interpolate(frame_.read(fmt::format("/state/{}", component_names[c]), frame_.grid().cells() + along(c)), 0, c,
+                    {}, c, snapshot.velocity[c]);
+      }
+      close_low_face(c, snapshot.velocity[c]);
+    }
+    for (std::size_t i = 0; i < problem_.scalars.size(); ++i) {
+      const Scalar& scalar = problem_.scalars[i];
+      if (frame_.has_field(scalar.name)) {
+        interpolate(frame_.field(scalar.name), 0, centres, frame_.solid_cells(), centres, snapshot.scalars[i]);
+      } else {
+        for_each_index(grid.cells(), [&](Int3 at) { snapshot.scalars[i].set(at, scalar.initial(grid.centre(at))); });
+      }
+    }
+  }
+
+ private:
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw InputError(problem_.initial_file.string() + " " + cause);
+  }
+
+  /// The stored values are on the faces along `stored_on`, and the new ones on those along `wanted_on`. Cells that are
+  /// `skipped` count only where there are no others. A scalar is not extrapolated, so that it keeps its bounds.
+  void interpolate(const Field& field, int component, int stored_on, const std::vector<bool>& skipped, int wanted_on,
+                   const HostField& result) const {
+    const Grid& stored = frame_.grid();
+    const Grid& grid = problem_.grid;
+    const Int3 extent = grid.cells() + along(wanted_on);
+    std::array<std::vector<Between>, 3> places;
+    for (int d = 0; d < 3; ++d) {
+      places[d].resize(extent[d]);
+      if (d >= stored.dimensions()) continue;
+      const double length = stored.axes[d].length();
+      const bool wraps =
+          problem_.is_periodic(d) && d != stored_on && std::abs(length - grid.axes[d].length()) < 1e-6 * length;
+      const std::vector<double> points = coordinates(stored.axes[d], d == stored_on);
+      std::ranges::transform(coordinates(grid.axes[d], d == wanted_on), places[d].begin(), [&](double x) {
+        return locate(points, x, wraps ? length : 0, wanted_on != centres && stored.axes[d].cells() > 1);
+      });
+    }
+    for_each_index(extent, [&](Int3 at) {
+      double sum = 0;
+      double total = 0;
+      for_each_index({2, 2, stored.dimensions() - 1}, [&](Int3 corner) {
+        Int3 source{};
+        double weight = 1;
+        for (int d = 0; d < 3; ++d) {
+          const Between& place = places[d][at[d]];
+          source[d] = corner[d] == 0 ? place.low : place.high;
+          weight *= corner[d] == 0 ? 1 - place.weight : place.weight;
+        }
+        if (!skipped.empty() && skipped[stored.number(source)]) weight *= 1e-9;
+        if (weight == 0) return;
+        sum += weight * field(source, component);
+        total += weight;
+      });
+      if (!std::isfinite(sum)) fail("holds a value that is not finite");
+      result.set(at + along(wanted_on, -1), sum / total);
+    });
+  }
+
+  /// No kernel writes the velocity across a closed low face.
+  void close_low_face(int c, const HostField& velocity) const {
+    Int3 extent = problem_.grid.cells();
+    extent[c] = 1;
+    for_each_index(extent, [&](Int3 at) {
+      if (!is_open(problem_.part(problem_.part_at(face_of(c, false), c, at)).kind)) velocity.set(at + along(c, -1), 0);
+    });
+  }
+
+  const Problem& problem_;
+  FrameFile frame_;
+};
+
+void naming_the_key(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    throw InputError(std::string("initial.from: ") + error.what());
+  }
+}
+
+}  // namespace
+
+void check_stored_start(const Problem& problem) {
+  if (!problem.initial_file.empty()) naming_the_key([&] { const StoredStart readable(problem); });
+}
+
+void read_stored_start(const Problem& problem, Snapshot& snapshot) {
+  naming_the_key([&] { StoredStart(problem).read(snapshot); });
+}
+
+}  // namespace millrace

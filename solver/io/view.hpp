@@ -1,0 +1,36 @@
+// A grid that a frame is written on, and how its cells follow from the run's own.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "solver/case/output.hpp"
+
+namespace millrace {
+
+/// Fills as many cells along x from `start` as the row holds, with components side by side.
+using RowSource = std::function<void(Int3 start, std::span<double> row)>;
+
+class View {
+ public:
+  /// Volume-weighted means over blocks of this many cells to a side. The last block of an axis takes what is left.
+  explicit View(const Grid& grid, int block = 1);
+  /// One layer, as thick as the cell that the plane cuts, with values interpolated to the plane.
+  View(const Grid& grid, const Slice& slice);
+
+  const Grid& grid() const { return grid_; }
+  bool is_whole() const { return is_whole_; }
+  void fill_row(Int3 start, std::span<double> row, int components, const RowSource& source) const;
+
+ private:
+  struct Share {
+    int cell;
+    double weight;
+  };
+
+  Grid grid_;
+  bool is_whole_;
+  std::array<std::vector<std::vector<Share>>, 3> shares_;  ///< for each axis and each of its cells, in rising order
+};
+
+}  // namespace millrace

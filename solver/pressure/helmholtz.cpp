@@ -1,0 +1,137 @@
+#include "solver/pressure/helmholtz.hpp"
+
+#include "kernels/chebyshev.hpp"
+#include "solver/runtime/record.hpp"
+
+namespace millrace {
+namespace {
+
+template <class T>
+class DirectHelmholtz final : public Helmholtz<T> {
+ public:
+  DirectHelmholtz(Device& device, const Geometry<T>& geometry, const std::vector<std::vector<AxisOperator>>& operators,
+                  bool lines_only, bool tuned, T* spare)
+      : layout_(geometry.layout), spare_(spare) {
+    for (const std::vector<AxisOperator>& axes : operators) {
+      Passes<T> passes(device, geometry, lines_only ? std::vector<AxisOperator>() : axes, tuned);
+      passes.eigenvalues[0].resize(layout_.cells[0]);
+      const LineSolver<T> lines(device, layout_, static_cast<int>(axes.size()) - 1, axes.back(), passes.eigenvalues,
+                                false, 1 / passes.gain, tuned);
+      fields_.push_back({std::move(passes), lines});
+    }
+  }
+
+  void prepare(Program& program, Spread spread) const override {
+    for (const Field& field : fields_) program.fork([&](Program& side) { field.lines.factor(side, spread); });
+  }
+
+  void solve(Program& program, Spread spread, T* values, const T* before) const override {
+    program.join();
+    for (const Field& field : fields_) {
+      if (field.passes.list.empty()) {
+        field.lines.record_adding(program, values, before, spread);
+      } else {
+        field.passes.record(program, values, spare_, 0,
+                            [&](T* modes) { field.lines.record(program, modes, modes, {}); });
+        for_each(program, "add change", layout_.cells, AddShifted<T>{layout_, spread, before, values});
+      }
+      values = element_of(values, layout_.size);
+      before = element_of(before, layout_.size);
+    }
+  }
+
+  int words_moved() const override {
+    int words = 0;
+    for (const Field& field : fields_) {
+      const auto passes = static_cast<int>(field.passes.list.size());
+      words += field.lines.words_moved() + 4 * passes + (passes > 0 ? 3 : 1);
+    }
+    return words;
+  }
+
+ private:
+  struct Field {
+    Passes<T> passes;
+    LineSolver<T> lines;
+  };
+
+  Layout layout_;
+
+  T* spare_;
+  std::vector<Field> fields_;
+};
+
+template <class T, int Dim, int Fields>
+class SweptHelmholtz final : public Helmholtz<T> {
+ public:
+  SweptHelmholtz(Device& device, const Geometry<T>& geometry, const Grid& grid, const Ties& ties, double tolerance)
+      : geometry_(geometry), tolerance_(tolerance) {
+    const Offset origin = geometry_.layout.origin;
+    for (const Axis& axis : grid.axes) fastest_ += 4 / (axis.smallest_width() * axis.smallest_width());
+    ties_ = device.upload(ties.sides, origin);
+    excess_ = upload_as<T>(device, ties.excess, origin);
+    for (T*& iterate : iterates_) iterate = device.allocate<T>(ties.sides.size(), origin);
+    sweeps_ = device.allocate<Sweeps>(1);
+  }
+
+  void solve(Program& program, Spread spread, T* values, const T* before) const override {
+    const Layout& layout = geometry_.layout;
+    auto* goes_on = program.device().template allocate<Condition>(1);
+    once(program, "plan sweeps", PlanSweeps{sweeps_, goes_on, spread, fastest_, tolerance_});
+    program.repeat_while("diffusion has sweeps left", goes_on, [&](Program& pair) {
+      pair.set_stage("diffusion");
+      for (int parity = 0; parity < 2; ++parity) {
+        for_each(pair, "sweep", layout.cells,
+                 Sweep<T, Dim, Fields>{geometry_, ties_, excess_, values, iterates_[parity], iterates_[1 - parity],
+                                       sweeps_, parity});
+      }
+      once(pair, "count sweeps", CountSweeps{sweeps_, goes_on});
+    });
+    for_each(program, "add change", layout.cells, AddSwept<T>{layout, Fields, before, iterates_[0], values});
+  }
+
+  int words_moved() const override { return 14 * Fields; }
+
+ private:
+  Geometry<T> geometry_;
+
+  double tolerance_;
+  double fastest_ = 0;
+  const Openings* ties_;
+  const T* excess_;
+  std::array<T*, 2> iterates_{};
+  Sweeps* sweeps_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Helmholtz<T>> make_direct_helmholtz(Device& device, const Geometry<T>& geometry,
+                                                    const std::vector<std::vector<AxisOperator>>& operators,
+                                                    bool lines_only, bool tuned, T* spare) {
+  return std::make_unique<DirectHelmholtz<T>>(device, geometry, operators, lines_only, tuned, spare);
+}
+
+template <class T>
+std::unique_ptr<Helmholtz<T>> make_swept_helmholtz(Device& device, const Geometry<T>& geometry, const Grid& grid,
+                                                   const Ties& ties, double tolerance) {
+  const bool is_scalar = static_cast<Offset>(ties.sides.size()) == geometry.layout.size;
+  if (grid.dimensions() == 2) {
+    if (is_scalar) return std::make_unique<SweptHelmholtz<T, 2, 1>>(device, geometry, grid, ties, tolerance);
+    return std::make_unique<SweptHelmholtz<T, 2, 2>>(device, geometry, grid, ties, tolerance);
+  }
+  if (is_scalar) return std::make_unique<SweptHelmholtz<T, 3, 1>>(device, geometry, grid, ties, tolerance);
+  return std::make_unique<SweptHelmholtz<T, 3, 3>>(device, geometry, grid, ties, tolerance);
+}
+
+using Operators = std::vector<std::vector<AxisOperator>>;
+template std::unique_ptr<Helmholtz<float>> make_direct_helmholtz(Device&, const Geometry<float>&, const Operators&,
+                                                                 bool, bool, float*);
+template std::unique_ptr<Helmholtz<double>> make_direct_helmholtz(Device&, const Geometry<double>&, const Operators&,
+                                                                  bool, bool, double*);
+template std::unique_ptr<Helmholtz<float>> make_swept_helmholtz(Device&, const Geometry<float>&, const Grid&,
+                                                                const Ties&, double);
+template std::unique_ptr<Helmholtz<double>> make_swept_helmholtz(Device&, const Geometry<double>&, const Grid&,
+                                                                 const Ties&, double);
+
+}  // namespace millrace
