@@ -68,7 +68,8 @@ void print_diffusion_advice(const Case& setup, const StepLimits& limits, double 
   implicit.time.implicit_diffusion = true;
   const DiffusionPlan plan = plan_diffusion(implicit);
   const double gain = std::min(wanted, step_limits(implicit, nullptr).diffusion) / limits.explicit_diffusion;
-  const double break_even = plan.only_axis >= 0 ? 2 : 6;  // what an implicit step costs, in explicit ones
+  // About what an implicit step costs, in explicit ones. Only the empty box has fused explicit steps to lose.
+  const double break_even = plan.only_axis >= 0 || !setup.problem.bodies.empty() ? 3 : 10;
   const std::string longer = gain == never ? "far" : fmt::format("about {:.3g} times", gain);
   if (setup.time.implicit_diffusion) {
     fmt::print("diffusion   implicit along {}{}\n", plan.only_axis >= 0 ? axis_names[plan.only_axis] : "every axis",

@@ -11,7 +11,7 @@ initial:
   velocity: [1.25*(1 - y^4), 0, 0]
   noise: {amplitude: 0.2, wavelength: 1}
 forcing: {bulk_velocity: {x: 1}}
-turbulence: {model: wale}
+turbulence: {model: vreman}
 time: {end: 600, diffusion: implicit}
 output:
   averages: {start: 150, over: [x, z], every_steps: 10}

@@ -19,43 +19,30 @@ struct Drive {
   std::array<Triple, 3> response;
 };
 
-template <class T, int Dim>
+/// Of component c.
+template <class T, int Dim, bool HasBodies>
 struct MeasureMean {
   Geometry<T> geometry;
-  std::array<bool, 3> held;
-  Components<T> predicted;
+  int c;
+  const T* predicted;
   const Openings* openings;  ///< this and the next are null without bodies
   const T* phi;
   double volume;
-  Triple* mean;
+  double* mean;
 
-  struct Value {
-    Triple sums{};
-    MILLRACE_HD void merge(const Value& other) {
-      for_axes<3>([&](int c) { sums[c] += other.sums[c]; });
-    }
-  };
+  using Value = Sum;
 
   MILLRACE_HD Value operator()(Int3 at) const {
     const Offset here = geometry.layout(at);
-    Value value;
-    for_axes<Dim>([&](int c) {
-      if (!held[c]) return;
-      T u = predicted[c][here];
-      if (phi != nullptr) {
-        u = corrected(u, geometry.axes[c].gain[at[c]], phi[here], phi[here + geometry.layout.stride(c)]);
-        u = openings[here].high(c) ? u : 0;
-      }
-      value.sums[c] = double{u} * geometry.template face_volume<Dim>(c, at);
-    });
-    return value;
+    T u = predicted[here];
+    if (HasBodies) {
+      u = corrected(u, geometry.axes[c].gain[at[c]], phi[here], phi[here + geometry.layout.stride(c)]);
+      u = openings[here].high(c) ? u : 0;
+    }
+    return {double{u} * geometry.template face_volume<Dim>(c, at)};
   }
 
-  MILLRACE_HD void finish(const Value& total) const {
-    for_axes<3>([&](int c) {
-      if (held[c]) (*mean)[c] = total.sums[c] / volume;
-    });
-  }
+  MILLRACE_HD void finish(const Value& total) const { *mean = total.value / volume; }
 };
 
 /// Finds the shift, and sets the acceleration to `keep` times itself plus `share` times shift / dt.

@@ -45,7 +45,8 @@ MILLRACE_HD constexpr double final_weight(int stage) { return weight(stage) + ca
 template <class T>
 MILLRACE_HD T advance_from_last(int stage, T value, T change, T& carried) {
   const T result = value + T(weight(stage)) * change + (stage == 0 ? 0 : carried);
-  carried = T(carried_weight(stage)) * change;
+  // The new value depends on the old, since on a GPU a store that overtakes a load of its own address is slow.
+  carried = T(carried_weight(stage)) * change + (stage == 1 ? 0 * carried : 0);
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/bulk.hpp"
+#include "kernels/ghosts.hpp"
 
 namespace millrace {
 
@@ -68,14 +69,12 @@ struct MeasureProbes {
 };
 
 /// Each face has a slot for each axis along it. A point's weights turn its velocity differences across the face into
-/// its share of the mean stress.
+/// its share of the mean stress. The ghosts are filled on the way, which spares a small grid a launch.
 template <class T, int Dim>
 struct MeasureShear {
   static constexpr int slots = 2 * Dim * (Dim - 1);
 
-  Shell<Dim> shell;
-  Layout layout;
-  Components<T> velocity;
+  FillVelocityGhosts<T, Dim> ghosts;
   const std::array<double, Dim - 1>* weights;
   std::array<int, slots> column_of_slot;  ///< or -1
   Columns columns;
@@ -92,13 +91,14 @@ struct MeasureShear {
   };
 
   MILLRACE_HD Value operator()(Int3 number) const {
-    const FacePoint point = shell.point(number[0]);
+    ghosts(number);
+    const FacePoint point = ghosts.shell.point(number[0]);
     Value value;
     for (int k = 0; k < Dim - 1; ++k) {
       const double weight = weights[number[0]][k];
       if (weight == 0) continue;
-      const T* u = velocity[component(point.face, k)];
-      const double stress = weight * (u[layout(point.at + point.inward())] - u[layout(point.at)]);
+      const T* u = ghosts.velocity[component(point.face, k)] + ghosts.layout(point.at);
+      const double stress = weight * (u[ghosts.layout(point.inward())] - u[0]);
       for (int face = 0; face < 2 * Dim; ++face) value.sums[face * (Dim - 1) + k] = face == point.face ? stress : 0;
     }
     return value;

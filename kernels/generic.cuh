@@ -24,8 +24,12 @@ struct OverCells {
   MILLRACE_DEVICE bool contains(Int3 at) const { return at[0] < extent[0] && at[1] < extent[1] && at[2] < extent[2]; }
 };
 
+/// A functor that would spill its registers can ask for fewer blocks on a multiprocessor.
+template <class Functor>
+constexpr int resident_blocks = requires { typename Functor::NeedsManyRegisters; } ? 2 : 3;
+
 template <class Functor, bool FindPeak>
-__global__ void __launch_bounds__(generic_block_size, 3)
+__global__ void __launch_bounds__(generic_block_size, resident_blocks<Functor>)
     for_each_kernel(const __grid_constant__ OverCells<Functor> job) {
   const Int3 at = job.cell(blockIdx.x);
   wait_for_previous();

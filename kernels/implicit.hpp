@@ -13,6 +13,8 @@ namespace millrace {
 /// The right-hand side. Returns the cell's speed.
 template <class T, int Dim, int Stage>
 struct PredictChange {
+  using NeedsManyRegisters = void;
+
   Geometry<T> geometry;
   const Openings* openings;
   Components<T> velocity, change, carried;
@@ -34,17 +36,15 @@ struct PredictChange {
       T spanned = T(drive->acceleration[c]) +
                   spacing.inverse_gap(c) * (pressure[here] - pressure[here + geometry.layout.stride(c)]);
       for_axes<Dim>([&](int d) {
-        const auto four_fluxes = [&](int side) {
-          return four_momentum_fluxes(c, d, side, u, spacing, explicit_viscosity[d]);
-        };
-        stepped += (four_fluxes(-1) - four_fluxes(0)) * inverse_length(c, d, spacing);
-        spanned += implicit_viscosity[d] * (slope(c, d, 0, u, spacing) - slope(c, d, -1, u, spacing)) *
-                   inverse_length(c, d, spacing);
+        const T curvature = (slope(c, d, 0, u, spacing) - slope(c, d, -1, u, spacing)) * inverse_length(c, d, spacing);
+        const T advected = four_advected(c, d, -1, u, spacing) - four_advected(c, d, 0, u, spacing);
+        stepped += advected * (inverse_length(c, d, spacing) / 4) + explicit_viscosity[d] * curvature;
+        spanned += implicit_viscosity[d] * curvature;
       });
       const bool moves = geometry.is_interior_face(c, at) & open.high(c);
       const T before = Stage == 0 ? 0 : carried[c][here];
       T after = before;
-      const T value = wray::advance_from_last(Stage, T(wray::span(Stage)) * dt * spanned, dt * stepped / 4, after);
+      const T value = wray::advance_from_last(Stage, T(wray::span(Stage)) * dt * spanned, dt * stepped, after);
       result[c] = moves ? value : 0;
       kept[c] = moves ? after : before;  // an open face of the box has its own
     });

@@ -30,17 +30,22 @@ MILLRACE_HD auto transposed_slope(int c, int d, int side, const Velocity& u, con
   return closeness(d, c, c == d ? side : 0, spacing) * (u(d, along(d, side) + along(c)) - u(d, along(d, side)));
 }
 
-/// Four times u_d u_c - nu du_c/dx_d, on the low (-1) or high (0) side along d of the volume around component c.
+/// Four times u_d u_c, on the low (-1) or high (0) side along d of the volume around component c.
 ///
 /// The carried velocity is a plain mean and the carrier a mean of mass fluxes, so that advection conserves kinetic
 /// energy on stretched grids too.
+template <class Velocity, class Spacing>
+MILLRACE_HD auto four_advected(int c, int d, int side, const Velocity& u, const Spacing& spacing) {
+  const Int3 at = along(d, side);
+  const auto carried = u(c, at) + u(c, at + along(d));
+  return (c == d ? carried : spacing.twice_at_face(c, u(d, at), u(d, at + along(c)))) * carried;
+}
+
+/// Four times u_d u_c - nu du_c/dx_d there.
 template <class T, class Velocity, class Spacing>
 MILLRACE_HD T four_momentum_fluxes(int c, int d, int side, const Velocity& u, const Spacing& spacing, T viscosity) {
-  const Int3 at = along(d, side);
-  const T low = u(c, at);
-  const T high = u(c, at + along(d));
-  const T carrier = c == d ? low + high : spacing.twice_at_face(c, u(d, at), u(d, at + along(c)));
-  return carrier * (low + high) - 4 * viscosity * closeness(c, d, side, spacing) * (high - low);
+  return four_advected(c, d, side, u, spacing) -
+         4 * viscosity * closeness(c, d, side, spacing) * (u(c, along(d, side + 1)) - u(c, along(d, side)));
 }
 
 /// R_c = -sum_d d/dx_d (u_d u_c - nu du_c/dx_d), on the cell's high face along c.

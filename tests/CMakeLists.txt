@@ -38,7 +38,7 @@ add_verify_tests(regression ${regression_cases})
 add_verify_tests(cavity ${PROJECT_SOURCE_DIR}/configs/cavity.yaml)
 
 # The CPU takes these cases with fewer cells, N, and their tolerances follow N. A GPU takes them whole.
-set(whole_cases cavity_256.yaml taylor_green.yaml)
+set(whole_cases cavity_256.yaml channel.yaml channel_les.yaml room.yaml taylor_green.yaml)
 function(add_coarse_test name cells)
   add_test(NAME ${name} COMMAND millrace verify --device cpu --set parameters.N=${cells} ${name}.yaml
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/configs)

@@ -16,15 +16,16 @@ Bulk<T, Dim>::Bulk(Device& device, const Problem& problem, const Fields<T>& fiel
 
 template <class T, int Dim>
 void Bulk<T, Dim>::measure(Program& program, const T* phi, Triple* mean) const {
-  const auto& held = problem_.bulk_velocity;
-  reduce(program, "bulk velocity", fields_.geometry.layout.cells,
-         MeasureMean<T, Dim>{fields_.geometry,
-                             {held[0].has_value(), held[1].has_value(), held[2].has_value()},
-                             fields_.predicted,
-                             fields_.openings,
-                             phi,
-                             problem_.grid.volume(),
-                             mean});
+  for (int c = 0; c < Dim; ++c) {
+    if (!problem_.bulk_velocity[c]) continue;
+    const auto record = [&](auto has_bodies) {
+      reduce(program, "bulk velocity", fields_.geometry.layout.cells,
+             MeasureMean<T, Dim, decltype(has_bodies)::value>{fields_.geometry, c, fields_.predicted[c],
+                                                              fields_.openings, phi, problem_.grid.volume(),
+                                                              mean == nullptr ? nullptr : mean->data() + c});
+    };
+    problem_.bodies.empty() ? record(std::false_type{}) : record(std::true_type{});
+  }
 }
 
 template <class T, int Dim>

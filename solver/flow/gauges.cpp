@@ -57,7 +57,10 @@ void Gauges<T, Dim>::measure_stresses(Program& program, const Clock* clock) cons
   const Columns columns{stress_columns.rows, stress_columns.width, clock};
   if (shear_count_ > 0)
     reduce(program, "wall shear", list_of(shell.size()),
-           MeasureShear<T, Dim>{shell, f.geometry.layout, f.velocity, shear_weights_, shear_columns_, columns});
+           MeasureShear<T, Dim>{{shell, f.geometry.layout, f.velocity, flow_.boundaries.prescribed()},
+                                shear_weights_,
+                                shear_columns_,
+                                columns});
   if (columns.width > shear_count_) once(program, "note the forcing", NoteDrive{f.drive, drive_columns_, columns});
 }
 

@@ -16,6 +16,7 @@ class Gauges {
   /// These two fill their columns of the row that the clock is about to count.
   void measure_stresses(Program& program, const Clock* clock) const;
   void measure_probes(Program& program) const;
+  bool stresses_fill_ghosts() const { return shear_count_ > 0; }
   void find_mean_pressure(Program& program) const;
   /// Takes a sample for the averages if one is due, between the two halves of `with_pressure`.
   void average(Program& program,

@@ -105,6 +105,11 @@ class Recorder {
     if (is_flow) flow_.find_pressure(program);
   }
 
+  void settle(Program& program) const {
+    step_.settle(program);
+    if (step_.spares_velocity()) flow_.boundaries.fill_velocity_ghosts(program);
+  }
+
   void measure(Program& program, Clock* clock) const {
     if (!output_.probes.empty()) {
       find_pressure(program);
@@ -130,18 +135,18 @@ class Recorder {
       record_pass(pass, {run_.clock, stepping, row_due, true});
       pass.run_if(row_is_due, row_due, [&](Program& history) {
         history.set_stage("history");
-        step_.settle(history);
+        settle(history);
         measure(history, run_.clock);
         if (!output_.probes.empty()) step_.enter(history);
       });
       gauges_.average(pass, [&](Program& sample, const auto& accumulate) {
-        if (is_flow) step_.settle(sample);
+        if (is_flow) settle(sample);
         find_pressure(sample);
         accumulate();
         step_.enter(sample);
       });
     });
-    step_.settle(run_.loop);
+    settle(run_.loop);
   }
 
   /// A row is measured beside the next pass's steps. On a small grid it would cost a tenth of them.
@@ -152,7 +157,7 @@ class Recorder {
     auto* row_clock = device_.allocate<Clock>(1);
     const auto measure_aside = [&](Program& history) {
       history.set_stage("history");
-      flow_.boundaries.fill_velocity_ghosts(history);
+      if (!gauges_.stresses_fill_ghosts()) flow_.boundaries.fill_velocity_ghosts(history);
       measure(history, row_clock);
     };
     once(run_.loop, "begin", BeginLeg{run_.clock, stepping});

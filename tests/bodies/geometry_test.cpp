@@ -113,7 +113,7 @@ TEST_CASE("The reader names a body's mistakes", "[bodies]") {
   CHECK_THROWS_WITH(read("{a: {type: box, min: [0, 1], max: [1, 1]}}"), says("above min along y"));
   CHECK_THROWS_WITH(read("{a: {type: naca, code: 23012, chord: 1}}"), says("four digits"));
   CHECK_THROWS_WITH(read("{a: {type: implicit, expression: x - t}}"), says("cannot depend on t"));
-  CHECK_THROWS_WITH(read("{D: {type: implicit, expression: x}}"), says("a parameter has this name"));
+  CHECK_THROWS_WITH(read("{D: {type: implicit, expression: x}}"), says("parameters.D has this name"));
   CHECK_THROWS_WITH(read("{x_min: {type: implicit, expression: x}}"), says("reserved"));
   CHECK_THROWS_WITH(make_case(cavity_yaml, {"solver={iterations: 2, tolerance: 1e-3}"}),
                     says("cannot be given together"));

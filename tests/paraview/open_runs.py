@@ -43,7 +43,7 @@ def check_values(millrace, grid, frame, dimensions):
     table = subprocess.run([millrace, "sample", frame, "--points", points], check=True, capture_output=True, text=True)
     velocity, pressure = (grid.GetCellData().GetArray(name) for name in ("velocity", "pressure"))
     rows = list(csv.DictReader(io.StringIO(table.stdout)))
-    expect(len(rows) == len(cells) > 100, f"{frame}: {len(rows)} rows for {len(cells)} cells")
+    expect(len(rows) == len(cells) > 50, f"{frame}: {len(rows)} rows for {len(cells)} cells")
     for cell, row in enumerate(rows):
         seen = [*velocity.GetTuple3(cell), pressure.GetValue(cell)]
         expect(close(seen, [float(row.get(name, 0)) for name in "uvwp"]), f"{frame}, cell {cell}: {seen} is not {row}")
@@ -73,6 +73,19 @@ def check_surface(millrace, folder, case, body, bounds, cell_size):
     expect(frames.CellData["solid"].GetRange() == (0, 1), f"{folder}: the frames have no solid")
 
 
+def check_statistics(millrace, folder):
+    """Slices and averages are one cell thick."""
+    watchers = ["output.slices.cut={z: 0.25, every: 1, precision: double}", "output.averages={over: [y]}"]
+    settings = [word for setting in watchers for word in ("--set", setting)]
+    subprocess.run([millrace, "run", CASES / "duct.yaml", "--output", folder, "--quiet", *settings], check=True)
+    for index, frame, count in (("slices/cut.xdmf", "slices/cut/000001.h5", 2), ("averages.xdmf", "averages.h5", 1)):
+        reader = simple.OpenDataFile(str(folder / index))
+        reader.UpdatePipeline(1.5)
+        expect(count == 1 or len(reader.TimestepValues) == count, f"{index}: times {reader.TimestepValues}")
+        check_values(millrace, reader.GetClientSideObject().GetOutputDataObject(0), folder / frame, 3)
+    expect(reader.CellData["uu"].GetRange()[1] > 0, "the averages have no stress")
+
+
 def main():
     millrace = sys.argv[1]
     with tempfile.TemporaryDirectory() as scratch:
@@ -83,6 +96,7 @@ def main():
             index = str(folder / "fields.xdmf")
             for reader in (simple.OpenDataFile(index), simple.XDMFReader(FileNames=[index])):
                 check_reader(millrace, reader, folder, bounds, times)
+        check_statistics(millrace, Path(scratch) / "watched")
         check_surface(
             millrace, Path(scratch) / "flat", "pressure_channel", "min: [0, 3], max: [0.5, 4]", (0, 0.5, 3, 4, 0, 0), 2
         )
