@@ -9,6 +9,7 @@
 #include "postprocess/sample.hpp"
 #include "solver/case/spelling.hpp"
 #include "solver/error.hpp"
+#include "solver/io/history_file.hpp"
 #include "solver/io/series.hpp"
 
 namespace millrace {
@@ -29,17 +30,19 @@ std::vector<Verdict> judge(const FieldsCheck& check, Tolerance tolerance, const 
   return verdicts;
 }
 
-/// The reference's columns that are not coordinates.
-std::vector<std::string> value_columns(const Table& table, int dimensions, std::vector<std::string> known,
-                                       const fs::path& path) {
-  for (std::string& name : known) name = lower_case(name);
-  std::vector<std::string> columns;
-  for (const std::string& name : table.names) {
-    if (std::count(axis_names.begin(), axis_names.begin() + dimensions, name) > 0) continue;
-    if (std::ranges::count(known, name) == 0) {
+/// The reference's columns that are not coordinates, each with its place among the `known`.
+std::vector<std::pair<int, std::size_t>> value_columns(const Table& table, int dimensions,
+                                                       const std::vector<std::string>& known, const fs::path& path) {
+  std::vector<std::pair<int, std::size_t>> columns;
+  for (int column = 0; column < std::ssize(table.names); ++column) {
+    const std::string& name = table.names[column];
+    if (name.empty() || std::count(axis_names.begin(), axis_names.begin() + dimensions, lower_case(name)) > 0) continue;
+    auto found = std::ranges::find(known, name);
+    if (found == known.end()) found = std::ranges::find(known, lower_case(name), lower_case);
+    if (found == known.end())
       throw InputError(fmt::format("{}: unknown column '{}'; {}", path.string(), name, suggest(name, known)));
-    }
-    columns.push_back(name);
+    table.column(column);
+    columns.emplace_back(column, found - known.begin());
   }
   if (columns.empty()) {
     throw InputError(
@@ -55,13 +58,12 @@ std::vector<Verdict> judge(const SampleCheck& check, Tolerance tolerance, const 
   const Table table = read_table(check.reference);
   const std::vector<Point> points = table_points(table, dimensions, check.reference);
   std::vector<Verdict> verdicts;
-  for (const std::string& name : value_columns(table, dimensions, sampler.columns(), check.reference)) {
-    const auto sampled = std::ranges::find(sampler.columns(), name, lower_case) - sampler.columns().begin();
+  for (const auto& [column, sampled] : value_columns(table, dimensions, sampler.columns(), check.reference)) {
     Verdict& verdict = verdicts.emplace_back();
-    verdict.subject = fmt::format("{} against {}", name, check.reference.filename().string());
+    verdict.subject = fmt::format("{} against {}", sampler.columns()[sampled], check.reference.filename().string());
     double worst_excess = -never;
     for (std::size_t i = 0; i < points.size() && !std::isnan(worst_excess); ++i) {
-      const double expected = table.rows[i][table.find(name)];
+      const double expected = table.rows[i][column];
       const double error = std::abs(sampler(points[i])[sampled] - expected);
       const double excess = error - tolerance.allowed(expected);
       if (excess <= worst_excess) continue;
@@ -76,16 +78,12 @@ std::vector<Verdict> judge(const SampleCheck& check, Tolerance tolerance, const 
 }
 
 std::vector<Verdict> judge(const HistoryCheck& check, Tolerance tolerance, const fs::path& run_folder) {
-  const Table history = read_table(run_folder / "history.csv");
+  auto columns = read_history(run_folder / "history.csv", {"time", check.column});
   const std::string subject =
       fmt::format("{} of {}", reduce_names.at(static_cast<std::size_t>(check.reduce)), check.column);
-  std::vector<double> times;
-  std::vector<double> values;
-  for (const std::vector<double>& row : history.rows) {
-    if (row[history.find("time")] < check.from) continue;
-    times.push_back(row[history.find("time")]);
-    values.push_back(row[history.find(check.column)]);
-  }
+  const auto first = std::ranges::lower_bound(columns[0], check.from) - columns[0].begin();
+  const auto times = std::span(columns[0]).subspan(first);
+  const auto values = std::span(columns[1]).subspan(first);
   if (values.empty()) return {{subject, false, fmt::format("the window from t = {:g} is empty", check.from)}};
   const double value = reduce_series(check.reduce, times, values);
   const double error = std::abs(value - check.value);

@@ -78,8 +78,11 @@ std::vector<Point> table_points(const Table& table, int dimensions, const fs::pa
   std::vector<Point> points(table.rows.size());
   for (int d = 0; d < dimensions; ++d) {
     const int column = table.names.empty() ? d : table.find(axis_names[d]);
-    if (column < 0) throw InputError(fmt::format("{} has no column '{}'", path.string(), axis_names[d]));
-    for (std::size_t i = 0; i < points.size(); ++i) points[i][d] = table.rows[i][column];
+    if (column < 0)
+      throw InputError(
+          fmt::format("{} has no column '{}' among {}", path.string(), axis_names[d], fmt::join(table.names, ", ")));
+    const std::vector<double> values = table.column(column);
+    for (std::size_t i = 0; i < points.size(); ++i) points[i][d] = values[i];
   }
   return points;
 }

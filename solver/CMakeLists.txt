@@ -3,9 +3,9 @@ millrace_part(millrace_grid
   PRIVATE fmt::fmt Eigen3::Eigen)
 
 millrace_part(millrace_case
-  SOURCES case/columns.cpp case/entry.cpp case/expression.cpp case/problem.cpp case/read_bodies.cpp
-          case/read_boundaries.cpp case/read_case.cpp case/read_domain.cpp case/read_output.cpp case/read_physics.cpp
-          case/read_scalars.cpp case/spelling.cpp case/survey.cpp case/tree.cpp
+  SOURCES case/columns.cpp case/conflicts.cpp case/entry.cpp case/expression.cpp case/problem.cpp
+          case/read_bodies.cpp case/read_boundaries.cpp case/read_case.cpp case/read_domain.cpp case/read_output.cpp
+          case/read_physics.cpp case/read_scalars.cpp case/spelling.cpp case/survey.cpp case/text.cpp case/tree.cpp
   USES millrace_grid
   PRIVATE fmt::fmt yaml-cpp::yaml-cpp)
 

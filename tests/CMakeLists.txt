@@ -19,6 +19,12 @@ if(MILLRACE_HAS_CUDA)
   target_link_libraries(millrace_tests PRIVATE CUDA::cudart_static)
 endif()
 
+# scripts/fuzz.sh links and runs these. They are compiled here so that they keep up with the parsers.
+add_library(millrace_fuzzers OBJECT fuzz/case.cpp fuzz/csv.cpp fuzz/expression.cpp fuzz/stl.cpp)
+target_link_libraries(millrace_fuzzers PRIVATE millrace_kernels)
+target_compile_options(millrace_fuzzers PRIVATE -O0)
+add_dependencies(millrace_tests millrace_fuzzers)
+
 # Tags: one for the part; [device] for tests that run on the CPU and again on the GPU; [gpu] for the GPU alone.
 foreach(part case grid runtime pressure flow bodies scalars implicit turbulence run statistics postprocess app)
   add_test(NAME ${part} COMMAND millrace_tests "[${part}]")

@@ -24,7 +24,7 @@ struct Mesh {
 
 /// STL, text or binary; OBJ and PLY in a build with VTK. Throws InputError.
 Mesh read_mesh(const std::filesystem::path& file);
-Mesh read_stl(const std::filesystem::path& file);
+Mesh parse_stl(std::string_view bytes);
 Mesh read_through_vtk(const std::filesystem::path& file, const std::string& extension);
 
 /// Merges equal vertices, and drops the triangles that this flattens or repeats.

@@ -4,10 +4,10 @@
 #include <cerrno>
 #include <charconv>
 #include <cstring>
-#include <fstream>
 
 #include "solver/bodies/mesh.hpp"
 #include "solver/case/spelling.hpp"
+#include "solver/case/text.hpp"
 #include "solver/error.hpp"
 
 namespace millrace {
@@ -16,11 +16,8 @@ namespace {
 constexpr std::size_t binary_header_bytes = 84;
 constexpr std::size_t binary_triangle_bytes = 50;
 
-Mesh parse_binary_stl(std::string_view bytes) {
+Mesh parse_binary_stl(std::string_view bytes, std::uint32_t count) {
   static_assert(std::endian::native == std::endian::little);
-  std::uint32_t count = 0;
-  if (bytes.size() >= binary_header_bytes)
-    std::memcpy(&count, &bytes[binary_header_bytes - sizeof count], sizeof count);
   const std::size_t expected = binary_header_bytes + binary_triangle_bytes * count;
   // Some programs pad the file, but a whole triangle too many means that the count is wrong.
   if (bytes.size() < expected || bytes.size() >= expected + binary_triangle_bytes) {
@@ -106,22 +103,35 @@ class TextStl {
 
 /// A binary file's header may begin with "solid" too, but its count of triangles holds a control character.
 bool is_text_stl(std::string_view bytes) {
-  const std::string_view head = bytes.substr(0, 4 * binary_header_bytes);
-  const bool printable = std::ranges::all_of(head, [](unsigned char c) { return c >= '\t'; });
-  return printable && lower_case(std::string(head)).find("solid") != std::string::npos;
+  try {
+    return lower_case(decode_text(bytes.substr(0, 8 * binary_header_bytes), "")).find("solid") != std::string::npos;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+Mesh parse_either_stl(std::string_view bytes) {
+  std::uint32_t count = 0;
+  if (bytes.size() >= binary_header_bytes)
+    std::memcpy(&count, &bytes[binary_header_bytes - sizeof count], sizeof count);
+  if (bytes.size() == binary_header_bytes + binary_triangle_bytes * count || !is_text_stl(bytes))
+    return parse_binary_stl(bytes, count);
+  const bool is_plain = std::ranges::all_of(bytes, [](char c) { return c >= '\t' && c != '\x1a'; });
+  return is_plain ? TextStl(bytes).parse() : TextStl(decode_text(bytes, "the file")).parse();
+}
+
+Mesh checked(Mesh mesh) {
+  constexpr double largest = 1e100;  // so that products of three stay finite
+  if (mesh.triangles.empty()) throw InputError("the file has no triangles");
+  if (!std::ranges::all_of(mesh.vertices,
+                           [](const Point& v) { return std::abs(v[0]) + std::abs(v[1]) + std::abs(v[2]) < largest; }))
+    throw InputError("a vertex is not finite");
+  return mesh;
 }
 
 }  // namespace
 
-Mesh read_stl(const std::filesystem::path& file) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string bytes(std::filesystem::file_size(file), '\0');
-  if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
-    throw InputError(std::strerror(errno));
-  if (!is_text_stl(bytes)) return parse_binary_stl(bytes);
-  return TextStl(std::string_view(bytes).substr(bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0))
-      .parse();
-}
+Mesh parse_stl(std::string_view bytes) { return checked(parse_either_stl(bytes)); }
 
 Mesh read_mesh(const std::filesystem::path& file) {
   try {
@@ -132,12 +142,9 @@ Mesh read_mesh(const std::filesystem::path& file) {
     if (extension != ".stl" && extension != ".obj" && extension != ".ply") {
       throw InputError("a mesh's name must end in .stl, .obj or .ply");
     }
-    Mesh mesh = extension == ".stl" ? read_stl(file) : read_through_vtk(file, extension);
-    if (mesh.triangles.empty()) throw InputError("the file has no triangles");
-    if (!std::ranges::all_of(mesh.vertices, [](const Point& v) { return std::isfinite(v[0] + v[1] + v[2]); })) {
-      throw InputError("a vertex is not finite");
-    }
-    return mesh;
+    constexpr std::size_t most_mebibytes = 4096;
+    return extension == ".stl" ? parse_stl(read_bytes(file, most_mebibytes))
+                               : checked(read_through_vtk(file, extension));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.string(), error.what()));
   }

@@ -7,22 +7,37 @@
 #include <regex>
 
 #include "solver/case/spelling.hpp"
+#include "solver/case/text.hpp"
 #include "solver/error.hpp"
 
 namespace millrace {
 
 bool Reading::attempt(const std::function<void()>& read) {
+  if (problems.size() >= most_problems) return false;
   try {
     read();
     return true;
   } catch (const InputError& error) {
-    problems.emplace_back(error.what());
+    if (std::ranges::count(problems, error.what()) == 0) problems.emplace_back(error.what());
     return false;
   }
 }
 
 void Entry::fail(const std::string& cause) const {
   throw InputError(fmt::format("{}: {}{}{}", tree_->origin, path_, path_.empty() ? "" : ": ", cause));
+}
+
+void Entry::read_each(std::size_t count, const std::function<void(int)>& read) const {
+  std::optional<std::string> latest;
+  for (int i = 0; i < static_cast<int>(count) && (!latest || reading_->problems.size() < most_problems); ++i) {
+    try {
+      read(i);
+    } catch (const InputError& error) {
+      if (latest) reading_->problems.push_back(*latest);
+      latest = error.what();
+    }
+  }
+  if (latest) throw InputError(*latest);
 }
 
 Entry Entry::child(Tree& tree, const std::string& name) const {
@@ -42,10 +57,28 @@ void Entry::claim_key() const {
   if (!is_new && first->second != path_) fail(fmt::format("{} has this name already", first->second));
 }
 
+Tree* Entry::find(const std::string& name) const {
+  if (Tree* exact = tree_->find(name); exact != nullptr || tree_->kind != Tree::Kind::map) return exact;
+  for (Tree& member : tree_->children) {
+    if (member.key.size() != name.size() || lower_case(member.key) != name) continue;
+    if (reading_->names.contains(member.key) && reading_->names.at(member.key).find("parameters.") != 0) continue;
+    member.key = name;
+    return &member;
+  }
+  return nullptr;
+}
+
 void Entry::allow(const std::vector<std::string>& keys) const {
   require(Tree::Kind::map, fmt::format("a map with the keys {}", fmt::join(keys, ", ")));
+  for (const std::string& key : keys) find(key);
   for (const Entry& member : members()) {
     if (std::ranges::count(keys, member.key()) > 0) continue;
+    if (reading_->problems.size() >= most_problems) return;
+    if (const Tree* first = tree_->find(lower_case(member.key())); first != nullptr && first != member.tree_) {
+      attempt(
+          [&] { member.fail(fmt::format("'{}' is given twice; it also appears at {}", first->key, first->origin)); });
+      continue;
+    }
     // Inside {...}, YAML reads the "01" of "0,01" or the "1)" of "min(t,1)" as a key with no value.
     const bool split = member.tree_->kind == Tree::Kind::null && !close_name(member.key(), keys);
     attempt([&] {
@@ -58,7 +91,7 @@ void Entry::allow(const std::vector<std::string>& keys) const {
 
 Entry Entry::operator[](const std::string& name) const {
   require(Tree::Kind::map, "a map");
-  Tree* found = tree_->find(name);
+  Tree* found = find(name);
   if (found == nullptr) fail(fmt::format("the key '{}' is missing", name));
   return child(*found, name);
 }
@@ -66,7 +99,7 @@ Entry Entry::operator[](const std::string& name) const {
 Entry Entry::get(const std::string& name, const std::string& default_yaml) const {
   require(Tree::Kind::map, "a map");
   if (!has(name)) {
-    Tree& added = tree_->children.emplace_back(parse_yaml(default_yaml, "default"));
+    Tree& added = tree_->children.emplace_back(parse_yaml(default_yaml, "default", reading_->problems));
     added.key = name;
     added.origin = tree_->origin;
   }
@@ -132,7 +165,7 @@ Expression Entry::expression(std::string_view variables) const {
   require(Tree::Kind::text, "a number or an expression");
   Expression result;
   try {
-    result = parse_expression(tree_->text, reading_->parameters, variables);
+    result = parse_expression(without_typography(tree_->text), reading_->parameters, variables);
   } catch (const InputError& error) {
     fail(error.what());
   }
@@ -169,6 +202,7 @@ std::int64_t Entry::whole(std::int64_t least, std::int64_t most) const {
 Interval Entry::interval() const {
   const std::vector<Entry> ends = items(2, "low and high");
   const Interval result{ends[0].number(), ends[1].number()};
+  if (!std::isfinite(result.high - result.low)) fail("is too long");
   if (result.low >= result.high) fail(fmt::format("must increase, but is [{}, {}]", result.low, result.high));
   return result;
 }

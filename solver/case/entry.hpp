@@ -29,6 +29,12 @@ class Entry {
   [[noreturn]] void fail(const std::string& cause) const;
   bool attempt(const std::function<void()>& read) const { return reading_->attempt(read); }
 
+  /// Calls `read` with each index below `count`, and fails if any call does. The mistakes of all are reported.
+  void read_each(std::size_t count, const std::function<void(int)>& read) const;
+  void read_all(std::initializer_list<std::function<void()>> reads) const {
+    read_each(reads.size(), [&](int i) { reads.begin()[i](); });
+  }
+
   const std::string& key() const { return tree_->key; }
   bool is_text() const { return tree_->kind == Tree::Kind::text; }
 
@@ -37,7 +43,7 @@ class Entry {
 
   /// Requires a map, and reports each key that is not listed.
   void allow(const std::vector<std::string>& keys) const;
-  bool has(const std::string& name) const { return tree_->find(name) != nullptr; }
+  bool has(const std::string& name) const { return find(name) != nullptr; }
   Entry operator[](const std::string& name) const;
   Entry get(const std::string& name, const std::string& default_yaml) const;
   /// Reads an optional key, as one attempt.
@@ -63,6 +69,8 @@ class Entry {
   Expression field(int dimensions) const;
 
  private:
+  /// A keyword in other letter case is found too, and respelled. A name that the case has given is no keyword.
+  Tree* find(const std::string& name) const;
   Entry child(Tree& tree, const std::string& name) const;
   void require(Tree::Kind kind, const std::string& expected) const;
   Expression expression(std::string_view variables) const;

@@ -73,9 +73,15 @@ class Parser {
     return rest_.substr(0, length);
   }
 
+  /// In any letter case, unless a parameter is spelled so.
+  bool means(std::string_view word, std::string_view keyword) const {
+    return word == keyword ||
+           (word.size() == keyword.size() && lower_case(word) == keyword && !parameters_.contains(word));
+  }
+
   bool accept(std::string_view token) {
     const std::string_view word = next_word();
-    if (is_letter(token[0]) ? word != token : !rest_.starts_with(token)) return false;
+    if (is_letter(token[0]) ? !means(word, token) : !rest_.starts_with(token)) return false;
     rest_.remove_prefix(token.size());
     return true;
   }
@@ -211,7 +217,7 @@ class Parser {
   void name(std::string_view word) {
     if (const auto parameter = parameters_.find(word); parameter != parameters_.end()) {
       emit({.op = Op::constant, .value = parameter->second});
-    } else if (word == "pi") {
+    } else if (means(word, "pi")) {
       emit({.op = Op::constant, .value = std::numbers::pi});
     } else if (word.size() == 1 && all_variables.find(word) != std::string_view::npos) {
       if (variables_.find(word) == std::string_view::npos) {

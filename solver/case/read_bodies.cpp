@@ -24,14 +24,18 @@ Point read_axis_of(const Entry& owner, bool spatial) {
 }
 
 RoundForm read_round(const Entry& entry, bool cylinder, int dimensions) {
-  RoundForm round{read_point(entry["center"], dimensions), entry["radius"].positive(), {}, {}};
+  RoundForm round{};
+  entry.read_all({[&] { round.center = read_point(entry["center"], dimensions); },
+                  [&] { round.radius = entry["radius"].positive(); }});
   if (cylinder || dimensions == 2) round.axis = cylinder ? read_axis_of(entry, dimensions == 3) : unit_vector(2);
   if (cylinder && dimensions == 3 && entry.has("length")) round.length = entry["length"].positive();
   return round;
 }
 
 Bounds read_box(const Entry& entry, int dimensions) {
-  const Bounds box{read_point(entry["min"], dimensions), read_point(entry["max"], dimensions)};
+  Bounds box;
+  entry.read_all({[&] { box.low = read_point(entry["min"], dimensions); },
+                  [&] { box.high = read_point(entry["max"], dimensions); }});
   for (int d = 0; d < dimensions; ++d) {
     if (box.high[d] <= box.low[d]) entry["max"].fail(fmt::format("must be above min along {}", axis_names[d]));
   }
@@ -85,8 +89,8 @@ void read_form(const Entry& entry, int dimensions, const std::filesystem::path& 
 Reference read_reference(const Entry& entry, int dimensions) {
   entry.allow({"velocity", "area", "length", "center", "drag", "lift"});
   Reference reference{};
-  reference.velocity = entry["velocity"].positive();
-  reference.area = entry["area"].positive();
+  entry.read_all(
+      {[&] { reference.velocity = entry["velocity"].positive(); }, [&] { reference.area = entry["area"].positive(); }});
   reference.length =
       entry.has("length") ? entry["length"].positive() : std::pow(reference.area, 1.0 / (dimensions - 1));
   if (entry.has("center")) reference.center = read_point(entry["center"], dimensions);
@@ -101,7 +105,7 @@ Reference read_reference(const Entry& entry, int dimensions) {
 Body read_body(const Entry& entry, int dimensions, const std::filesystem::path& folder) {
   Body body;
   body.name = entry.key();
-  read_form(entry, dimensions, folder, body);
+  entry.attempt([&] { read_form(entry, dimensions, folder, body); });
   const bool mesh = std::holds_alternative<MeshForm>(body.form);
   const auto read_place = [&](const Entry& place) {
     return read_point(place, mesh && place.items().size() == 3 ? 3 : dimensions);

@@ -71,39 +71,47 @@ void read_patches(const Entry& patches, int face, int dimensions, Problem& probl
   const FaceKind kind = problem.faces[face].kind;
   if (kind == FaceKind::periodic || kind == FaceKind::pressure)
     patches.fail("a periodic or a pressure face takes no patches; a body can cover a part of one");
-  for (const Entry& entry : patches.members()) problem.patches.push_back(read_patch(entry, face, dimensions, problem));
+  constexpr std::size_t most_patches = 100;
+  const std::vector<Entry> entries = patches.members();
+  if (entries.size() > most_patches) patches.fail(fmt::format("a face may have at most {}", most_patches));
+  patches.read_each(entries.size(),
+                    [&](int i) { problem.patches.push_back(read_patch(entries[i], face, dimensions, problem)); });
   if (problem.grid.dimensions() == dimensions && !patches.members().empty() &&
       problem.part_area(face) < 1e-12 * problem.part_area(problem.part_count() - 1)) {
     problem.faces[face] = {FaceKind::slip, VectorExpression()};  // the patches leave nothing of it
   }
 }
 
-void read_axis_faces(const Entry& boundaries, int axis, int dimensions, Problem& problem) {
-  std::optional<Face> both;
-  if (boundaries.has(axis_names[axis])) {
+/// Returns whether both faces were read. One that was not stands as a wall, so that it raises no further errors.
+bool read_axis_faces(const Entry& boundaries, int axis, int dimensions, Problem& problem) {
+  const int low = face_of(axis, false);
+  const int high = face_of(axis, true);
+  Face both{FaceKind::wall, VectorExpression()};
+  bool complete = !boundaries.has(axis_names[axis]) || boundaries.attempt([&] {
     const Entry entry = boundaries[axis_names[axis]];
     if (entry.has("patches"))
       entry["patches"].fail(fmt::format("patches belong to one face: give {0}_min or {0}_max", axis_names[axis]));
     both = read_face(entry, axis, dimensions, problem.density, {});
-  }
-  const int low = face_of(axis, false);
-  const int high = face_of(axis, true);
+  });
   for (const int face : {low, high}) {
-    if (boundaries.has(face_names[face])) {
-      const Entry entry = boundaries[face_names[face]];
-      problem.faces[face] = read_face(entry, axis, dimensions, problem.density, {"patches"});
-      if (entry.has("patches")) read_patches(entry["patches"], face, dimensions, problem);
-    } else if (both) {
-      problem.faces[face] = *both;
-    } else {
-      boundaries.fail(fmt::format("the face {0} is not set; give '{0}', or '{1}' for both faces", face_names[face],
-                                  axis_names[axis]));
-    }
+    problem.faces[face] = both;
+    complete &= boundaries.attempt([&] {
+      if (boundaries.has(face_names[face])) {
+        const Entry entry = boundaries[face_names[face]];
+        problem.faces[face] = read_face(entry, axis, dimensions, problem.density, {"patches"});
+        if (entry.has("patches")) read_patches(entry["patches"], face, dimensions, problem);
+      } else if (!boundaries.has(axis_names[axis])) {
+        boundaries.fail(fmt::format("the face {0} is not set; give '{0}', or '{1}' for both faces", face_names[face],
+                                    axis_names[axis]));
+      }
+    });
   }
+  if (!complete) return false;
   if ((problem.faces[low].kind == FaceKind::periodic) != (problem.faces[high].kind == FaceKind::periodic)) {
     boundaries[face_names[boundaries.has(face_names[low]) ? low : high]].fail(
         fmt::format("{} and {} must both be periodic, or neither", face_names[low], face_names[high]));
   }
+  return true;
 }
 
 }  // namespace
@@ -111,14 +119,14 @@ void read_axis_faces(const Entry& boundaries, int axis, int dimensions, Problem&
 Point read_point(const Entry& entry, int dimensions) {
   Point point{};
   const std::vector<Entry> items = entry.items(dimensions, "one for each axis");
-  for (int d = 0; d < dimensions; ++d) point[d] = items[d].number();
+  entry.read_each(dimensions, [&](int d) { point[d] = items[d].number(); });
   return point;
 }
 
 VectorExpression read_vector(const Entry& entry, int dimensions) {
   VectorExpression vector;
   const std::vector<Entry> items = entry.items(dimensions, "one for each axis");
-  for (int c = 0; c < dimensions; ++c) vector[c] = items[c].field(dimensions);
+  entry.read_each(dimensions, [&](int c) { vector[c] = items[c].field(dimensions); });
   return vector;
 }
 
@@ -128,7 +136,9 @@ bool read_boundaries(const Entry& boundaries, int dimensions, Problem& problem) 
   boundaries.allow(keys);
   bool complete = true;
   for (int axis = 0; axis < dimensions; ++axis) {
-    complete &= boundaries.attempt([&] { read_axis_faces(boundaries, axis, dimensions, problem); });
+    bool has_both = false;
+    boundaries.attempt([&] { has_both = read_axis_faces(boundaries, axis, dimensions, problem); });
+    complete &= has_both;
   }
   return complete;
 }

@@ -3,18 +3,20 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
-#include <fstream>
 
 #include "solver/case/sections.hpp"
+#include "solver/case/text.hpp"
 #include "solver/error.hpp"
 
 namespace millrace {
 namespace {
 
-constexpr std::size_t largest_case_file = 1 << 20;
+constexpr std::size_t longest_name = 64;
 
 void read_parameters(const Entry& parameters, Parameters& values) {
+  constexpr std::size_t most_parameters = 1000;
+  if (parameters.members().size() > most_parameters)
+    parameters.fail(fmt::format("a case may have at most {}", most_parameters));
   for (const Entry& parameter : parameters.members()) {
     double value = 1;  // stands in for a bad one, so that its uses raise no further errors
     parameters.attempt([&] {
@@ -26,21 +28,25 @@ void read_parameters(const Entry& parameters, Parameters& values) {
 }
 
 std::string read_name(const Entry& root, const std::filesystem::path& file) {
-  if (!root.has("name")) root.get("name", "case").set_text(file.stem().string());
+  if (!root.has("name")) root.get("name", "case").set_text(as_utf8(file.stem().string()));
   const std::string& name = root["name"].text();
   if (name.empty() || name == "." || name == ".." || name.find_first_of(std::string("/\n\0", 3)) != std::string::npos) {
     root["name"].fail("names the output folder, so it cannot be empty or a path");
   }
+  constexpr std::size_t longest_folder_name = 255;
+  if (name.size() > longest_folder_name)
+    root["name"].fail(fmt::format("may have at most {} bytes", longest_folder_name));
   return name;
 }
 
 void read_fluid(const Entry& fluid, Problem& problem) {
   fluid.allow({"viscosity", "density", "kinematic_viscosity", "dynamic_viscosity"});
+  fluid.if_given("density", [&](const Entry& entry) { problem.density = entry.positive(); });
   const std::string key = fluid.one_of({"viscosity", "kinematic_viscosity", "dynamic_viscosity"});
   if (key == "viscosity" && fluid.has("density")) {
     fluid[key].fail("with a density, say which it is: kinematic_viscosity or dynamic_viscosity");
   }
-  if (key == "dynamic_viscosity" || fluid.has("density")) problem.density = fluid["density"].positive();
+  if (key == "dynamic_viscosity" && !fluid.has("density")) fluid[key].fail("needs a density beside it");
   problem.viscosity = fluid[key].non_negative() / (key == "dynamic_viscosity" ? problem.density : 1);
 }
 
@@ -135,6 +141,7 @@ void check_name(const Entry& entry) {
   if (name.empty() || !is_letter(name[0]) || !std::ranges::all_of(name, is_allowed)) {
     entry.fail("a name is a letter followed by letters, digits and underscores");
   }
+  if (name.size() > longest_name) entry.fail(fmt::format("a name may have at most {} characters", longest_name));
   const auto among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
   if (is_expression_word(name) || among(component_names) || among(face_names) || among(quantity_names) ||
       among(std::array{"p", "forcing", "solid", "speed"})) {
@@ -144,10 +151,10 @@ void check_name(const Entry& entry) {
 }
 
 Case parse_case(const std::string& text, const std::filesystem::path& file, const Overrides& overrides) {
-  Tree tree = parse_yaml(text, file.string());
-  for (const std::string& assignment : overrides.assignments) apply_override(tree, assignment);
-
   Reading reading;
+  Tree tree = parse_yaml(text, file.string(), reading.problems);
+  for (const std::string& assignment : overrides.assignments)
+    reading.attempt([&] { apply_override(tree, assignment, reading.problems); });
   const Entry root(reading, tree);
   root.allow({"name", "description", "parameters", "domain", "fluid", "boundaries", "initial", "forcing", "scalars",
               "turbulence", "bodies", "time", "solver", "output", "checks"});
@@ -162,6 +169,7 @@ Case parse_case(const std::string& text, const std::filesystem::path& file, cons
   root.if_given("checks", [&](const Entry& entry) {
     result.checks = read_checks(entry, file.parent_path(), history_columns(result));
   });
+  if (reading.problems.size() >= most_problems) reading.problems.emplace_back("there may be more mistakes after these");
   if (!reading.problems.empty()) throw InputError(fmt::format("{}", fmt::join(reading.problems, "\n")));
   constexpr double bounded_courant = 0.5;
   if (std::ranges::any_of(result.problem.scalars, &Scalar::bounded))
@@ -171,51 +179,8 @@ Case parse_case(const std::string& text, const std::filesystem::path& file, cons
 }
 
 Case load_case(const std::filesystem::path& file, const Overrides& overrides) {
-  if (std::error_code ignored; std::filesystem::is_directory(file, ignored)) {
-    throw InputError(fmt::format("{} is a folder, not a case file", file.string()));
-  }
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw InputError(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
-  std::string text(largest_case_file + 1, '\0');
-  stream.read(text.data(), static_cast<std::streamsize>(text.size()));
-  text.resize(stream.gcount());
-  if (text.size() > largest_case_file) throw InputError(file.string() + ": a case file may have at most 1 MiB");
-  return parse_case(text, file, overrides);
-}
-
-std::vector<std::string> conflicting_keys(const Case& a, const Case& b) {
-  const Problem& first = a.problem;
-  const Problem& second = b.problem;
-  if (first.grid.dimensions() != second.grid.dimensions()) return {"domain"};
-  std::vector<std::string> keys;
-  for (int d = 0; d < first.grid.dimensions(); ++d) {
-    if (first.grid.axes[d] != second.grid.axes[d]) keys.push_back(fmt::format("domain.{}", axis_names[d]));
-  }
-  if (first.viscosity != second.viscosity) keys.emplace_back("fluid.viscosity");
-  if (first.density != second.density) keys.emplace_back("fluid.density");
-  for (int face = 0; face < face_count; ++face) {
-    const auto patches = [&](std::vector<Patch> all) {
-      std::erase_if(all, [&](const Patch& patch) { return patch.face != face; });
-      return all;
-    };
-    if (first.faces[face] != second.faces[face] || patches(first.patches) != patches(second.patches))
-      keys.push_back(fmt::format("boundaries.{}", face_names[face]));
-  }
-  if (first.acceleration != second.acceleration) keys.emplace_back("forcing.acceleration");
-  if (first.bodies.size() != second.bodies.size()) keys.emplace_back("bodies");
-  for (std::size_t i = 0; first.bodies.size() == second.bodies.size() && i < first.bodies.size(); ++i) {
-    if (first.bodies[i] != second.bodies[i]) keys.push_back("bodies." + first.bodies[i].name);
-  }
-  if (first.rotation != second.rotation) keys.emplace_back("forcing.rotation");
-  if (first.bulk_velocity != second.bulk_velocity) keys.emplace_back("forcing.bulk_velocity");
-  if (first.turbulence != second.turbulence) keys.emplace_back("turbulence");
-  if (first.drag != second.drag) keys.emplace_back("forcing.drag");
-  const auto equation = [](const Scalar& s) {
-    return std::tie(s.name, s.diffusivity, s.source, s.buoyancy, s.reference, s.bounded, s.conditions);
-  };
-  if (!std::ranges::equal(first.scalars, second.scalars, {}, equation, equation)) keys.emplace_back("scalars");
-  if (a.precision != b.precision) keys.emplace_back("solver.precision");
-  return keys;
+  constexpr std::size_t most_mebibytes = 1;
+  return parse_case(decode_text(read_bytes(file, most_mebibytes), file.string()), file, overrides);
 }
 
 }  // namespace millrace

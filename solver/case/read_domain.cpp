@@ -49,15 +49,21 @@ Axis read_axis(const Entry& entry) {
   const std::string spacing = entry.one_of({"cells", "refine", "faces"});
   if (spacing != "cells") entry.one_of({spacing, "stretch"});
   if (spacing == "faces") return read_faces(entry[entry.one_of({"faces", "range"})]);
-  const Interval range = entry["range"].interval();
-  if (spacing == "refine") return read_refined(entry["refine"], range);
-  const auto cells = static_cast<int>(entry["cells"].whole(2, most_cells_per_axis));
-  if (!entry.has("stretch")) return even_axis(range, cells);
+  if (spacing == "refine") return read_refined(entry["refine"], entry["range"].interval());
 
-  const Entry stretch = entry["stretch"];
-  stretch.allow({"tanh", "toward"});
-  const double steepness = stretch["tanh"].non_negative();
-  const auto toward = static_cast<Toward>(stretch.get("toward", "both").choice({"both", "min", "max"}));
+  Interval range{};
+  int cells = 0;
+  double steepness = 0;
+  Toward toward = Toward::both;
+  const auto read_stretch = [&](const Entry& stretch) {
+    stretch.allow({"tanh", "toward"});
+    stretch.read_all(
+        {[&] { steepness = stretch["tanh"].non_negative(); },
+         [&] { toward = static_cast<Toward>(stretch.get("toward", "both").choice({"both", "min", "max"})); }});
+  };
+  entry.read_all({[&] { range = entry["range"].interval(); },
+                  [&] { cells = static_cast<int>(entry["cells"].whole(2, most_cells_per_axis)); },
+                  [&] { entry.if_given("stretch", read_stretch); }});
   return steepness == 0 ? even_axis(range, cells) : tanh_axis(range, cells, steepness, toward);
 }
 

@@ -24,10 +24,12 @@ std::vector<ScalarCondition> read_conditions(const Entry& given, const Problem& 
     const std::string name = problem.boundary_name(boundary);
     const bool is_face = boundary < face_count;
     const std::string key = is_face && !given.has(name) ? axis_names[axis_of(boundary)] : name;
-    if (given.has(key)) {
+    if (!given.has(key)) continue;
+    conditions[boundary].is_value = true;  // if it is faulty, no inflow complains as well
+    given.attempt([&] {
       if (!problem.is_boundary(boundary)) given[key].fail("a periodic face takes no condition");
       conditions[boundary] = read_condition(given[key], dimensions);
-    }
+    });
   }
   for (int part = 0; part < problem.part_count(); ++part) {
     const int boundary = problem.boundary_of_part(part);
@@ -55,6 +57,8 @@ Scalar read_scalar(const Entry& entry, const Problem& problem, int dimensions) {
 }  // namespace
 
 std::vector<Scalar> read_scalars(const Entry& scalars, const Problem& problem, int dimensions) {
+  constexpr std::size_t most_scalars = 1000;
+  if (scalars.members().size() > most_scalars) scalars.fail(fmt::format("a case may have at most {}", most_scalars));
   std::vector<Scalar> result;
   for (const Entry& entry : scalars.members()) {
     scalars.attempt([&] {

@@ -5,6 +5,7 @@
 #include <list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace millrace {
 
@@ -20,11 +21,15 @@ struct Tree {
   Tree* find(std::string_view name);
 };
 
-/// Resolves anchors and merge keys. Throws InputError on bad syntax, a repeated key, or a document past the limits.
-Tree parse_yaml(const std::string& text, const std::string& file_name);
+/// Reading stops once a case has this many mistakes.
+constexpr std::size_t most_problems = 100;
+
+/// Resolves anchors and merge keys. Throws InputError on bad syntax, or a document past the limits. Mistakes that
+/// reading can go on from, such as a repeated key, are added to `problems`.
+Tree parse_yaml(const std::string& text, const std::string& file_name, std::vector<std::string>& problems);
 
 /// Applies one `--set KEY=VALUE`.
-void apply_override(Tree& root, const std::string& assignment);
+void apply_override(Tree& root, const std::string& assignment, std::vector<std::string>& problems);
 
 std::string to_yaml(const Tree& root);
 

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "solver/case/text.hpp"
 #include "solver/error.hpp"
 
 namespace millrace {
@@ -74,7 +75,7 @@ std::string read_text(const fs::path& path) {
 
 std::string xml_escaped(const std::string& text) {
   std::string result;
-  for (const char c : text) {
+  for (const char c : as_utf8(text)) {
     if (c == '&' || c == '<' || c == '>' || c == '"' || c == '\n') {
       result += fmt::format("&#{};", static_cast<int>(c));
     } else {

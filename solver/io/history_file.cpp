@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <deque>
 #include <fstream>
+#include <map>
 #include <numeric>
 #include <sstream>
 #include <utility>
+
+#include "solver/error.hpp"
 
 namespace millrace {
 namespace {
@@ -77,6 +81,38 @@ void HistoryFile::add(const std::vector<History>& rows) const {
     text += '\n';
   }
   append_text(path_, text);
+}
+
+std::vector<std::vector<double>> read_history(const fs::path& path, const std::vector<std::string>& names,
+                                              std::size_t most_rows) {
+  std::ifstream stream(path);
+  std::string line;
+  std::getline(stream, line);
+  std::map<std::string, std::size_t> places;
+  for (const std::string& name : cells_of(line)) places.emplace(name, places.size());
+  std::vector<std::size_t> wanted;
+  for (const std::string& name : names) {
+    if (!places.contains(name)) throw InputError(fmt::format("{} has no column '{}'", path.string(), name));
+    wanted.push_back(places[name]);
+  }
+  std::vector<std::deque<double>> tails(names.size());
+  std::vector<std::size_t> starts;
+  while (std::getline(stream, line) && !stream.eof()) {
+    starts = {0};
+    for (std::size_t at = line.find(','); at != std::string::npos; at = line.find(',', at + 1))
+      starts.push_back(at + 1);
+    for (std::size_t i = 0; i < wanted.size() && starts.size() == places.size(); ++i) {
+      std::from_chars(line.data() + starts[wanted[i]], line.data() + line.size(), tails[i].emplace_back(std::nan("")));
+      if (tails[i].size() > most_rows) tails[i].pop_front();
+    }
+  }
+  std::vector<std::vector<double>> columns;
+  columns.reserve(tails.size());
+  for (std::deque<double>& tail : tails) {
+    columns.emplace_back(tail.begin(), tail.end());
+    tail = {};
+  }
+  return columns;
 }
 
 }  // namespace millrace

@@ -4,88 +4,229 @@
 
 #include <algorithm>
 #include <charconv>
+#include <limits>
 #include <optional>
-#include <sstream>
+#include <set>
 
 #include "solver/case/spelling.hpp"
+#include "solver/case/text.hpp"
 #include "solver/error.hpp"
 
 namespace millrace {
 namespace {
 
-std::string trimmed(const std::string& text) {
-  constexpr const char* padding = " \t\r\"";
+using Cells = std::vector<std::string>;
+
+constexpr std::string_view separators = ";\t|, ";  // a later one may occur inside the cells of an earlier one
+
+std::string_view trimmed(std::string_view text, std::string_view padding = " \t\f") {
   const std::size_t first = text.find_first_not_of(padding);
   return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(padding) + 1 - first);
 }
 
-std::vector<std::string> split(const std::string& line) {
-  std::vector<std::string> cells;
-  std::istringstream stream(line);
-  for (std::string cell; std::getline(stream, cell, ',');) cells.push_back(trimmed(cell));
+/// Empty cells at the end are dropped, and all of them where blanks align the columns.
+Cells split(std::string_view line, char separator) {
+  Cells cells(1);
+  bool is_quoted = false;
+  for (const char c : line) {
+    if (c == '"') is_quoted = !is_quoted;
+    const bool separates = !is_quoted && (c == separator || (separator == ' ' && c == '\t'));
+    separates ? void(cells.emplace_back()) : cells.back().push_back(c);
+  }
+  for (std::string& cell : cells) cell = std::string(trimmed(cell, " \t\f\"'"));
+  if (separator == ' ') std::erase(cells, "");
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
 }
 
-std::optional<double> to_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
+/// With a decimal point or comma, and any of C's and Fortran's exponents.
+std::optional<double> to_number(std::string text) {
+  if (text.starts_with('+')) text.erase(0, 1);
+  if (text.starts_with(',') || text.ends_with(',')) return std::nullopt;
+  std::ranges::replace(text, ',', '.');
+  std::ranges::replace_if(text, [](char c) { return c == 'd' || c == 'D'; }, 'e');
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
+bool is_number(const std::string& cell) { return to_number(cell).has_value(); }
+
+/// Without units, as in "x [m]" or "x (m)".
+Cells names_in(std::string_view line, char separator) {
+  Cells names = split(trimmed(line, "#%/ "), separator);
+  if (separator == ' ') std::erase_if(names, [](const std::string& name) { return name[0] == '[' || name[0] == '('; });
+  for (std::string& name : names) name = std::string(trimmed(name.substr(0, name.find_first_of("[("))));
+  return names;
+}
+
+struct Line {
+  int number;
+  std::string_view text;
+
+  bool is_comment() const {
+    const std::string_view start = trimmed(text, " \t\"");
+    const std::string_view word = start.substr(0, start.find_first_of(";\t|, \""));
+    const bool is_spreadsheet_error =
+        word == "#N/A" || word == "#NV" || (word.size() > 4 && (word.back() == '!' || word.back() == '?'));
+    return (start.starts_with('#') && !is_spreadsheet_error) || start.starts_with('%') || start.starts_with("//");
+  }
+};
+
+class TableReader {
+ public:
+  TableReader(std::string_view text, const std::string& source) : source_(source) {
+    for (int number = 1; !text.empty(); ++number) {
+      const std::string_view line = text.substr(0, text.find('\n'));
+      text.remove_prefix(std::min(line.size() + 1, text.size()));
+      if (!trimmed(line, ";\t|, \"\f").empty()) lines_.push_back({number, line});
+    }
+  }
+
+  Table read() {
+    std::size_t next = find_start();
+    for (; next < lines_.size(); ++next) {
+      const Line& line = lines_[next];
+      if (line.is_comment()) continue;
+      const Cells cells = split(line.text, separator_);
+      const bool is_units = table_.rows.empty() && std::ranges::none_of(cells, is_number);
+      if (!is_units) add_row(line, cells);
+    }
+    if (table_.rows.empty()) throw InputError(source_ + " has no rows of numbers");
+    return std::move(table_);
+  }
+
+ private:
+  std::string at(const Line& line, const std::string& cause) const {
+    return fmt::format("{}:{}: {}", source_, line.number, cause);
+  }
+
+  /// Finds the separator and the header, and returns where the rows start. Titles may stand above.
+  std::size_t find_start() {
+    std::size_t first_row = 0;
+    while (first_row < lines_.size() && !starts_rows(lines_[first_row])) ++first_row;
+    std::string_view below = first_row < lines_.size() ? lines_[first_row].text : "";
+    for (std::size_t i = first_row; i-- > 0;) {
+      if (names_coordinates(lines_[i], below)) {
+        take_header(lines_[i]);
+        return i + 1;
+      }
+      if (!lines_[i].is_comment()) below = lines_[i].text;
+    }
+    if (first_row == lines_.size()) return first_row;
+    const std::size_t width = split(lines_[first_row].text, separator_).size();
+    for (std::size_t i = first_row; i-- > 0;) {
+      const Cells cells = split(lines_[i].text, separator_);
+      if (lines_[i].is_comment() || cells.size() != width) continue;
+      if (is_number(cells[0]) || (separator_ != ' ' && std::ranges::any_of(cells, is_number)))
+        return i;  // a faulty row
+      take_header(lines_[i]);
+      break;
+    }
+    return first_row;
+  }
+
+  bool starts_rows(const Line& line) {
+    return !line.is_comment() && std::ranges::any_of(separators, [&](char separator) {
+      const Cells cells = split(line.text, separator);
+      separator_ = separator;
+      return cells.size() >= 2 && std::ranges::all_of(cells, is_number);
+    });
+  }
+
+  bool names_coordinates(const Line& line, std::string_view below) {
+    return std::ranges::any_of(separators, [&](char separator) {
+      const Cells names = names_in(line.text, separator);
+      const auto has = [&](const char* name) { return std::ranges::count(names, name, lower_case) > 0; };
+      if (!has("x") || !has("y")) return false;
+      // A comment or a title may mention them too.
+      const bool fits = split(below, separator).size() == names.size();
+      if (!fits && (line.is_comment() || (separator == ' ' && names.size() > 3))) return false;
+      separator_ = separator;
+      return true;
+    });
+  }
+
+  void take_header(const Line& line) {
+    table_.names = names_in(line.text, separator_);
+    std::set<std::string> seen;
+    for (const std::string& name : table_.names) {
+      const bool is_coordinate = name == "X" || name == "Y" || name == "Z";
+      if (!name.empty() && !seen.insert(is_coordinate ? lower_case(name) : name).second)
+        throw InputError(at(line, fmt::format("the column '{}' appears twice", name)));
+    }
+    table_.faults.resize(table_.names.size());
+  }
+
+  void add_row(const Line& line, const Cells& cells) {
+    if (table_.faults.empty()) table_.faults.resize(cells.size());
+    const std::size_t width = table_.faults.size();
+    if (cells.size() > width || 2 * cells.size() < width) {
+      throw InputError(at(line, fmt::format("expected {} values, found {}{}", width, cells.size(),
+                                            cells.size() > width && separator_ == ','
+                                                ? "; with decimal commas, separate the values by semicolons"
+                                                : "")));
+    }
+    table_.lines.push_back(line.number);
+    std::vector<double>& row = table_.rows.emplace_back(width, std::numeric_limits<double>::quiet_NaN());
+    for (std::size_t i = 0; i < width; ++i) {
+      const std::optional<double> value = i < cells.size() ? to_number(cells[i]) : std::nullopt;
+      if (value) {
+        row[i] = *value;
+        note_decimal_mark(line, cells[i]);
+      } else if (table_.faults[i].empty()) {
+        table_.faults[i] = at(line, i >= cells.size() || cells[i].empty()
+                                        ? fmt::format("column {} is empty", i + 1)
+                                        : fmt::format("'{}' is not a number", cells[i].substr(0, 40)));
+      }
+    }
+  }
+
+  /// Beside the other mark, one of them would be grouping thousands.
+  void note_decimal_mark(const Line& line, const std::string& cell) {
+    const std::size_t place = cell.find_first_of(".,");
+    if (place == std::string::npos) return;
+    if (decimal_mark_ != 0 && cell[place] != decimal_mark_)
+      throw InputError(at(
+          line, fmt::format("'{}' has another decimal mark than the numbers before it; use one, and group no thousands",
+                            cell)));
+    decimal_mark_ = cell[place];
+  }
+
+  const std::string& source_;
+  std::vector<Line> lines_;
+  char separator_ = ',';
+  char decimal_mark_ = 0;
+  Table table_;
+};
+
 }  // namespace
 
 int Table::find(const std::string& name) const {
-  const auto found = std::ranges::find(names, name);
+  auto found = std::ranges::find(names, name);
+  if (found == names.end()) found = std::ranges::find(names, lower_case(name), lower_case);
   return found == names.end() ? -1 : static_cast<int>(found - names.begin());
 }
 
-std::vector<double> Table::column(const std::string& name) const {
-  const int index = find(name);
-  if (index < 0) throw InputError(fmt::format("there is no column '{}'", name));
+std::vector<double> Table::column(int index) const {
+  if (!faults.at(index).empty()) throw InputError(faults[index]);
   std::vector<double> values(rows.size());
   std::ranges::transform(rows, values.begin(), [&](const std::vector<double>& row) { return row[index]; });
   return values;
 }
 
+std::vector<double> Table::column(const std::string& name) const {
+  if (find(name) < 0) throw InputError(fmt::format("there is no column '{}'", name));
+  return column(find(name));
+}
+
+Table parse_table(std::string_view bytes, const std::string& source) {
+  return TableReader(without_typography(decode_text(bytes, source)), source).read();
+}
+
 Table read_table(const fs::path& path) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string text = read_text(path);
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-  Table table;
-  std::size_t columns = 0;
-  std::istringstream stream(text);
-  int number = 0;
-  const auto fail = [&](const std::string& cause) {
-    throw InputError(fmt::format("{}:{}: {}", path.string(), number, cause));
-  };
-  for (std::string line; std::getline(stream, line);) {
-    ++number;
-    line = trimmed(line);
-    if (line.empty() || line[0] == '#') continue;
-    const std::vector<std::string> cells = split(line);
-    if (columns == 0 && std::ranges::none_of(cells, [](const auto& cell) { return to_number(cell).has_value(); })) {
-      for (const std::string& cell : cells) {
-        const std::string name = cell.find('.') == std::string::npos ? lower_case(cell) : cell;
-        if (table.find(name) >= 0) fail(fmt::format("the column '{}' appears twice", cell));
-        table.names.push_back(name);
-      }
-      columns = cells.size();
-      continue;
-    }
-    if (columns == 0) columns = cells.size();
-    if (cells.size() != columns)
-      fail(fmt::format("expected {} comma-separated values, found {}", columns, cells.size()));
-    std::vector<double>& row = table.rows.emplace_back();
-    table.lines.push_back(number);
-    for (const std::string& cell : cells) {
-      const std::optional<double> value = to_number(cell);
-      if (!value) fail(fmt::format("'{}' is not a number", cell));
-      row.push_back(value.value_or(0));
-    }
-  }
-  if (table.rows.empty()) throw InputError(path.string() + " has no rows of numbers");
-  return table;
+  constexpr std::size_t most_mebibytes = 256;
+  return parse_table(read_bytes(path, most_mebibytes), path.string());
 }
 
 }  // namespace millrace

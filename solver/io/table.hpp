@@ -1,4 +1,4 @@
-// Numbers in CSV files: points, reference values, and the history.
+// Numbers in CSV files, as programs and spreadsheets save them. docs/commands.md lists the forms.
 #pragma once
 
 #include <vector>
@@ -8,16 +8,20 @@
 namespace millrace {
 
 struct Table {
-  std::vector<std::string> names;  ///< in lower case, but for a body's columns; empty if the file has no header
+  std::vector<std::string> names;  ///< without units; empty if the file has no header
   std::vector<std::vector<double>> rows;
-  std::vector<int> lines;  ///< where each row stands in the file
+  std::vector<int> lines;           ///< where each row stands in the file
+  std::vector<std::string> faults;  ///< for each column: describes its first cell that is no number, if it has one
 
-  /// The column's index, or -1.
+  /// The column's index, or -1. Letter case counts only where it tells two columns apart.
   int find(const std::string& name) const;
+  /// These throw InputError if the column is missing or has a fault.
+  std::vector<double> column(int index) const;
   std::vector<double> column(const std::string& name) const;
 };
 
-/// Skips empty lines and `#` comments. Throws InputError with the line of a malformed row.
+/// Throws InputError with the line of a malformed row. `source` names the text in messages.
+Table parse_table(std::string_view bytes, const std::string& source);
 Table read_table(const fs::path& path);
 
 }  // namespace millrace

@@ -2,20 +2,21 @@
 
 #include <nlohmann/json.hpp>
 
+#include "solver/io/history_file.hpp"
 #include "solver/io/series.hpp"
-#include "solver/io/table.hpp"
 
 namespace millrace {
 namespace {
 
 using Json = nlohmann::ordered_json;
+using Series = std::map<std::string, std::vector<double>>;
 
-Json body_summary(const Body& body, const Problem& problem, const Table& history, bool is_steady) {
+Json body_summary(const Body& body, const Problem& problem, const Series& history, bool is_steady) {
   const int dimensions = problem.grid.dimensions();
-  const std::vector<double> times = history.column("time");
+  const std::vector<double>& times = history.at("time");
   std::vector<std::vector<double>> forces;
   forces.reserve(dimensions);
-  for (int d = 0; d < dimensions; ++d) forces.push_back(history.column(body.name + ".f" + axis_names[d]));
+  for (int d = 0; d < dimensions; ++d) forces.push_back(history.at(body.name + ".f" + axis_names[d]));
   const std::size_t first = is_steady ? times.size() - 1 : settled_from(times, forces);
   const auto statistics = [&](const std::vector<double>& values) {
     return find_statistics(std::span(times).subspan(first), std::span(values).subspan(first));
@@ -27,7 +28,7 @@ Json body_summary(const Body& body, const Problem& problem, const Table& history
   Json summary{{"settled_from", times[first]}, {"frequency", liveliest.frequency}};
   if (body.reference) summary["strouhal"] = liveliest.frequency * body.reference->length / body.reference->velocity;
   for (const LoadColumn& column : load_columns(body, dimensions, problem.density)) {
-    const Statistics found = statistics(history.column(body.name + "." + column.name));
+    const Statistics found = statistics(history.at(body.name + "." + column.name));
     summary[column.name] = {{"mean", found.mean},
                             {"spread", found.spread},
                             {"min", found.min},
@@ -35,6 +36,29 @@ Json body_summary(const Body& body, const Problem& problem, const Table& history
                             {"frequency", found.frequency}};
   }
   return summary;
+}
+
+/// Reads the history in up to eight passes, and only its end, so that a long run needs little memory for it.
+Json body_summaries(const Problem& problem, const fs::path& history, bool is_steady) {
+  constexpr std::size_t most_rows = 1 << 15;
+  constexpr std::size_t most_passes = 8;
+  Json summaries;
+  for (std::span<const Body> rest = problem.bodies; !rest.empty();) {
+    const auto bodies = rest.first(std::min(rest.size(), divide_up(problem.bodies.size(), most_passes)));
+    rest = rest.subspan(bodies.size());
+    std::vector<std::string> names{"time"};
+    for (const Body& body : bodies) {
+      for (const LoadColumn& column : load_columns(body, problem.grid.dimensions(), problem.density))
+        names.push_back(body.name + "." + column.name);
+    }
+    std::vector<std::vector<double>> columns = read_history(history, names, most_rows);
+    Series series;
+    for (std::size_t i = 0; i < names.size(); ++i) series[names[i]] = std::move(columns[i]);
+    for (const Body& body : bodies) {
+      if (!series["time"].empty()) summaries[body.name] = body_summary(body, problem, series, is_steady);
+    }
+  }
+  return summaries;
 }
 
 }  // namespace
@@ -66,10 +90,8 @@ std::string summary_json(const Case& setup, const Machine& machine, const RunRes
                {"peak_bytes", result.peak_bytes},
                {"version", MILLRACE_VERSION}};
   if (!setup.problem.bodies.empty()) {
-    const Table table = read_table(history);
     summary["unconverged_solves"] = result.unconverged_solves;
-    for (const Body& body : setup.problem.bodies)
-      summary["bodies"][body.name] = body_summary(body, setup.problem, table, result.status == Status::steady);
+    summary["bodies"] = body_summaries(setup.problem, history, result.status == Status::steady);
   }
   return summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }

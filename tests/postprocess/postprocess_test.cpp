@@ -86,7 +86,7 @@ TEST_CASE("Tables name the line of a bad row", "[postprocess]") {
   CHECK(table_points(read_table(path), 2, path) == std::vector<Point>{{0.2, 1, 0}});
   CHECK_THROWS_WITH(table_points(read_table(path), 3, path), says("no column 'z'"));
   write_text(path, "x,y\n1,2\n3,four\n");
-  CHECK_THROWS_WITH(read_table(path), says("points.csv:3") && says("four"));
+  CHECK_THROWS_WITH(table_points(read_table(path), 2, path), says("points.csv:3") && says("four"));
 }
 
 }  // namespace millrace::test

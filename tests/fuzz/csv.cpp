@@ -1,0 +1,11 @@
+// A table that is accepted must be rectangular.
+#include "solver/io/table.hpp"
+#include "tests/fuzz/fuzz.hpp"
+
+void millrace::fuzz(std::string_view bytes) {
+  const Table table = parse_table(bytes, "fuzz.csv");
+  require(table.lines.size() == table.rows.size() &&
+          (table.names.empty() || table.names.size() == table.faults.size()));
+  for (const std::vector<double>& row : table.rows) require(row.size() == table.faults.size());
+  require(table.column(0).size() == table.rows.size());
+}

@@ -1,0 +1,11 @@
+// A mesh that is accepted must survive its mending.
+#include "solver/bodies/mesh.hpp"
+#include "tests/fuzz/fuzz.hpp"
+
+void millrace::fuzz(std::string_view bytes) {
+  Mesh mesh = parse_stl(bytes);
+  mend(mesh);
+  for (const auto& triangle : mesh.triangles) {
+    for (const int vertex : triangle) require(vertex >= 0 && vertex < std::ssize(mesh.vertices));
+  }
+}
