@@ -5,6 +5,7 @@
 #include "solver/bodies/report.hpp"
 #include "solver/flow/simulation.hpp"
 #include "solver/io/stored_start.hpp"
+#include "solver/run/memory.hpp"
 #include "solver/run/schedule.hpp"
 #include "solver/run/stability.hpp"
 
@@ -79,7 +80,8 @@ void print_diffusion_advice(const Case& setup, const StepLimits& limits, double 
   }
 }
 
-void print_steps(const Case& setup, const Solid* solid, double initial_speed) {
+/// Returns their number.
+double print_steps(const Case& setup, const Solid* solid, double initial_speed) {
   const StepLimits limits = step_limits(setup, solid);
   const TimeSettings& time = setup.time;
   const double speed = std::max(initial_speed, limits.boundary_speed);
@@ -93,25 +95,29 @@ void print_steps(const Case& setup, const Solid* solid, double initial_speed) {
   fmt::print("steps       {}{}\n",
              time.dt > 0 ? fmt::format("fixed at {:g}", dt) : fmt::format("adaptive at cfl {:g}", time.cfl),
              std::isfinite(steps) && dt != never ? fmt::format(", about {:.0f} to the end", std::abs(steps)) : "");
+  return steps;
 }
 
 void print_memory(const Case& setup, const std::shared_ptr<const Solid>& solid) {
+  const double program = program_bytes();
   for (const bool gpu : {true, false}) {
-    const auto device = open_dry_device(gpu);
-    if (device->traits().gpu != gpu) continue;
-    const Simulation simulation(setup, solid, *device, {});
-    const std::size_t host_bytes = simulation.snapshot_bytes() + simulation.average_bytes();
-    const std::size_t bytes = device->allocated_bytes() + (gpu ? 0 : host_bytes);
-    fmt::print("memory      {} on {} ({} bytes, {} step){}\n", format_bytes(static_cast<double>(bytes)),
-               gpu ? "a GPU" : "the CPU", bytes, simulation.recording().step_name,
-               gpu ? ", and " + format_bytes(static_cast<double>(host_bytes)) + " on the host" : "");
+    if (gpu && MILLRACE_CUDA == 0) continue;
+    const MemoryNeed need = count_memory(setup, solid, gpu);
+    const double bytes = need.arrays + (gpu ? 0 : need.staging + program);
+    const bool is_counted = !need.step_name.empty();
+    fmt::print("memory      {}{} on {} ({:.0f} bytes{}){}\n", is_counted ? "" : "over ", format_bytes(bytes),
+               gpu ? "a GPU" : "the CPU", bytes, is_counted ? ", " + need.step_name + " step" : "",
+               gpu ? ", and " + format_bytes(need.staging + program) + " on the host" : "");
   }
 }
 
-void print_disk(const Case& setup) {
+void print_disk(const Case& setup, double steps) {
   const std::optional<double> frames = Schedule(setup).frame_count();
   const int checkpoints = setup.output.checkpoints.keep + 1;
-  const double total = frames.value_or(0) * frame_bytes(setup) + slice_bytes(setup) + average_bytes(setup) +
+  constexpr double bytes_per_entry = 20;
+  const double rows = std::isfinite(steps) ? steps / static_cast<double>(setup.output.history_every) + 2 : 0;
+  const double history = rows * bytes_per_entry * static_cast<double>(history_columns(setup).size());
+  const double total = history + frames.value_or(0) * frame_bytes(setup) + slice_bytes(setup) + average_bytes(setup) +
                        checkpoints * checkpoint_bytes(setup);
   fmt::print("disk        {} {} in {}: {} frames of {}, and up to {} checkpoints of {}\n", frames ? "up to" : "over",
              format_bytes(total), setup.output.directory.string(),
@@ -125,19 +131,21 @@ int check_command(const std::string& file, const CaseOptions& options) {
   const Case setup = load_case(file, options.overrides);
   const double speed = sample_initial_speed(setup);
   check_stored_start(setup.problem);
+  require_room_for_bodies(setup);
   const std::shared_ptr<const Solid> solid = build_solid(setup, options.machine.threads);
   std::vector<std::string> warnings{stability_warning(setup, solid.get(), speed)};
   fmt::print("case        {} is valid\n", setup.name);
   print_grid(setup.problem);
   for (int body = 0; body < std::ssize(setup.problem.bodies); ++body)
     std::ranges::copy(print_body(setup, *solid, body), std::back_inserter(warnings));
-  print_steps(setup, solid.get(), speed);
+  const double steps = print_steps(setup, solid.get(), speed);
   print_memory(setup, solid);
-  print_disk(setup);
+  print_disk(setup, steps);
   std::fflush(stdout);
   for (const std::string& warning : warnings) {
     if (!warning.empty()) fmt::print(stderr, "{}\n", warning);
   }
+  require_supported_size(setup);
   return exit_code::success;
 }
 

@@ -4,30 +4,18 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
+
+#include "app/signals.hpp"
 
 namespace millrace {
-namespace {
-
-std::atomic<bool> stop_requested{false};  // a signal handler can reach nothing else
-
-void catch_stop_signals() {
-  struct sigaction action{};
-  action.sa_handler = [](int) { stop_requested = true; };
-  action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
-}
-
-}  // namespace
 
 Console::Console(const Case& setup, const CaseOptions& options)
     : setup_(setup), options_(options), terminal_(isatty(STDERR_FILENO) != 0) {}
 
 RunResult Console::run() {
-  catch_stop_signals();
   RunResult result = run_case(setup_, {.machine = options_.machine,
                                        .overwrite = options_.overwrite,
-                                       .stop = &stop_requested,
+                                       .stop = &stop_requested(),
                                        .notice = [this](const std::string& text) { notice(text); },
                                        .progress = [this](const ClockState& now) { progress(now); }});
   clear_bar();
@@ -42,7 +30,7 @@ void Console::clear_bar() {
 void Console::notice(const std::string& text) {
   if (options_.quiet && !text.starts_with("warning")) return;
   clear_bar();
-  fmt::print(stderr, "{}\n", text);
+  say("{}\n", text);
 }
 
 double Console::fraction_done(const ClockState& now) const {
@@ -57,6 +45,7 @@ void Console::progress(const ClockState& now) {
   constexpr double bar_interval = 0.1;
   constexpr double longest_log_interval = 300;
   if (!first_) {
+    note_steps_have_begun();
     first_ = now;
     stopwatch_ = {};
     next_report_ = terminal_ ? 0 : 1;
@@ -75,24 +64,16 @@ void Console::progress(const ClockState& now) {
                         format_seconds(elapsed * (1 - done) / gained));
   }
   if (terminal_) {
-    fmt::print(stderr, "\r[{:{}}] {}\x1b[K", std::string(static_cast<std::size_t>(done * bar_width), '#'), bar_width,
-               text);
+    say("\r[{:{}}] {}\x1b[K", std::string(static_cast<std::size_t>(done * bar_width), '#'), bar_width, text);
     bar_shown_ = true;
   } else {
-    fmt::print(stderr, "{}\n", text);
+    say("{}\n", text);
   }
 }
 
 std::string format_seconds(double seconds) {
   if (seconds < 100) return fmt::format("{:.{}f} s", seconds, seconds < 10 ? 2 : 0);
   return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
-}
-
-std::string format_bytes(double bytes) {
-  constexpr auto units = std::to_array({"B", "kB", "MB", "GB", "TB"});
-  std::size_t unit = 0;
-  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
-  return fmt::format("{:.3g} {}", bytes, units[unit]);
 }
 
 }  // namespace millrace

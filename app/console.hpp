@@ -1,5 +1,7 @@
-// What a run shows on stderr, and the signals that stop it.
+// What a run shows on stderr.
 #pragma once
+
+#include <fmt/format.h>
 
 #include "app/commands.hpp"
 
@@ -13,7 +15,7 @@ class Console {
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
 
-  /// Runs the case, showing its progress. SIGINT, SIGTERM and SIGUSR1 stop it with a checkpoint.
+  /// Runs the case, showing its progress.
   RunResult run();
 
  private:
@@ -31,7 +33,12 @@ class Console {
   double next_report_ = 0;
 };
 
+/// Prints to stderr. A log that cannot be written must not end a run.
+template <class... Arguments>
+void say(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  std::fputs(fmt::format(format, std::forward<Arguments>(arguments)...).c_str(), stderr);
+}
+
 std::string format_seconds(double seconds);
-std::string format_bytes(double bytes);
 
 }  // namespace millrace

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/console.hpp"
+#include "app/signals.hpp"
 
 namespace millrace {
 namespace {
@@ -15,29 +16,29 @@ std::string outcome(const RunResult& result) {
 }  // namespace
 
 int run_command(const std::string& file, const CaseOptions& options) {
+  catch_stop_signals();
   const Case setup = load_case(file, options.overrides);
   const RunResult result = Console(setup, options).run();
   const fs::path& folder = setup.output.directory;
 
   if (result.status == Status::diverged) {
-    fmt::print(stderr, "error: {}\nTo see the last state: paraview {}\n", result.explanation,
-               (folder / "diverged.xdmf").string());
+    say("error: {}\nTo see the last state: paraview {}\n", result.explanation, (folder / "diverged.xdmf").string());
     return exit_code::diverged;
   }
   if (result.status == Status::stopped) {
-    fmt::print(stderr, "{}: {}; the same command resumes it\n", setup.name, outcome(result));
+    say("{}: {}; the same command resumes it\n", setup.name, outcome(result));
     return exit_code::stopped;
   }
   if (options.quiet) return exit_code::success;
   if (result.was_finished) {
-    fmt::print(stderr, "{}: already finished ({}); --overwrite runs it again\n", setup.name, outcome(result));
+    say("{}: already finished ({}); --overwrite runs it again\n", setup.name, outcome(result));
   } else {
-    fmt::print(stderr, "{}: {}, in {} of stepping ({:.0f} µs a step)\n", setup.name, outcome(result),
-               format_seconds(result.stepping_seconds),
-               1e6 * result.stepping_seconds / static_cast<double>(std::max<std::int64_t>(1, result.steps_taken)));
+    say("{}: {}, in {} of stepping ({:.0f} µs a step)\n", setup.name, outcome(result),
+        format_seconds(result.stepping_seconds),
+        1e6 * result.stepping_seconds / static_cast<double>(std::max<std::int64_t>(1, result.steps_taken)));
   }
   const fs::path index = folder / (fs::exists(folder / "fields.xdmf") ? "fields.xdmf" : "final.xdmf");
-  fmt::print(stderr, "To open the result: paraview {}\n", index.string());
+  say("To open the result: paraview {}\n", index.string());
   return exit_code::success;
 }
 

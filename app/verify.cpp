@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/console.hpp"
+#include "app/signals.hpp"
 #include "postprocess/checks.hpp"
 #include "solver/error.hpp"
 
@@ -75,6 +76,8 @@ int verify_command(const VerifyArguments& arguments, const CaseOptions& options)
     }
   }
 
+  catch_stop_signals();
+  note_steps_have_begun();  // the scratch folder must be removed
   std::vector<CaseReport> reports;
   std::ptrdiff_t failures = 0;
   std::ptrdiff_t total = 0;

@@ -85,11 +85,25 @@ struct ClockState {
   double time;
   double time_error;  ///< what rounding has added to `time` since the last landing
   double last_dt;
-  double longest_dt;
-  double speed;  ///< the largest, as the last stage saw it, a third of a step ago
+  double longest_dt;  ///< since the start-up
+  double speed;       ///< the largest, as the last stage saw it, a third of a step ago
   double speed_growth;
   double rate_of_change;
   std::int64_t step;
+
+  /// A flow from rest may shorten its first steps by any factor.
+  static constexpr int start_up_steps = 100;
+
+  MILLRACE_HD bool has_run_away() const {
+    constexpr double runaway_courant = 100;
+    return !(speed * last_dt < runaway_courant);
+  }
+  /// Whether the adaptive step has shrunk so far that the run would never end.
+  MILLRACE_HD bool has_stalled(double cfl) const {
+    constexpr double of_longest = 1e-3;
+    constexpr double of_time = 1e-12;
+    return speed * larger(longest_dt * of_longest, time * of_time) > cfl;
+  }
 };
 
 struct Clock {
@@ -144,11 +158,9 @@ struct Clock {
 
   /// A blow-up is caught while the numbers are still finite, so that its place can be found.
   MILLRACE_HD Status judge() const {
-    constexpr double runaway_courant = 100;
-    constexpr double collapsed_dt = 1e-7;
-    if (!(state.speed * state.last_dt < runaway_courant) || !std::isfinite(state.rate_of_change))
-      return Status::diverged;
-    if (rules.fixed_dt == 0 && state.speed * state.longest_dt * collapsed_dt > rules.cfl) return Status::diverged;
+    constexpr double runaway_change = 1e30;
+    if (state.has_run_away() || !(state.rate_of_change * state.last_dt < runaway_change)) return Status::diverged;
+    if (rules.fixed_dt == 0 && state.has_stalled(rules.cfl)) return Status::diverged;
     if (state.time >= rules.end) return Status::finished;
     // The first step cannot feel a wall that starts moving from rest.
     if (state.step > 1 && state.rate_of_change < rules.steady) return Status::steady;
@@ -164,7 +176,7 @@ struct Clock {
     state.time_error = next_time == leg.landing ? 0 : (next_time - state.time) - (dt - state.time_error);
     state.time = next_time;
     state.last_dt = dt;
-    state.longest_dt = larger(state.longest_dt, dt);
+    state.longest_dt = state.step < ClockState::start_up_steps ? 0 : larger(state.longest_dt, dt);
     ++state.step;
     speed_peak = change_peak = 0;
     swapped ^= 1;

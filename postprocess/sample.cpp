@@ -82,7 +82,11 @@ std::vector<Point> table_points(const Table& table, int dimensions, const fs::pa
       throw InputError(
           fmt::format("{} has no column '{}' among {}", path.string(), axis_names[d], fmt::join(table.names, ", ")));
     const std::vector<double> values = table.column(column);
-    for (std::size_t i = 0; i < points.size(); ++i) points[i][d] = values[i];
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (!std::isfinite(values[i]))
+        throw InputError(fmt::format("{}:{}: {} is not finite", path.string(), table.lines[i], axis_names[d]));
+      points[i][d] = values[i];
+    }
   }
   return points;
 }

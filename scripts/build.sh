@@ -30,7 +30,7 @@ install_vtk_if_possible() {
 }
 
 packages=(g++ cmake ninja-build libhdf5-dev libyaml-cpp-dev libfmt-dev libcli11-dev nlohmann-json3-dev libeigen3-dev
-  libfftw3-dev)
+  libfftw3-dev zlib1g-dev)
 read -ra options <<<"${MILLRACE_CMAKE_ARGS:-}"
 targets=(millrace)
 if [[ ${1:-} == --tests ]]; then

@@ -21,7 +21,7 @@ if(MILLRACE_HAS_VTK)
 endif()
 
 millrace_part(millrace_runtime
-  SOURCES runtime/cpu_device.cpp runtime/dot.cpp runtime/host_player.cpp
+  SOURCES runtime/cpu_device.cpp runtime/dot.cpp runtime/host_memory.cpp runtime/host_player.cpp
   CUDA runtime/gpu_device.cpp runtime/gpu_launch.cpp runtime/graph_player.cpp runtime/probe.cu
   PRIVATE fmt::fmt)
 
@@ -47,14 +47,14 @@ millrace_part(millrace_flow
   USES millrace_bodies millrace_pressure)
 
 millrace_part(millrace_io
-  SOURCES io/averages_file.cpp io/derived.cpp io/files.cpp io/frame.cpp io/frame_series.cpp io/hdf5.cpp
+  SOURCES io/averages_file.cpp io/checksum.cpp io/derived.cpp io/files.cpp io/frame.cpp io/frame_series.cpp io/hdf5.cpp
           io/history_file.cpp io/run_folder.cpp io/series.cpp io/snapshot_file.cpp io/stored_start.cpp
           io/surface_file.cpp io/table.cpp io/view.cpp io/writer_thread.cpp io/xdmf.cpp
   USES millrace_bodies Threads::Threads
-  PRIVATE fmt::fmt HDF5::HDF5)
+  PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
 
 millrace_part(millrace_run
-  SOURCES run/machine.cpp run/run.cpp run/schedule.cpp run/stability.cpp run/summary.cpp
+  SOURCES run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp run/stability.cpp run/summary.cpp
   USES millrace_flow millrace_io
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 

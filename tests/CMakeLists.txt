@@ -2,18 +2,24 @@ find_package(Catch2 REQUIRED)
 string(REGEX MATCH "^[0-9]+" catch_version ${Catch2_VERSION})
 
 add_executable(millrace_tests
-  app/commands_test.cpp bodies/accuracy_test.cpp bodies/balance_test.cpp bodies/geometry_test.cpp bodies/mesh_test.cpp
+  app/commands_test.cpp app/input_test.cpp app/size_test.cpp app/survival_test.cpp
+  bodies/accuracy_test.cpp bodies/balance_test.cpp bodies/geometry_test.cpp bodies/mesh_test.cpp
   case/expression_test.cpp case/reader_test.cpp flow/accuracy_test.cpp flow/clock_test.cpp flow/forcing_test.cpp
   flow/implicit_test.cpp flow/patch_test.cpp flow/players_test.cpp flow/scalar_test.cpp flow/tuned_test.cpp
   flow/turbulence_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp pressure/projection_test.cpp
   run/run_test.cpp run/statistics_test.cpp runtime/program_test.cpp support/cases.cpp support/folders.cpp
   support/main.cpp support/meshes.cpp)
 set_source_files_properties(bodies/mesh_test.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
-target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version})
+target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version}
+                                                  MILLRACE_SOURCE="${PROJECT_SOURCE_DIR}")
 target_compile_options(millrace_tests PRIVATE -O0)  # the work is in the libraries, and this builds much sooner
 target_link_libraries(millrace_tests PRIVATE millrace_run millrace_postprocess Catch2::Catch2 fmt::fmt
                                              nlohmann_json::nlohmann_json)
-add_dependencies(millrace_tests millrace)
+
+add_library(faulty_disk MODULE support/faulty_disk.cpp)
+set_target_properties(faulty_disk PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(faulty_disk PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(millrace_tests millrace faulty_disk)
 if(MILLRACE_HAS_CUDA)
   target_sources(millrace_tests PRIVATE runtime/graph_test.cpp)
   target_link_libraries(millrace_tests PRIVATE CUDA::cudart_static)
@@ -26,7 +32,8 @@ target_compile_options(millrace_fuzzers PRIVATE -O0)
 add_dependencies(millrace_tests millrace_fuzzers)
 
 # Tags: one for the part; [device] for tests that run on the CPU and again on the GPU; [gpu] for the GPU alone.
-foreach(part case grid runtime pressure flow bodies scalars implicit turbulence run statistics postprocess app)
+foreach(part case grid runtime pressure flow bodies scalars implicit turbulence run statistics postprocess app
+             input size survival)
   add_test(NAME ${part} COMMAND millrace_tests "[${part}]")
 endforeach()
 add_test(NAME gpu_device COMMAND millrace_tests "[device]")

@@ -61,6 +61,7 @@ struct Check {
 
 struct Case {
   std::string name;
+  std::string description;
   Problem problem;
   TimeSettings time;
   Precision precision = Precision::double_precision;

@@ -61,7 +61,9 @@ class Parser {
 
  private:
   [[noreturn]] void fail(const std::string& cause, const std::string& hint = "") const {
-    throw InputError(fmt::format("{} in '{}'{}{}", cause, text_, hint.empty() ? "" : "; ", hint));
+    constexpr std::size_t longest_quote = 200;
+    throw InputError(fmt::format("{} in '{}{}'{}{}", cause, text_.substr(0, longest_quote),
+                                 text_.size() > longest_quote ? "..." : "", hint.empty() ? "" : "; ", hint));
   }
 
   void skip_space() { rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(" \t\r\n"))); }

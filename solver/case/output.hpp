@@ -17,8 +17,10 @@ constexpr std::int64_t no_step = std::numeric_limits<std::int64_t>::max();
 
 enum class Precision : std::uint8_t { double_precision, single_precision };
 
-enum class Quantity : std::uint8_t { velocity, pressure, vorticity, q_criterion };
-constexpr std::array<const char*, 4> quantity_names{"velocity", "pressure", "vorticity", "q_criterion"};
+enum class Quantity : std::uint8_t { velocity, pressure, vorticity, q_criterion, speed };
+constexpr std::array<const char*, 5> quantity_names{"velocity", "pressure", "vorticity", "q_criterion", "speed"};
+
+enum class FrameFormat : std::uint8_t { hdf5, vtk };
 
 struct FrameSettings {
   double every = 0;  ///< 0: about 20 frames, at whichever steps pass their times
@@ -27,6 +29,7 @@ struct FrameSettings {
   std::vector<int> scalars;  ///< by their place in the case
   Precision precision = Precision::single_precision;
   int coarsen = 1;
+  FrameFormat format = FrameFormat::hdf5;
 
   bool is_empty() const { return write.empty() && scalars.empty(); }
 };
@@ -77,6 +80,7 @@ struct OutputSettings {
   std::vector<Probe> probes;
   std::vector<Slice> slices;
   std::optional<AverageSettings> averages;
+  bool picture = true;  ///< of the last state
 };
 
 }  // namespace millrace

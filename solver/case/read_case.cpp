@@ -144,7 +144,7 @@ void check_name(const Entry& entry) {
   if (name.size() > longest_name) entry.fail(fmt::format("a name may have at most {} characters", longest_name));
   const auto among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
   if (is_expression_word(name) || among(component_names) || among(face_names) || among(quantity_names) ||
-      among(std::array{"p", "forcing", "solid", "speed"})) {
+      among(std::array{"p", "forcing", "solid"})) {
     entry.fail("this name is reserved");
   }
   entry.claim_key();
@@ -160,7 +160,7 @@ Case parse_case(const std::string& text, const std::filesystem::path& file, cons
               "turbulence", "bodies", "time", "solver", "output", "checks"});
   Case result;
   root.attempt([&] { result.name = read_name(root, file); });
-  root.if_given("description", [](const Entry& entry) { entry.text(); });
+  root.if_given("description", [&](const Entry& entry) { result.description = entry.text(); });
   root.if_given("parameters", [&](const Entry& entry) { read_parameters(entry, reading.parameters); });
   root.attempt([&] { result.time = read_time(root["time"]); });
   const int dimensions = read_problem(root, file.parent_path(), result);

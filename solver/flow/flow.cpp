@@ -36,7 +36,8 @@ Fields<T> allocate_fields(Device& device, const Problem& problem, bool implicit)
   const bool holds_pressure = implicit || !problem.bodies.empty();
   const bool has_eddies = problem.turbulence.is_modelled();
   if (holds_pressure || has_eddies)
-    fields.openings = device.upload(std::vector(layout.size, Openings{0xff}), layout.origin);
+    fields.openings = device.upload_made<Openings>(layout.size, layout.origin,
+                                                   [&] { return std::vector(layout.size, Openings{0xff}); });
   if (holds_pressure) fields.held_pressure = device.allocate<T>(layout.size, layout.origin);
   if (has_eddies) fields.eddy_viscosity = device.allocate<T>(layout.size, layout.origin);
   return fields;

@@ -108,9 +108,25 @@ class LinkFinder {
   const Mask& mask_;
 };
 
+std::size_t estimate_links(const Scene& scene) {
+  const Grid& grid = scene.problem.grid;
+  std::size_t count = scene.solid != nullptr ? 2 * scene.solid->centre_links.size() : 0;
+  for (int d = 0; d < grid.dimensions(); ++d)
+    count += scene.problem.is_periodic(d) ? 0 : 2 * grid.cell_count() / grid.axes[d].cells();
+  return count;
+}
+
 }  // namespace
 
 ScalarTables::ScalarTables(Device& device, const Scene& scene, const Scalar& scalar, const Layout& layout, Ties* ties) {
+  if (!device.traits().real) {
+    openings = device.allocate<Openings>(layout.size);
+    links = {device.allocate<ScalarLink>(estimate_links(scene)), static_cast<int>(estimate_links(scene))};
+    first_link = {device.allocate<int>(links.size + 1), links.size + 1};
+    members.resize(scalar.conditions.size());
+    return;
+  }
+
   const LinkFinder finder(scene, scalar);
   const Mask& mask = finder.mask();
   const Renumbering to_solver{scene.order, layout};
@@ -148,7 +164,7 @@ ScalarTables::ScalarTables(Device& device, const Scene& scene, const Scalar& sca
   firsts.push_back(static_cast<int>(link_list.size()));
 
   if (ties != nullptr) {
-    *ties = {open, std::vector<double>(layout.size)};
+    *ties = {1, open, std::vector<double>(layout.size)};
     for (const ScalarLink& link : link_list)
       ties->excess[layout.origin + link.cell] +=
           link.is_stiff ? link.conductance * link.inverse_volume / scalar.diffusivity : 0;

@@ -56,6 +56,27 @@ double prescribed_speed(const Case& setup) {
   return std::max(bulk, survey_boundaries(problem, setup.time.end).speed);
 }
 
+double prescribed_dt(const StepLimits& limits, double cfl) {
+  return std::min(limits.boundary_speed > 0 ? cfl / limits.boundary_speed : never,
+                  limits.acceleration > 0 ? std::sqrt(cfl / limits.acceleration) : never);
+}
+
+/// The step that suits what the case prescribes over its whole run. If that grows so steeply that its last moments
+/// would hold all earlier steps back, a shorter span counts, and from there on the steps follow the flow.
+double foreseen_dt(Case setup, const Solid* solid, double dt) {
+  constexpr double hopeless_steps = 1e8;
+  constexpr double few_steps = 1e4;
+  constexpr double steep_gain = 2.5;
+  if (!setup.problem.depends_on_time() || setup.time.end == never || setup.time.end < hopeless_steps * dt) return dt;
+  while (setup.time.end > few_steps * dt) {
+    setup.time.end /= 2;
+    const double longer = prescribed_dt(step_limits(setup, solid), setup.time.cfl);
+    if (longer == never || longer < steep_gain * dt) break;
+    dt = longer;
+  }
+  return dt;
+}
+
 }  // namespace
 
 DiffusionPlan plan_diffusion(const Case& setup) {
@@ -85,8 +106,7 @@ StepRules step_rules(const Case& setup, const Solid* solid) {
   constexpr double fewest_steps_under_change = 1000;
   const StepLimits limits = step_limits(setup, solid);
   const TimeSettings& time = setup.time;
-  const double boundary_dt = limits.boundary_speed > 0 ? time.cfl / limits.boundary_speed : never;
-  const double forced_dt = limits.acceleration > 0 ? std::sqrt(time.cfl / limits.acceleration) : never;
+  const double driven_dt = time.dt > 0 ? never : foreseen_dt(setup, solid, prescribed_dt(limits, time.cfl));
   // Implicit diffusion could step over what the case prescribes.
   const double following_dt =
       setup.problem.depends_on_time()
@@ -94,7 +114,7 @@ StepRules step_rules(const Case& setup, const Solid* solid) {
           : never;
   return {.fixed_dt = time.dt,
           .cfl = time.cfl,
-          .dt_limit = std::min({limits.diffusion, boundary_dt, forced_dt, following_dt, unlimited}),
+          .dt_limit = std::min({limits.diffusion, driven_dt, following_dt, unlimited}),
           .diffusion_rate = 1 / limits.diffusion,
           .first_dt = limits.explicit_diffusion,
           .end = time.end,

@@ -19,7 +19,7 @@ Ties find_velocity_ties(const Scene& scene, const Layout& layout) {
   const Mask& mask = empty ? *empty : scene.solid->mask;
   const Renumbering to_solver{scene.order, layout};
   const std::size_t size = mask.dimensions() * layout.size;
-  Ties ties{std::vector<Openings>(size), std::vector<double>(size)};
+  Ties ties{mask.dimensions(), std::vector<Openings>(size), std::vector<double>(size)};
   const auto index = [&](FaceIndex face) { return layout.origin + to_solver.offset({face.c, mask.wrap(face.at)}); };
   const auto strength = [&](FaceIndex face, int d, int sign) {
     return 1 / (mask.gap(face.c, d, face.at[d], sign) * mask.length(face, d));

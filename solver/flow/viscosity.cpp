@@ -35,8 +35,10 @@ ImplicitViscosity<T, Dim>::ImplicitViscosity(Device& device, const Scene& scene,
       boundaries_(boundaries),
       set_aside_(device.allocate<T>(boundaries.shell().size())) {
   helmholtz_ = scene.is_irregular()
-                   ? make_swept_helmholtz(device, fields.geometry, problem.grid,
-                                          find_velocity_ties(scene, fields.geometry.layout), scene.sweep_tolerance())
+                   ? make_swept_helmholtz(
+                         device, fields.geometry, problem.grid,
+                         device.traits().real ? find_velocity_ties(scene, fields.geometry.layout) : Ties{Dim, {}, {}},
+                         scene.sweep_tolerance())
                    : make_direct_helmholtz(device, fields.geometry, velocity_operators(problem),
                                            scene.diffusion.only_axis >= 0, scene.tuned, spare);
 }

@@ -19,15 +19,19 @@ double DerivedFields::scalar(int index, Int3 at) const {
 void DerivedFields::fill_solid_cell(Quantity quantity, Int3 at, std::span<double> values) const {
   std::ranges::fill(values, 0);
   const int body = owner(at) - 1;
-  if (quantity != Quantity::velocity || is_zero(problem_.bodies[body].surface_velocity)) return;
+  if (quantity != Quantity::velocity && quantity != Quantity::speed) return;
+  if (is_zero(problem_.bodies[body].surface_velocity)) return;
   const Point point = snapshot_.solid->position({Mask::centres, at}, body);
+  Point velocity{};
   for (int c = 0; c < 3; ++c) {
     const double value = problem_.bodies[body].surface_velocity[c](point, snapshot_.clock.time);
-    values[c] = std::isfinite(value) ? value : 0;
+    velocity[c] = std::isfinite(value) ? value : 0;
   }
+  values[0] = norm(velocity);
+  if (quantity == Quantity::velocity) std::ranges::copy(velocity, values.begin());
 }
 
-DerivedFields::Gradient DerivedFields::gradient(Int3 at) const {
+Gradient DerivedFields::gradient(Int3 at) const {
   const int dimensions = problem_.grid.dimensions();
   Gradient result{};
   for (int d = 0; d < dimensions; ++d) {
@@ -59,16 +63,15 @@ void DerivedFields::fill_row(Quantity quantity, Int3 start, std::span<double> ro
       out += std::ssize(values);
     } else if (quantity == Quantity::velocity) {
       for (int c = 0; c < 3; ++c) *out++ = c < dimensions ? snapshot_.centred(c, at) : 0;
+    } else if (quantity == Quantity::speed) {
+      *out++ =
+          norm({snapshot_.centred(0, at), snapshot_.centred(1, at), dimensions == 3 ? snapshot_.centred(2, at) : 0});
     } else if (quantity == Quantity::pressure) {
       *out++ = problem_.density * (snapshot_.pressure(at) - snapshot_.mean_pressure);
     } else if (const Gradient g = gradient(at); quantity == Quantity::vorticity) {
-      for (int c = dimensions == 3 ? 0 : 2; c < 3; ++c)
-        *out++ = g[(c + 2) % 3][(c + 1) % 3] - g[(c + 1) % 3][(c + 2) % 3];
+      for (int c = dimensions == 3 ? 0 : 2; c < 3; ++c) *out++ = vorticity(g, c);
     } else {
-      // Q = (|rotation|^2 - |strain|^2) / 2
-      double q = 0;
-      for (int c = 0; c < 3; ++c) q -= (g[c][0] * g[0][c] + g[c][1] * g[1][c] + g[c][2] * g[2][c]) / 2;
-      *out++ = q;
+      *out++ = q_criterion(g);
     }
   }
 }

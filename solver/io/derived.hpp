@@ -12,6 +12,18 @@ inline int component_count(Quantity quantity, int dimensions) {
   return quantity == Quantity::velocity || (quantity == Quantity::vorticity && dimensions == 3) ? 3 : 1;
 }
 
+/// Entry [c][d] is du_c/dx_d.
+using Gradient = std::array<std::array<double, 3>, 3>;
+
+inline double vorticity(const Gradient& g, int c) { return g[(c + 2) % 3][(c + 1) % 3] - g[(c + 1) % 3][(c + 2) % 3]; }
+
+/// (|rotation|^2 - |strain|^2) / 2
+inline double q_criterion(const Gradient& g) {
+  double q = 0;
+  for (int c = 0; c < 3; ++c) q -= (g[c][0] * g[0][c] + g[c][1] * g[1][c] + g[c][2] * g[2][c]) / 2;
+  return q;
+}
+
 class DerivedFields {
  public:
   DerivedFields(const Problem& problem, const Snapshot& snapshot) : problem_(problem), snapshot_(snapshot) {}
@@ -30,9 +42,6 @@ class DerivedFields {
   double face_velocity(int face, int c, Int3 cell) const;
 
  private:
-  using Gradient = std::array<std::array<double, 3>, 3>;
-
-  /// Entry [c][d] is du_c/dx_d.
   Gradient gradient(Int3 at) const;
 
   void fill_solid_cell(Quantity quantity, Int3 at, std::span<double> values) const;

@@ -25,7 +25,8 @@ FrameFile::FrameFile(const fs::path& path) : file_(path, Hdf5File::Mode::read) {
   if (file_.has_attribute("/", "format_version")) {
     const double version = file_.number_attribute("/", "format_version");
     if (version > format_version) {
-      fail(fmt::format("has format version {}, newer than the {} that this Millrace reads", version, format_version));
+      throw NewerFormatError(fmt::format("{}: has format version {}, newer than the {} that this Millrace reads",
+                                         path.string(), version, format_version));
     }
   }
   for (int d = 0; d < (file_.has("/grid/z") ? 3 : 2); ++d) {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "solver/error.hpp"
+#include "solver/io/checksum.hpp"
 
 namespace millrace {
 
@@ -27,6 +28,11 @@ class Hdf5File::Handle {
 };
 
 namespace {
+
+std::recursive_mutex& library_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
 
 std::size_t product(const DatasetShape& shape, std::size_t first = 0) {
   return std::accumulate(shape.begin() + static_cast<std::ptrdiff_t>(first), shape.end(), std::size_t{1},
@@ -64,14 +70,16 @@ void for_each_run(hid_t space, const DatasetShape& shape, const Transfer& transf
 
 }  // namespace
 
-Hdf5File::Hdf5File(fs::path path, Mode mode) : path_(std::move(path)), mode_(mode) {
+Hdf5File::Hdf5File(fs::path path, Mode mode) : library_(library_mutex()), path_(std::move(path)), mode_(mode) {
   H5dont_atexit();  // its clean-up crashes on a file that failed to close
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(access, false, true);  // files are written once, under another name
   errno = 0;
-  if (mode == Mode::create) {
-    file_ = check(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access), "the file");
+  if (mode != Mode::read) {
+    const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+    if (mode == Mode::create_with_checksum) H5Pset_userblock(creation, checksum_bytes);
+    file_ = check(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, creation, access), "the file");
     return;
   }
   if (std::error_code ignored; !fs::is_regular_file(path_, ignored)) {
@@ -85,7 +93,11 @@ Hdf5File::~Hdf5File() {
   if (file_ >= 0) H5Fclose(file_);
 }
 
-void Hdf5File::close() { check(H5Fclose(std::exchange(file_, -1)), "the file"); }
+void Hdf5File::close() {
+  check(H5Fclose(std::exchange(file_, -1)), "the file");
+  library_.unlock();
+  if (mode_ == Mode::create_with_checksum) add_checksum(path_);
+}
 
 std::int64_t Hdf5File::check(std::int64_t result, const std::string& subject) const {
   if (result >= 0) return result;
@@ -225,6 +237,19 @@ std::vector<double> Hdf5File::read(const std::string& name) const {
   std::vector<double> values(product(shape(name)));
   if (values.empty()) return values;
   check(H5Dread(open_dataset(name), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), name);
+  return values;
+}
+
+std::vector<double> Hdf5File::read(const std::string& name, const DatasetShape& first,
+                                   const DatasetShape& count) const {
+  const Handle dataset = open_dataset(name);
+  const Handle space(H5Dget_space(dataset));
+  const std::vector<hsize_t> start(first.begin(), first.end());
+  const std::vector<hsize_t> extent(count.begin(), count.end());
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, extent.data(), nullptr), name);
+  const Handle memory(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr));
+  std::vector<double> values(product(count));
+  check(H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values.data()), name);
   return values;
 }
 

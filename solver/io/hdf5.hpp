@@ -1,7 +1,8 @@
-// The little of HDF5 that Millrace needs. Only one thread at a time may use it.
+// The little of HDF5 that Millrace needs. While a thread has a file open, the others wait to open theirs.
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -18,7 +19,7 @@ using SlabSink = std::function<void(std::size_t index, std::span<const double> v
 /// A failure throws MachineError when writing and InputError when reading. `owner` is the path of a group.
 class Hdf5File {
  public:
-  enum class Mode : std::uint8_t { read, create };
+  enum class Mode : std::uint8_t { read, create, create_with_checksum };
   enum class Storage : std::uint8_t { double_precision, single_precision, integer };
 
   Hdf5File(fs::path path, Mode mode);
@@ -48,6 +49,8 @@ class Hdf5File {
   bool is_single(const std::string& name) const;
   std::vector<double> read(const std::string& name) const;
   void read(const std::string& name, const SlabSink& sink) const;
+  /// A box of entries.
+  std::vector<double> read(const std::string& name, const DatasetShape& first, const DatasetShape& count) const;
 
  private:
   class Handle;
@@ -57,6 +60,7 @@ class Hdf5File {
   Handle create_dataset(const std::string& name, const DatasetShape& shape, Storage storage);
   void set_attribute(const std::string& owner, const std::string& name, std::int64_t type, const void* value);
 
+  std::unique_lock<std::recursive_mutex> library_;
   fs::path path_;
   Mode mode_;
   std::int64_t file_ = -1;

@@ -12,6 +12,7 @@
 #include "solver/bodies/solid.hpp"
 #include "solver/error.hpp"
 #include "solver/io/averages_file.hpp"
+#include "solver/io/frame.hpp"
 #include "solver/io/surface_file.hpp"
 
 namespace millrace {
@@ -20,6 +21,17 @@ namespace {
 constexpr std::string_view case_header = "# Written by Millrace: the case as run, with overrides and defaults.\n";
 constexpr auto own_files = std::to_array({"final.h5", "final.xdmf", "summary.json", "fields.xdmf", "history.csv",
                                           "diverged.h5", "diverged.xdmf", "averages.h5", "averages.xdmf", "case.yaml"});
+
+/// Outside a run's own folder, only an HDF5 file can show that it is Millrace's.
+void require_own_or_absent(const fs::path& file) {
+  if (!fs::exists(file)) return;
+  try {
+    if (FrameFile(file).file().has_attribute("/", "case")) return;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): then it is foreign
+  }
+  throw InputError(fmt::format(
+      "{} was not written by Millrace and would be replaced; move it, or choose another --output", file.string()));
+}
 
 }  // namespace
 
@@ -44,6 +56,8 @@ std::optional<Checkpoint> RunFolder::latest_checkpoint(const Notice& notice) con
     try {
       Checkpoint checkpoint = open_checkpoint(file);
       if (!latest || checkpoint.clock.step > latest->clock.step) latest = std::move(checkpoint);
+    } catch (const NewerFormatError&) {
+      throw;
     } catch (const InputError& error) {
       notice(fmt::format("warning: skipping a checkpoint: {}", error.what()));
       damaged = true;
@@ -60,16 +74,18 @@ std::optional<Checkpoint> RunFolder::latest_checkpoint(const Notice& notice) con
   return latest;
 }
 
+bool RunFolder::has_own_case() const {
+  return fs::is_regular_file(path() / "case.yaml") && read_text(path() / "case.yaml").starts_with(case_header);
+}
+
 void RunFolder::start_afresh() {
-  const fs::path case_file = path() / "case.yaml";
-  if (!fs::exists(case_file) || !read_text(case_file).starts_with(case_header)) {
-    for (const char* name : {"case.yaml", "history.csv", "summary.json", "fields.xdmf"}) {
-      if (!fs::exists(path() / name)) continue;
-      throw InputError(
-          fmt::format("{} was not written by Millrace and would be replaced; move it, or choose another --output",
-                      (path() / name).string()));
+  if (!has_own_case()) {
+    for (const char* name : own_files) require_own_or_absent(path() / name);
+    for (const char* name : {"checkpoints", "fields"}) {
+      for (const auto& entry : numbered_files(path() / name)) require_own_or_absent(entry.second);
     }
   }
+
   fs::remove(final_path());
   remove_numbered(path() / "checkpoints", 0);
   frames_.rewind_to({});
@@ -99,7 +115,7 @@ void RunFolder::remove_slices() const {
   std::error_code ignored;
   std::vector<fs::path> folders;
   for (const fs::directory_entry& entry : fs::directory_iterator(path() / "slices", ignored)) {
-    if (!numbered_files(entry.path()).empty()) folders.push_back(entry.path());
+    if (has_own_case() && !numbered_files(entry.path()).empty()) folders.push_back(entry.path());
   }
   for (const fs::path& folder : folders) {
     FrameSeries(folder).rewind_to({});
@@ -108,6 +124,8 @@ void RunFolder::remove_slices() const {
 }
 
 void RunFolder::begin_writing() const {
+  if (!has_own_case()) require_own_or_absent(path() / "case.yaml");
+  if (setup_.output.averages && !fs::exists(path() / "averages.h5")) require_own_or_absent(path() / "profile.csv");
   for (const char* name : {"summary.json", "diverged.h5", "diverged.xdmf"}) fs::remove(path() / name);
   for (const char* name : own_files) fs::remove(path() / (std::string(name) + temporary_suffix));
   write_text(path() / "case.yaml", std::string(case_header) + setup_.yaml);

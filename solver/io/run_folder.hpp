@@ -46,6 +46,7 @@ class RunFolder {
   void update_indices(bool force);
 
  private:
+  bool has_own_case() const;
   void begin_writing() const;
   void remove_surfaces() const;
   void remove_slices() const;

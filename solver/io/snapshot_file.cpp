@@ -5,6 +5,7 @@
 #include "kernels/averages.hpp"
 #include "solver/bodies/solid.hpp"
 #include "solver/error.hpp"
+#include "solver/io/checksum.hpp"
 #include "solver/io/derived.hpp"
 #include "solver/io/frame.hpp"
 
@@ -135,7 +136,7 @@ FrameSettings checkpoint_content(const Case& setup) {
 void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot, const WrittenTimes& times) {
   const Grid& grid = setup.problem.grid;
   write_atomically(path, true, [&](const fs::path& temporary) {
-    Hdf5File file(temporary, Hdf5File::Mode::create);
+    Hdf5File file(temporary, Hdf5File::Mode::create_with_checksum);
     write_fields(file, setup, snapshot, checkpoint_content(setup), View(grid));
     for (const StateField& field : state_fields(grid, snapshot)) {
       write_rows(file, field.name, field.extent, grid.dimensions(), 1, setup.precision == Precision::single_precision,
@@ -160,6 +161,7 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
 }
 
 Checkpoint open_checkpoint(const fs::path& path) {
+  verify_checksum(path);
   const FrameFile frame(path);
   const Hdf5File& file = frame.file();
   if (!file.has("/state")) throw InputError(path.string() + " is a frame, not a checkpoint");

@@ -12,7 +12,7 @@ WriterThread::~WriterThread() {
 }
 
 std::size_t WriterThread::submit(std::function<void()> job) {
-  constexpr std::size_t longest_queue = 256;
+  constexpr std::size_t longest_queue = 32;
   wait_for(submitted_ > longest_queue ? submitted_ - longest_queue : 0);
   const std::scoped_lock lock(mutex_);
   jobs_.push_back(std::move(job));

@@ -110,9 +110,9 @@ Modes find_modes(const AxisOperator& op, bool sizes_only) {
   Modes modes;
   modes.pitch = divide_up(n, alignment) * alignment;
   modes.eigenvalues = op.has_known_modes() ? even_eigenvalues(op) : std::vector<double>(n);
+  if (sizes_only) return modes;
   modes.forward.resize(static_cast<std::size_t>(modes.pitch) * modes.pitch);
   modes.backward = modes.forward;
-  if (sizes_only) return modes;
 
   const Eigen::MatrixXd vectors =
       op.has_known_modes() ? even_eigenvectors(op) : stretched_eigenvectors(op, modes.eigenvalues);

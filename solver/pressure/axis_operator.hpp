@@ -32,7 +32,7 @@ struct Modes {
 /// Of an even axis, in the order in which Hartley and cosine transforms return the modes.
 std::vector<double> even_eigenvalues(const AxisOperator& op);
 
-/// With `sizes_only`, the matrices are left zero.
+/// With `sizes_only`, the matrices are left empty.
 Modes find_modes(const AxisOperator& op, bool sizes_only = false);
 
 }  // namespace millrace

@@ -16,12 +16,15 @@ std::shared_ptr<cublasContext> open_cublas(Device& device) {
   constexpr std::size_t workspace_bytes = std::size_t{4} << 20;
   auto* workspace = device.allocate<std::byte>(workspace_bytes);
   if (!device.traits().real) return nullptr;
-  cublasHandle_t handle = nullptr;
-  check(cublasCreate(&handle));
-  std::shared_ptr<cublasContext> owner(handle, cublasDestroy);
-  check(cublasSetStream(handle, static_cast<cudaStream_t>(device.stream())));
-  check(cublasSetWorkspace(handle, workspace, workspace_bytes));
-  return owner;
+  if (!device.kept.cublas) {
+    cublasHandle_t handle = nullptr;
+    check(cublasCreate(&handle));
+    device.kept.cublas = std::shared_ptr<cublasContext>(handle, cublasDestroy);
+  }
+  auto handle = std::static_pointer_cast<cublasContext>(device.kept.cublas);
+  check(cublasSetStream(handle.get(), static_cast<cudaStream_t>(device.stream())));
+  check(cublasSetWorkspace(handle.get(), workspace, workspace_bytes));
+  return handle;
 }
 
 template <class T>

@@ -61,6 +61,7 @@ Passes<T>::Passes(Device& device, const Geometry<T>& geometry, const std::vector
     } else {
       const Modes modes = find_modes(operators[axis], !device.traits().real);
       pass = make_dense_pass<T>(device, layout, axis, modes, tuned);
+      if (!device.traits().real) device.allocate<T>(std::size_t{2} * modes.pitch * modes.pitch);
       eigenvalues[axis++] = modes.eigenvalues;
     }
     gain *= pass->gain();

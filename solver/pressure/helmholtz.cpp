@@ -68,9 +68,11 @@ class SweptHelmholtz final : public Helmholtz<T> {
       : geometry_(geometry), tolerance_(tolerance) {
     const Offset origin = geometry_.layout.origin;
     for (const Axis& axis : grid.axes) fastest_ += 4 / (axis.smallest_width() * axis.smallest_width());
-    ties_ = device.upload(ties.sides, origin);
-    excess_ = upload_as<T>(device, ties.excess, origin);
-    for (T*& iterate : iterates_) iterate = device.allocate<T>(ties.sides.size(), origin);
+    const std::size_t size = Fields * geometry_.layout.size;
+    ties_ = device.upload_made<Openings>(size, origin, [&] { return ties.sides; });
+    excess_ =
+        device.upload_made<T>(size, origin, [&] { return std::vector<T>(ties.excess.begin(), ties.excess.end()); });
+    for (T*& iterate : iterates_) iterate = device.allocate<T>(size, origin);
     sweeps_ = device.allocate<Sweeps>(1);
   }
 
@@ -115,7 +117,7 @@ std::unique_ptr<Helmholtz<T>> make_direct_helmholtz(Device& device, const Geomet
 template <class T>
 std::unique_ptr<Helmholtz<T>> make_swept_helmholtz(Device& device, const Geometry<T>& geometry, const Grid& grid,
                                                    const Ties& ties, double tolerance) {
-  const bool is_scalar = static_cast<Offset>(ties.sides.size()) == geometry.layout.size;
+  const bool is_scalar = ties.fields == 1;
   if (grid.dimensions() == 2) {
     if (is_scalar) return std::make_unique<SweptHelmholtz<T, 2, 1>>(device, geometry, grid, ties, tolerance);
     return std::make_unique<SweptHelmholtz<T, 2, 2>>(device, geometry, grid, ties, tolerance);

@@ -27,8 +27,9 @@ std::unique_ptr<Helmholtz<T>> make_direct_helmholtz(Device& device, const Geomet
                                                     const std::vector<std::vector<AxisOperator>>& operators,
                                                     bool lines_only, bool tuned, T* spare);
 
-/// The matrix of kernels/chebyshev.hpp, on the host and with its ghosts.
+/// The matrix of kernels/chebyshev.hpp, on the host and with its ghosts. A dry device needs no entries.
 struct Ties {
+  int fields = 1;
   std::vector<Openings> sides;
   std::vector<double> excess;
 };

@@ -39,11 +39,9 @@ class OutputQueue {
     writer_.wait_for_all();
   }
 
-  std::size_t staging_bytes() const { return slots_.size() * slot_bytes(); }
-
   /// Small grids may run a few frames ahead of the disk; large ones keep one copy.
-  static std::size_t most_slots(std::size_t snapshot_bytes) {
-    constexpr std::size_t budget = std::size_t{32} << 20;
+  std::size_t most_slots(std::size_t snapshot_bytes) const {
+    const std::size_t budget = std::size_t{simulation_.recording().loop.on_gpu() ? 32U : 2U} << 20;
     return std::clamp<std::size_t>(budget / snapshot_bytes, 1, 8);
   }
 

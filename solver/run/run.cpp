@@ -8,10 +8,12 @@
 #include "solver/bodies/report.hpp"
 #include "solver/error.hpp"
 #include "solver/io/stored_start.hpp"
+#include "solver/run/memory.hpp"
 #include "solver/run/output_queue.hpp"
 #include "solver/run/schedule.hpp"
 #include "solver/run/stability.hpp"
 #include "solver/run/summary.hpp"
+#include "solver/runtime/host_memory.hpp"
 
 namespace millrace {
 namespace {
@@ -143,12 +145,14 @@ class Run {
     const bool is_whole = frame_due_ || checkpoint_due_ || is_final;
     if (!is_whole && slices_due_.empty()) return;
     const Capture what{is_whole ? std::vector<Slice>() : slices_due_, checkpoint_due_ || is_final};
-    output_.add_snapshot(what, [&folder = folder_, frame = frame_due_, slices = std::exchange(slices_due_, {}),
+    output_.add_snapshot(what, [this, frame = frame_due_, slices = std::exchange(slices_due_, {}),
                                 checkpoint = checkpoint_due_, is_final](const Snapshot& snapshot) {
-      if (frame) folder.add_frame(snapshot);
-      for (const Slice& slice : slices) folder.add_slice(slice, snapshot);
-      if (checkpoint) folder.add_checkpoint(snapshot);
-      if (is_final) folder.write_final(snapshot);
+      is_spoilt_ = is_spoilt_ || ((checkpoint || is_final) && !is_finite(setup_, snapshot));
+      if (is_spoilt_) return;
+      if (frame) folder_.add_frame(snapshot);
+      for (const Slice& slice : slices) folder_.add_slice(slice, snapshot);
+      if (checkpoint) folder_.add_checkpoint(snapshot);
+      if (is_final) folder_.write_final(snapshot);
     });
     has_frame_ |= frame_due_;
     frame_due_ = checkpoint_due_ = false;
@@ -163,15 +167,10 @@ class Run {
     result_.clock = simulation_.clock();
     result_.status = simulation_.status() == Status::running ? Status::stopped : simulation_.status();
     if (result_.clock.step % setup_.output.history_every != 0) output_.add_rows({simulation_.measure()});
-    if (result_.status == Status::diverged) {
-      output_.add_snapshot({}, [this](const Snapshot& snapshot) {
-        result_.explanation = explain_divergence(setup_, snapshot);
-        folder_.write_diverged(snapshot);
-      });
-    } else if (result_.status == Status::stopped) {
+    if (result_.status == Status::stopped) {
       checkpoint_due_ = true;
       write_what_is_due(false);
-    } else {
+    } else if (result_.status != Status::diverged) {
       if (setup_.output.averages && setup_.output.averages->start > result_.clock.time)
         options_.notice("warning: the run has ended before output.averages.start, so there are no averages");
       frame_due_ |= schedule_.frame_at_end() && !has_frame_;
@@ -179,8 +178,17 @@ class Run {
     }
     output_.finish();
 
+    if (is_spoilt_) result_.status = Status::diverged;
+    if (result_.status == Status::diverged) {
+      output_.add_snapshot({}, [this](const Snapshot& snapshot) {
+        result_.explanation = explain_divergence(setup_, snapshot);
+        folder_.write_diverged(snapshot);
+      });
+      output_.finish();
+    }
+
     const Device& device = *machine_.device;
-    result_.peak_bytes = device.allocated_bytes() + (device.traits().gpu ? 0 : output_.staging_bytes());
+    result_.peak_bytes = device.traits().gpu ? device.allocated_bytes() : peak_resident_bytes();
     result_.wall_seconds = wall_.seconds();
     write_text(folder_.summary_path(), summary_json(setup_, machine_, result_, folder_.history_path()));
   }
@@ -193,6 +201,7 @@ class Run {
   Schedule schedule_;
   RunResult result_;
   bool has_frame_ = false;  ///< of the present state
+  bool is_spoilt_ = false;  ///< a state was not finite; the writer thread sets it
   bool frame_due_ = false;
   bool checkpoint_due_ = false;
   std::vector<Slice> slices_due_;
@@ -216,6 +225,7 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
       options.overwrite ? std::nullopt : folder.latest_checkpoint(options.notice);
   if (checkpoint)
     require_no_conflict(setup, conflicting_keys(setup, parse_case(checkpoint->case_yaml, checkpoint->path)));
+  require_room_for_bodies(setup);
   const std::shared_ptr<const Solid> solid = build_solid(setup, options.machine.threads);
   if (checkpoint) {
     if (solid && solid->mask.digest() != checkpoint->solid_digest)
@@ -235,6 +245,8 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
   }
   const Machine machine = open_machine(options.machine, setup);
   for (const std::string& note : machine.notes) options.notice(note);
+  require_room(setup, solid, *machine.device);
+  require_supported_size(setup);
   return Run(setup, options, folder, machine, solid, wall).run(checkpoint);
 }
 

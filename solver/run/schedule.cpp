@@ -27,8 +27,13 @@ double array_bytes(const Grid& grid, Precision precision) {
 double content_bytes(const Case& setup, const FrameSettings& content, const Grid& grid) {
   auto arrays = static_cast<int>(content.scalars.size());
   for (const Quantity quantity : content.write) arrays += component_count(quantity, grid.dimensions());
-  const bool has_solid = arrays > 0 && !setup.problem.bodies.empty();
-  return arrays * array_bytes(grid, content.precision) +
+  const bool has_solid = !setup.problem.bodies.empty();
+  if (arrays == 0) return 0;
+  constexpr double headers = 16e3;
+  double faces = 0;  // of the box, as a share of the cells
+  for (const Axis& axis : grid.axes) faces += 2.0 / axis.cells();
+  const bool has_faces = grid == setup.problem.grid && std::ranges::count(content.write, Quantity::velocity) > 0;
+  return headers + (arrays + (has_faces ? 3 * faces : 0)) * array_bytes(grid, content.precision) +
          (has_solid ? array_bytes(grid, Precision::single_precision) : 0);
 }
 

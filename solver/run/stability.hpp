@@ -16,7 +16,10 @@ double stability_limit(const Case& setup, const Solid* solid, double speed);
 /// Empty unless the case's dt or cfl is above the stability limit.
 std::string stability_warning(const Case& setup, const Solid* solid, double speed);
 
-/// Gives the step, the component and place of the fastest cell, and advice.
+/// The clock sees what a step's last stage spoils only a step later.
+bool is_finite(const Case& setup, const Snapshot& snapshot);
+
+/// Gives the step, the field and the place, and advice.
 std::string explain_divergence(const Case& setup, const Snapshot& snapshot);
 
 }  // namespace millrace

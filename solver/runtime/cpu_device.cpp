@@ -7,6 +7,7 @@
 
 #include "solver/error.hpp"
 #include "solver/runtime/device.hpp"
+#include "solver/runtime/host_memory.hpp"
 
 namespace millrace {
 namespace {
@@ -14,6 +15,8 @@ namespace {
 class CpuDevice final : public Device {
  public:
   using Device::Device;
+
+  std::size_t available_bytes() const override { return available_host_bytes(); }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
     if (bytes > 0) std::memcpy(to, from, bytes);

@@ -25,7 +25,7 @@ struct DeviceTraits {
   bool has_pdl() const { return architecture >= 90; }
 };
 
-/// One run's device. It owns the run's stream, and every array allocated from it.
+/// The device of one run at a time. It owns the run's stream, and every array allocated from it.
 class Device {
  public:
   explicit Device(DeviceTraits traits) : traits_(std::move(traits)) {}
@@ -35,6 +35,22 @@ class Device {
 
   const DeviceTraits& traits() const { return traits_; }
   std::size_t allocated_bytes() const { return allocated_bytes_; }
+  /// What could still be allocated.
+  virtual std::size_t available_bytes() const = 0;
+
+  /// Frees all arrays, to make room for another run.
+  void clear() {
+    arrays_.clear();
+    allocated_bytes_ = 0;
+  }
+
+  /// Handles that cost time to make, and pass from one run to the next.
+  struct Kept {
+    std::shared_ptr<void> executable_graph;
+    std::shared_ptr<void> cublas;
+    int instantiations = 0;
+  };
+  Kept kept;
 
   /// A zeroed array that lives as long as the device. `origin` elements precede the returned pointer.
   template <class T>
@@ -50,6 +66,12 @@ class Device {
     T* array = allocate<T>(values.size(), origin);
     if (traits_.real && !values.empty()) copy(array - origin, values.data(), values.size() * sizeof(T));
     return array;
+  }
+
+  /// Calls `make` for the `count` values, unless the device only counts them.
+  template <class T, class Make>
+  T* upload_made(std::size_t count, std::ptrdiff_t origin, const Make& make) {
+    return traits_.real ? upload<T>(make(), origin) : allocate<T>(count);
   }
 
   template <class T>
@@ -85,7 +107,8 @@ class Device {
 std::unique_ptr<Device> open_cpu(int threads, std::size_t cells);
 
 /// Throws MachineError, saying why, if that GPU cannot run this build's kernels.
-std::unique_ptr<Device> open_gpu(int index);
+/// A device that `is_shared` with other runs of this process never makes them wait, and sleeps while it waits itself.
+std::unique_ptr<Device> open_gpu(int index, bool is_shared = false);
 
 /// Stands in for an H100 (or, in a build without CUDA, for the CPU) to draw a step or to count its memory.
 std::unique_ptr<Device> open_dry_device(bool gpu);

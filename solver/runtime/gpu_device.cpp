@@ -7,12 +7,23 @@
 namespace millrace {
 namespace {
 
-class GpuDevice final : public Device {
+class GpuDevice : public Device {
  public:
   explicit GpuDevice(DeviceTraits traits) : Device(std::move(traits)) {
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
   }
-  ~GpuDevice() override { cudaStreamDestroy(stream_); }
+  ~GpuDevice() override {
+    kept = {};
+    clear();
+    cudaStreamDestroy(stream_);
+  }
+
+  std::size_t available_bytes() const override {
+    std::size_t available = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&available, &total), "counting its memory");
+    return available;
+  }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
@@ -49,9 +60,47 @@ class GpuDevice final : public Device {
   cudaStream_t stream_ = nullptr;
 };
 
+/// Freeing memory in the usual way waits for the whole card, so this takes it from the stream's pool and pins none.
+class SharedGpuDevice final : public GpuDevice {
+ public:
+  explicit SharedGpuDevice(DeviceTraits traits) : GpuDevice(std::move(traits)) {
+    check(cudaEventCreateWithFlags(&done_, cudaEventBlockingSync | cudaEventDisableTiming), "creating an event");
+  }
+  ~SharedGpuDevice() override { cudaEventDestroy(done_); }
+
+  /// A copy to pageable memory would spin until the steps before it are done.
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    if (cudaStreamQuery(own_stream()) == cudaErrorNotReady) {
+      check(cudaEventRecord(done_, own_stream()), "running");
+      check(cudaEventSynchronize(done_), "running");
+    }
+    GpuDevice::copy(to, from, bytes);
+  }
+
+  Memory allocate_staging(std::size_t bytes) override {
+    const auto block = std::make_shared<std::vector<std::byte>>(bytes);
+    return {block, block->data()};
+  }
+
+ protected:
+  Memory allocate_zeroed(std::size_t bytes) override {
+    void* block = nullptr;
+    check(cudaMallocAsync(&block, bytes, own_stream()), fmt::format("allocating {} bytes", bytes));
+    Memory memory(static_cast<std::byte*>(block),
+                  [stream = own_stream()](std::byte* address) { cudaFreeAsync(address, stream); });
+    check(cudaMemsetAsync(block, 0, bytes, own_stream()), "clearing memory");
+    return memory;
+  }
+
+ private:
+  cudaStream_t own_stream() const { return static_cast<cudaStream_t>(stream()); }
+
+  cudaEvent_t done_ = nullptr;
+};
+
 }  // namespace
 
-std::unique_ptr<Device> open_gpu(int index) {
+std::unique_ptr<Device> open_gpu(int index, bool is_shared) {
   constexpr int first_driver_with_conditional_nodes = 12040;
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) throw MachineError("no NVIDIA driver is installed");
@@ -68,12 +117,14 @@ std::unique_ptr<Device> open_gpu(int index) {
     throw MachineError(fmt::format("this build cannot run on the {} (sm_{}{}): {}", properties.name, properties.major,
                                    properties.minor, cudaGetErrorString(status)));
   }
-  return std::make_unique<GpuDevice>(DeviceTraits{.name = properties.name,
-                                                  .gpu = true,
-                                                  .multiprocessors = properties.multiProcessorCount,
-                                                  .shared_bytes = static_cast<int>(properties.sharedMemPerBlockOptin),
-                                                  .architecture = probe.ptxVersion,
-                                                  .conditional_nodes = driver >= first_driver_with_conditional_nodes});
+  const DeviceTraits traits{.name = properties.name,
+                            .gpu = true,
+                            .multiprocessors = properties.multiProcessorCount,
+                            .shared_bytes = static_cast<int>(properties.sharedMemPerBlockOptin),
+                            .architecture = probe.ptxVersion,
+                            .conditional_nodes = driver >= first_driver_with_conditional_nodes};
+  if (is_shared) return std::make_unique<SharedGpuDevice>(traits);
+  return std::make_unique<GpuDevice>(traits);
 }
 
 }  // namespace millrace

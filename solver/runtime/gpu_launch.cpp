@@ -1,5 +1,7 @@
 #include "solver/runtime/gpu_launch.hpp"
 
+#include <mutex>
+
 #include "solver/runtime/cuda_check.hpp"
 
 namespace millrace {
@@ -11,6 +13,8 @@ dim3 to_dim3(Int3 extent) {
 
 void raise_limits(const void* kernel, const LaunchShape& shape, const std::string& name) {
   constexpr int portable_cluster = 8;
+  static std::mutex limits;  // they belong to the kernel, which the runs of a sweep share
+  const std::scoped_lock lock(limits);
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel), "loading " + name);
   if (shape.shared_bytes > attributes.maxDynamicSharedSizeBytes) {

@@ -40,9 +40,14 @@ class GraphPlayer final : public Player {
     check(cudaGraphCreate(&graph, 0), "creating the graph");
     graph_.reset(graph);
     build(graph, program_.operations());
-    cudaGraphExec_t executable = nullptr;
-    check(cudaGraphInstantiate(&executable, graph, 0), "instantiating the graph");
-    executable_.reset(executable);
+    Device::Kept& kept = program_.device().kept;
+    if (kept.executable_graph.use_count() != 1 || !update(kept.executable_graph.get())) {
+      cudaGraphExec_t executable = nullptr;
+      check(cudaGraphInstantiate(&executable, graph, 0), "instantiating the graph");
+      kept.executable_graph = std::shared_ptr<CUgraphExec_st>(executable, cudaGraphExecDestroy);
+      ++kept.instantiations;
+    }
+    executable_ = std::static_pointer_cast<CUgraphExec_st>(kept.executable_graph);
   }
 
   void play() override { check(cudaGraphLaunch(executable_.get(), stream_), "launching the graph"); }
@@ -50,6 +55,15 @@ class GraphPlayer final : public Player {
   std::vector<void*> graphs() const override { return graphs_; }
 
  private:
+  /// Points an earlier run's executable at this graph's buffers and sizes, if the two have the same shape.
+  bool update(void* executable) {
+    cudaGraphExecUpdateResultInfo result{};
+    if (cudaGraphExecUpdate(static_cast<cudaGraphExec_t>(executable), graph_.get(), &result) == cudaSuccess)
+      return true;
+    cudaGetLastError();
+    return false;
+  }
+
   void build(cudaGraph_t graph, const std::vector<Operation>& sequence) {
     graphs_.push_back(graph);
     append(graph, {}, sequence);
@@ -99,13 +113,13 @@ class GraphPlayer final : public Player {
     return node;
   }
 
-  // Destroyed from the bottom up: the executable, the graph, then the arguments and handles that they refer to.
+  // The device keeps the executable for its next run, which updates it before any launch.
   Program program_;
   cudaStream_t stream_;
   bool pdl_;
   std::vector<void*> graphs_;
   std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> graph_{nullptr, cudaGraphDestroy};
-  std::unique_ptr<CUgraphExec_st, decltype(&cudaGraphExecDestroy)> executable_{nullptr, cudaGraphExecDestroy};
+  std::shared_ptr<CUgraphExec_st> executable_;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ constexpr const char* no_cuda = "this build has no CUDA support";
 
 }  // namespace
 
-std::unique_ptr<Device> open_gpu(int /*index*/) { throw MachineError(no_cuda); }
+std::unique_ptr<Device> open_gpu(int /*index*/, bool /*is_shared*/) { throw MachineError(no_cuda); }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the program
 std::unique_ptr<Player> make_graph_player(Program /*program*/, bool /*pdl*/) { throw MachineError(no_cuda); }

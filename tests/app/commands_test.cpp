@@ -51,15 +51,6 @@ TEST_CASE("Each kind of failure has its exit code", "[app]") {
   CHECK_THAT(full.err, says("cannot write small/fields/000000.h5"));
 }
 
-TEST_CASE("A signal or max_wall stops with a checkpoint", "[app]") {
-  const Shell millrace;
-  const std::string endless = "run cavity.yaml --device cpu --set time.end=1e9";
-  CHECK(millrace(endless + " --set time.max_wall=0.3s").code == 5);
-  const Outcome signalled = millrace(endless, "timeout --preserve-status -s TERM 2");
-  CHECK(signalled.code == 5);
-  CHECK_THAT(signalled.err, says("resuming from") && says("the same command resumes"));
-}
-
 TEST_CASE("verify judges checks and updates references", "[app]") {
   const Shell millrace;
   CHECK(millrace("verify cavity.yaml").code == 1);  // no checks

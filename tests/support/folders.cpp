@@ -1,10 +1,16 @@
 #include "tests/support/folders.hpp"
 
 #include <fmt/format.h>
+#include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <set>
+#include <thread>
+#include <utility>
 
 #include "solver/io/frame.hpp"
 #include "solver/io/snapshot_file.hpp"
@@ -54,11 +60,59 @@ void check_same_run(const fs::path& a, const fs::path& b) {
 
 fs::path program_path() { return fs::read_symlink("/proc/self/exe").parent_path() / "millrace"; }
 
-Outcome Shell::operator()(const std::string& arguments, const std::string& launcher) const {
-  const std::string command = fmt::format("cd '{}' && {} '{}' {} >stdout 2>stderr", scratch_.path().string(), launcher,
-                                          program_path().string(), arguments);
-  const int status = std::system(command.c_str());
-  return {WEXITSTATUS(status), read_text(*this / "stdout"), read_text(*this / "stderr")};
+fs::path source_path(const std::string& relative) {
+  const char* root = std::getenv("MILLRACE_SOURCE");
+  return fs::path(root != nullptr ? root : MILLRACE_SOURCE) / relative;
+}
+
+std::string device_option() { return on_gpu() ? " --device gpu" : " --device cpu"; }
+
+Process::Process(const fs::path& folder, const std::string& command) {
+  std::string script = fmt::format("exec >'{0}/out' 2>'{0}/err' </dev/null; cd '{1}' && {2}", logs_.path().string(),
+                                   folder.string(), command);
+  std::string shell = "bash";
+  std::string option = "-c";
+  const std::array<char*, 4> arguments{shell.data(), option.data(), script.data(), nullptr};
+  REQUIRE(posix_spawnp(&id_, "bash", nullptr, nullptr, arguments.data(), environ) == 0);
+}
+
+Process::~Process() {
+  if (id_ < 0) return;
+  signal(SIGKILL);
+  waitpid(id_, nullptr, 0);
+}
+
+void Process::signal(int number) const { kill(id_, number); }
+
+double Process::status_bytes(const std::string& key) const {
+  const std::string status = read_text(fmt::format("/proc/{}/status", id_));
+  return 1024 * std::stod(status.substr(status.find(key + ":") + key.size() + 1));
+}
+
+void Process::wait_until(const std::function<bool()>& condition) const {
+  for (const Stopwatch waited; !condition(); std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    if (waited.seconds() > 60) FAIL("waited in vain for: " + read_text(logs_.path() / "err"));
+  }
+}
+
+void Process::wait_until_it_says(const std::string& text) const {
+  const fs::path log = logs_.path() / "err";
+  wait_until([&] { return fs::exists(log) && read_text(log).find(text) != std::string::npos; });
+}
+
+Outcome Process::wait() {
+  int status = 0;
+  rusage usage{};
+  wait4(std::exchange(id_, -1), &status, 0, &usage);
+  const auto seconds = [](timeval time) {
+    return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+  };
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_text(logs_.path() / "out"),
+          read_text(logs_.path() / "err"), seconds(usage.ru_utime) + seconds(usage.ru_stime)};
+}
+
+Process Shell::start(const std::string& arguments, const std::string& before) const {
+  return {scratch_.path(), fmt::format("{} exec '{}' {}", before, program_path().string(), arguments)};
 }
 
 }  // namespace millrace::test

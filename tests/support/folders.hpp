@@ -29,10 +29,39 @@ struct Outcome {
   int code;
   std::string out;
   std::string err;
+
+  double cpu_seconds;
 };
+
+/// A command that runs in the background. A signal that ends it makes its exit code negative.
+class Process {
+ public:
+  Process(const fs::path& folder, const std::string& command);
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  void signal(int number) const;
+  /// From /proc, such as "VmRSS".
+  double status_bytes(const std::string& key) const;
+  /// Fails the test if that takes a minute.
+  void wait_until(const std::function<bool()>& condition) const;
+  void wait_until_it_says(const std::string& text) const;
+  Outcome wait();
+
+ private:
+  ScratchFolder logs_;
+  int id_ = -1;
+};
+
+/// The one that MILLRACE_TEST_DEVICE names, as an option of the program.
+std::string device_option();
 
 /// It lies beside the tests.
 fs::path program_path();
+
+/// Under the project's root, or under MILLRACE_SOURCE if that is set.
+fs::path source_path(const std::string& relative);
 
 /// Has cavity.yaml in it.
 class Shell {
@@ -40,7 +69,11 @@ class Shell {
   Shell() { write_text(*this / "cavity.yaml", cavity_yaml); }
 
   fs::path operator/(const std::string& name) const { return scratch_.path() / name; }
-  Outcome operator()(const std::string& arguments, const std::string& launcher = "") const;
+  /// `before` is shell text that ends in `&&`, or sets variables.
+  Process start(const std::string& arguments, const std::string& before = "") const;
+  Outcome operator()(const std::string& arguments, const std::string& before = "") const {
+    return start(arguments, before).wait();
+  }
 
  private:
   ScratchFolder scratch_;

@@ -1,0 +1,100 @@
+#include "solver/run/memory.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/error.hpp"
+#include "solver/flow/simulation.hpp"
+#include "solver/runtime/host_memory.hpp"
+
+namespace millrace {
+namespace {
+
+constexpr double most_values = 1U << 31;
+
+/// With ghosts, and with as much padding as rows of that many values need.
+double field_values(const Grid& grid, int padding) {
+  double values = 1;
+  for (const Axis& axis : grid.axes) values *= axis.cells() + 2;
+  return values * (1 + padding / (std::ranges::min(grid.axes, {}, &Axis::cells).cells() + 2.0));
+}
+
+double value_bytes(const Case& setup) { return setup.precision == Precision::single_precision ? 4 : 8; }
+
+void require(const Case& setup, const char* place, double needed, bool is_least, std::size_t available) {
+  if (needed <= static_cast<double>(available)) return;
+  throw MachineError(fmt::format(
+      "out of memory: {} cells need {}{:.0f} bytes ({}) on the {}, and {} bytes ({}) are available; use fewer cells{}",
+      setup.problem.grid.shape(), is_least ? "at least " : "", needed, format_bytes(needed), place, available,
+      format_bytes(static_cast<double>(available)),
+      setup.precision == Precision::single_precision ? "" : ", or solver.precision: single"));
+}
+
+MemoryNeed least_memory(const Case& setup) {
+  const double field = field_values(setup.problem.grid, 0) * value_bytes(setup);
+  const int dimensions = setup.problem.grid.dimensions();
+  const auto scalars = static_cast<double>(setup.problem.scalars.size());
+  return {(3 * dimensions + 1 + 4 * scalars) * field, (dimensions + 1 + scalars) * field, ""};
+}
+
+}  // namespace
+
+MemoryNeed most_memory(const Case& setup) {
+  constexpr double tables = 16e6;
+  constexpr int longest_padding = 32;
+  const Problem& problem = setup.problem;
+  const auto scalars = static_cast<double>(problem.scalars.size());
+  const double values = field_values(problem.grid, longest_padding);
+  const double averages = setup.output.averages ? 8 * (20 + 10 * scalars) * values : 0;
+  double arrays = (48 + 12 * scalars) * values * value_bytes(setup) + averages + tables;
+  for (const Axis& axis : problem.grid.axes)
+    arrays += 16 * (4 + scalars) * std::pow(axis.cells(), 2);  // dense products
+  return {arrays, (5 + scalars) * values * value_bytes(setup) + averages, ""};
+}
+
+MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const Solid>& solid, bool gpu) {
+  if (field_values(setup.problem.grid, 0) >= most_values) return least_memory(setup);
+  const auto device = open_dry_device(gpu);
+  const Simulation simulation(setup, solid, *device, {});
+  return {static_cast<double>(device->allocated_bytes()),
+          static_cast<double>(simulation.snapshot_bytes() + simulation.average_bytes()),
+          simulation.recording().step_name};
+}
+
+double program_bytes() {
+  constexpr double writing = 10e6;  // HDF5's code and buffers
+  return static_cast<double>(resident_bytes()) + writing;
+}
+
+void require_room(const Case& setup, const std::shared_ptr<const Solid>& solid, const Device& device) {
+  const bool gpu = device.traits().gpu;
+  const MemoryNeed most = most_memory(setup);
+  if (most.arrays + most.staging < static_cast<double>(device.available_bytes()) &&
+      most.staging < static_cast<double>(available_host_bytes()))
+    return;  // counting takes as long as laying the bodies out
+
+  const MemoryNeed need = count_memory(setup, solid, gpu);
+  if (gpu) require(setup, "GPU", need.arrays, need.step_name.empty(), device.available_bytes());
+  require(setup, "host", need.staging + (gpu ? 0 : need.arrays), need.step_name.empty(), available_host_bytes());
+}
+
+void require_room_for_bodies(const Case& setup) {
+  constexpr double mask_and_regions = 12;
+  if (!setup.problem.bodies.empty())
+    require(setup, "host", mask_and_regions * field_values(setup.problem.grid, 0), true, available_host_bytes());
+}
+
+void require_supported_size(const Case& setup) {
+  if (field_values(setup.problem.grid, 0) < most_values) return;
+  throw InputError(
+      fmt::format("domain: {} cells put over 2^31 values in one field, which is more than one device takes",
+                  setup.problem.grid.shape()));
+}
+
+std::string format_bytes(double bytes) {
+  constexpr auto units = std::to_array({"B", "kB", "MB", "GB", "TB"});
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+  return fmt::format("{:.3g} {}", bytes, units[unit]);
+}
+
+}  // namespace millrace

@@ -1,0 +1,33 @@
+// The memory that a run needs, found before any is allocated.
+#pragma once
+
+#include <string>
+
+#include "solver/bodies/solid.hpp"
+#include "solver/runtime/device.hpp"
+
+namespace millrace {
+
+struct MemoryNeed {
+  double arrays = 0;   ///< bytes on the device
+  double staging = 0;  ///< on the host, for output
+  std::string step_name;
+};
+
+/// A generous bound; takes no time.
+MemoryNeed most_memory(const Case& setup);
+/// Records the case on a dry device. The step has no name if the grid is too large for that: then this is the least.
+MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const Solid>& solid, bool gpu);
+/// What this process holds now, with what a run adds to that besides its arrays.
+double program_bytes();
+
+/// These throw MachineError with the bytes needed and available.
+void require_room(const Case& setup, const std::shared_ptr<const Solid>& solid, const Device& device);
+
+void require_room_for_bodies(const Case& setup);
+/// Throws InputError if one field would have too many values.
+void require_supported_size(const Case& setup);
+
+std::string format_bytes(double bytes);
+
+}  // namespace millrace
