@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(millrace VERSION 0.1.0 LANGUAGES C CXX)  # FindHDF5 needs C
 
 set(MILLRACE_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if CUDA 12.4 or later is found")
-set(MILLRACE_VTK AUTO CACHE STRING "Read OBJ and PLY meshes: ON, OFF, or AUTO if VTK 9 is found")
+set(MILLRACE_VTK AUTO CACHE STRING "Write VTK files and read OBJ and PLY: ON, OFF, or AUTO if VTK 9 is found")
+set(MILLRACE_CAIRO AUTO CACHE STRING "Draw pictures: ON, OFF, or AUTO if cairo is found")
 set(MILLRACE_CPU_ARCH native CACHE STRING "The value of -march; empty for the compiler's default")
 option(MILLRACE_WERROR "Treat warnings as errors" ON)
 option(MILLRACE_TESTS "Build the tests, which need Catch2" OFF)
@@ -14,9 +15,14 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # the parts also go into the shared library
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)  # for CUDA's and conda's libraries
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+include(GNUInstallDirs)
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Parts.cmake)
@@ -24,6 +30,8 @@ include(cmake/Parts.cmake)
 add_subdirectory(solver)
 add_subdirectory(postprocess)
 add_subdirectory(app)
+add_subdirectory(library)
+include(cmake/Install.cmake)
 
 if(MILLRACE_TESTS)
   enable_testing()

@@ -131,6 +131,7 @@ int check_command(const std::string& file, const CaseOptions& options) {
   const Case setup = load_case(file, options.overrides);
   const double speed = sample_initial_speed(setup);
   check_stored_start(setup.problem);
+  require_writers(setup, run_options(options));
   require_room_for_bodies(setup);
   const std::shared_ptr<const Solid> solid = build_solid(setup, options.machine.threads);
   std::vector<std::string> warnings{stability_warning(setup, solid.get(), speed)};

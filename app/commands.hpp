@@ -38,6 +38,7 @@ struct CompareArguments {
   std::string reference;
   Tolerance tolerance{.atol = 0, .rtol = 1e-9};
   std::vector<std::string> fields;
+  std::string difference;
 };
 
 struct SampleArguments {
@@ -45,6 +46,35 @@ struct SampleArguments {
   std::string points;
   std::vector<std::string> line;
   int count = 101;
+  std::vector<std::string> fields;
+};
+
+struct PlotArguments {
+  std::string path;
+  std::string output;
+  std::optional<std::string> title;
+  int pixels = 1600;
+  std::vector<std::string> fields;
+  std::vector<double> range;
+  // Of a field:
+  std::string slice;
+  std::vector<double> window;
+  bool streamlines = false;
+  bool all_frames = false;
+  // Of curves:
+  std::vector<std::string> columns;
+  std::string against;
+  double from = -never;
+  std::string log;
+  std::vector<std::string> line;
+  std::string reference;
+};
+
+struct ExportArguments {
+  std::string path;
+  std::string output;
+  std::vector<std::string> fields;
+  std::vector<std::string> isosurfaces;
 };
 
 struct BenchArguments {
@@ -61,5 +91,9 @@ int verify_command(const VerifyArguments& arguments, const CaseOptions& options)
 int bench_command(const BenchArguments& arguments, const CaseOptions& options);
 int compare_command(const CompareArguments& arguments);
 int sample_command(const SampleArguments& arguments);
+int plot_command(const PlotArguments& arguments);
+int export_command(const ExportArguments& arguments);
+int example_command(const std::string& name);
+int schema_command();
 
 }  // namespace millrace

@@ -2,17 +2,39 @@
 #include <fmt/ranges.h>
 
 #include "app/commands.hpp"
+#include "postprocess/stored_fields.hpp"
+#include "postprocess/vtk_files.hpp"
 #include "solver/error.hpp"
+#include "solver/io/frame_series.hpp"
 
 namespace millrace {
+
+namespace {
+
+void write_difference(const CompareArguments& arguments, const FrameContent& content) {
+  fs::path path = arguments.difference;
+  if (content.fields.empty()) return;
+
+  if (path.extension() == ".xdmf") path.replace_extension(".h5");
+  std::error_code absent;
+  if (fs::equivalent(path, arguments.file, absent) || fs::equivalent(path, arguments.reference, absent))
+    throw InputError("--diff would replace " + path.string() + ", which is being compared");
+  if (path.extension() == ".vtr") return write_vtk_frame(path, content);
+  write_hdf5_frame(path, content);
+  write_own_index(path);
+}
+
+}  // namespace
 
 int compare_command(const CompareArguments& arguments) {
   for (const double tolerance : {arguments.tolerance.atol, arguments.tolerance.rtol}) {
     if (!std::isfinite(tolerance) || tolerance < 0)
       throw InputError("--atol and --rtol must be finite and not negative");
   }
-  const FrameFile frame(arguments.file);
-  const FrameFile reference(arguments.reference);
+  const StoredFrame first(arguments.file);
+  const StoredFrame second(arguments.reference);
+  const FrameFile& frame = *first;
+  const FrameFile& reference = *second;
   const Comparison comparison = compare_frames(frame, reference, arguments.tolerance, arguments.fields);
   if (!comparison.grid_mismatch.empty()) {
     fmt::print("FAIL: {}\n", comparison.grid_mismatch);
@@ -33,6 +55,7 @@ int compare_command(const CompareArguments& arguments) {
                fmt::join(field.cell.begin(), field.cell.begin() + dimensions, ", "),
                fmt::join(centre.begin(), centre.begin() + dimensions, ", "));
   }
+  if (!arguments.difference.empty()) write_difference(arguments, difference_content(frame, reference, comparison));
   return comparison.passed() ? exit_code::success : exit_code::check_failed;
 }
 

@@ -6,18 +6,28 @@
 #include <algorithm>
 
 #include "app/signals.hpp"
+#include "postprocess/plot/field_picture.hpp"
+#include "postprocess/vtk_files.hpp"
 
 namespace millrace {
+
+RunOptions run_options(const CaseOptions& options) {
+  return {.machine = options.machine,
+          .overwrite = options.overwrite,
+          .stop = &stop_requested(),
+          .write_vtk = has_vtk() ? write_vtk_frame : FrameWriter()};
+}
 
 Console::Console(const Case& setup, const CaseOptions& options)
     : setup_(setup), options_(options), terminal_(isatty(STDERR_FILENO) != 0) {}
 
 RunResult Console::run() {
-  RunResult result = run_case(setup_, {.machine = options_.machine,
-                                       .overwrite = options_.overwrite,
-                                       .stop = &stop_requested(),
-                                       .notice = [this](const std::string& text) { notice(text); },
-                                       .progress = [this](const ClockState& now) { progress(now); }});
+  RunOptions options = run_options(options_);
+  options.notice = [this](const std::string& text) { notice(text); };
+  options.progress = [this](const ClockState& now) { progress(now); };
+  if (can_draw())
+    options.draw = [this](const fs::path& state, const Solid* solid) { draw_last_state(state, setup_, solid); };
+  RunResult result = run_case(setup_, options);
   clear_bar();
   return result;
 }

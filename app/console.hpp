@@ -7,6 +7,9 @@
 
 namespace millrace {
 
+/// Silent, and with no picture.
+RunOptions run_options(const CaseOptions& options);
+
 /// A progress bar on a terminal; in a log, plain lines at growing intervals.
 class Console {
  public:

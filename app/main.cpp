@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <csignal>
 #include <sstream>
 
@@ -11,20 +10,6 @@
 
 namespace millrace {
 namespace {
-
-void parse_device(const std::string& text, MachineRequest& request) {
-  if (text == "auto" || text == "cpu") {
-    request.kind = text == "cpu" ? DeviceKind::cpu : DeviceKind::automatic;
-    return;
-  }
-  request.kind = DeviceKind::gpu;
-  if (text == "gpu") return;
-  const char* end = text.data() + text.size();
-  const bool numbered = text.starts_with("gpu:") && text.size() > 4 && text.size() < 10 &&
-                        std::from_chars(text.data() + 4, end, request.gpu_index).ptr == end;
-  if (!numbered || request.gpu_index < 0)
-    throw InputError("--device: expected auto, gpu, gpu:N or cpu, found '" + text + "'");
-}
 
 void add_solver_options(CLI::App& command, CaseOptions& options) {
   constexpr int most_threads = 4096;
@@ -61,6 +46,19 @@ void add_case_options(CLI::App& command, CaseOptions& options) {
   command.add_flag("--quiet", options.quiet, "Print only results, warnings and errors");
 }
 
+template <class Value>
+CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<Value>& values, const std::string& help,
+                      const std::string& form = "a,b") {
+  return command.add_option(name, values, help)->delimiter(',')->allow_extra_args(false)->type_name(form);
+}
+
+CLI::Option* add_line(CLI::App& command, std::vector<std::string>& ends) {
+  return command.add_option("--line", ends, "The two ends of a line")
+      ->expected(2)
+      ->allow_extra_args(false)
+      ->type_name("X,Y[,Z]");
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -74,8 +72,14 @@ class CommandLine {
     add_verify();
     add_compare();
     add_sample();
+    add_plot();
+    add_export();
     add_case_command("graph", "Print the recorded step as Graphviz DOT; needs no GPU", graph_command);
     add_bench();
+    add("example", "List the shipped cases, or print one to start from", [this] {
+      return example_command(example_);
+    }).add_option("name", example_, "The case to print");
+    add("schema", "Print the JSON Schema of a case file, for editors", schema_command);
   }
 
   int run(int argc, char** argv) {
@@ -126,10 +130,10 @@ class CommandLine {
     command.add_option("reference", compare_.reference, "The reference")->required()->type_name("B.h5");
     command.add_option("--atol", compare_.tolerance.atol, "Absolute tolerance")->capture_default_str();
     command.add_option("--rtol", compare_.tolerance.rtol, "Relative tolerance")->capture_default_str();
-    command.add_option("--fields", compare_.fields, "Only these of the reference's fields")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->type_name("a,b");
+    add_list(command, "--fields", compare_.fields, "Only these of the reference's fields");
+    command
+        .add_option("--diff", compare_.difference, "Also write A - B for ParaView, as .h5 with an .xdmf, or as .vtr")
+        ->type_name("FILE");
   }
 
   void add_bench() {
@@ -151,15 +155,60 @@ class CommandLine {
     command.add_option("file", sample_.file, "A frame, a checkpoint or final.h5")->required()->type_name("FILE.h5");
     CLI::Option* points =
         command.add_option("--points", sample_.points, "A table with columns x, y[, z]")->type_name("FILE.csv");
-    CLI::Option* line = command.add_option("--line", sample_.line, "The two ends of a line")
-                            ->expected(2)
-                            ->allow_extra_args(false)
-                            ->type_name("X,Y[,Z]")
-                            ->excludes(points);
+    CLI::Option* line = add_line(command, sample_.line)->excludes(points);
+    add_list(command, "--fields", sample_.fields, "Stored or derived fields, such as speed and vorticity");
     command.add_option("--count", sample_.count, "Points on the line, ends included")
         ->check(CLI::Range(1, most_points))
         ->capture_default_str()
         ->needs(line);
+  }
+
+  void add_plot() {
+    constexpr int fewest_pixels = 200;
+    constexpr int most_pixels = 8000;
+    CLI::App& command =
+        add("plot", "Draw a field, history columns or a line, with no display", [this] { return plot_command(plot_); });
+    command.add_option("path", plot_.path, "A run's folder, a frame, or a CSV table")->required()->type_name("PATH");
+    command.add_option("--output", plot_.output, "A .png, .pdf or .svg; with --frames, a folder")->type_name("FILE");
+    command.add_option_function<std::string>(
+        "--title", [this](const std::string& text) { plot_.title = text; }, "In place of the case's name and the time");
+    command.add_option("--width", plot_.pixels, "In pixels")
+        ->check(CLI::Range(fewest_pixels, most_pixels))
+        ->capture_default_str();
+    CLI::Option* field =
+        add_list(command, "--field", plot_.fields, "Stored, or u, v, w, speed, vorticity, q_criterion", "NAME");
+    add_list(command, "--range", plot_.range, "Of the colours, or of the curves", "LOW,HIGH")->expected(2);
+
+    CLI::Option* history =
+        add_list(command, "--history", plot_.columns, "Columns of the history, or of the table")->excludes(field);
+    command.add_option("--against", plot_.against, "The column along the bottom; by default the time")->needs(history);
+    command.add_option("--from", plot_.from, "Leave out the rows before this")->needs(history);
+    command.add_option("--log", plot_.log, "The logarithmic axes")->check(CLI::IsMember({"x", "y", "xy"}));
+    CLI::Option* line = add_line(command, plot_.line)->excludes(history);
+    CLI::Option* reference =
+        command.add_option("--reference", plot_.reference, "Points to draw over the curves; alone, along their line")
+            ->type_name("FILE.csv");
+
+    for (CLI::Option* option :
+         {command.add_option("--slice", plot_.slice, "The plane through a 3D frame; by default the middle of z")
+              ->type_name("z=0.5"),
+          add_list(command, "--window", plot_.window, "The part of the plane to show", "LEFT,RIGHT,BOTTOM,TOP")
+              ->expected(4),
+          command.add_flag("--streamlines", plot_.streamlines, "Of the velocity within the plane"),
+          command.add_flag("--frames", plot_.all_frames, "All frames as numbered PNGs, on one scale of colours")}) {
+      option->excludes(history, line, reference);
+    }
+  }
+
+  void add_export() {
+    CLI::App& command = add("export", "Write a run's frames, bodies and isosurfaces as VTK files",
+                            [this] { return export_command(export_); });
+    command.add_option("path", export_.path, "A run's folder, or one frame")->required()->type_name("DIR");
+    command.add_option("--output", export_.output, "By default, vtk/ in the run's folder")->type_name("DIR");
+    add_list(command, "--fields", export_.fields, "Stored or derived fields; by default the stored ones");
+    command.add_option("--isosurface", export_.isosurfaces, "Such as q_criterion=10; repeatable")
+        ->type_name("FIELD=VALUE")
+        ->allow_extra_args(false);
   }
 
   CLI::App app_{"Millrace solves incompressible flow on a GPU or a CPU, from a short YAML case.", "millrace"};
@@ -170,6 +219,9 @@ class CommandLine {
   CompareArguments compare_;
   SampleArguments sample_;
   BenchArguments bench_;
+  PlotArguments plot_;
+  ExportArguments export_;
+  std::string example_;
 };
 
 int report(const char* message, int code) {

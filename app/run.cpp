@@ -37,7 +37,9 @@ int run_command(const std::string& file, const CaseOptions& options) {
         format_seconds(result.stepping_seconds),
         1e6 * result.stepping_seconds / static_cast<double>(std::max<std::int64_t>(1, result.steps_taken)));
   }
-  const fs::path index = folder / (fs::exists(folder / "fields.xdmf") ? "fields.xdmf" : "final.xdmf");
+  if (fs::exists(folder / "final.png")) say("A picture of the end: {}\n", (folder / "final.png").string());
+  fs::path index = folder / (setup.output.frames.format == FrameFormat::vtk ? "fields.pvd" : "fields.xdmf");
+  if (!fs::exists(index)) index = folder / "final.xdmf";
   say("To open the result: paraview {}\n", index.string());
   return exit_code::success;
 }

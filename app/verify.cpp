@@ -37,6 +37,21 @@ CaseReport verify_case(const Case& setup, const CaseOptions& options, bool updat
   return report;
 }
 
+void print_row(const std::string& verdict, const std::string& name, std::size_t width,
+               const std::array<std::string, 4>& numbers, const std::string& check) {
+  fmt::print("{:<8} {:<{}} {:>13} {:>13} {:>10} {:>10}  {}\n", verdict, name, width, numbers[0], numbers[1], numbers[2],
+             numbers[3], check);
+}
+
+void print_verdict(const std::string& name, std::size_t width, const Verdict& verdict) {
+  const auto text = [](double number, int digits) {
+    return std::isnan(number) ? "-" : fmt::format("{:.{}g}", number, digits);
+  };
+  print_row(verdict.passed ? "PASS" : "FAIL", name, width,
+            {text(verdict.value, 7), text(verdict.reference, 7), text(verdict.error, 3), text(verdict.allowed, 3)},
+            verdict.subject + (verdict.passed ? "" : ": " + verdict.detail));
+}
+
 std::string junit_xml(const std::vector<CaseReport>& reports) {
   std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
   for (const CaseReport& report : reports) {
@@ -70,6 +85,7 @@ int verify_command(const VerifyArguments& arguments, const CaseOptions& options)
     if (!kept) {  // the frames' times still shape the steps
       setup.output.frames.write.clear();
       setup.output.frames.scalars.clear();
+      setup.output.picture = false;
     }
     if (kept && !options.overwrite && fs::exists(setup.output.directory / "case.yaml")) {
       throw InputError(setup.output.directory.string() + " holds a run; verify starts afresh, so add --overwrite");
@@ -79,13 +95,14 @@ int verify_command(const VerifyArguments& arguments, const CaseOptions& options)
   catch_stop_signals();
   note_steps_have_begun();  // the scratch folder must be removed
   std::vector<CaseReport> reports;
+  std::size_t width = 4;
+  for (const Case& setup : cases) width = std::max(width, setup.name.size());
   std::ptrdiff_t failures = 0;
   std::ptrdiff_t total = 0;
   for (const Case& setup : cases) {
     const CaseReport& report = reports.emplace_back(verify_case(setup, options, arguments.update));
-    for (const Verdict& verdict : report.verdicts) {
-      fmt::print("{}  {}: {}: {}\n", verdict.passed ? "PASS" : "FAIL", report.name, verdict.subject, verdict.detail);
-    }
+    if (reports.size() == 1) print_row("verdict", "case", width, {"value", "reference", "error", "allowed"}, "check");
+    for (const Verdict& verdict : report.verdicts) print_verdict(report.name, width, verdict);
     std::fflush(stdout);
     failures += report.failures();
     total += std::ssize(report.verdicts);

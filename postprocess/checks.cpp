@@ -26,6 +26,9 @@ std::vector<Verdict> judge(const FieldsCheck& check, Tolerance tolerance, const 
     verdicts.push_back({fmt::format("{} against {}", field.name, file), field.passed(),
                         field.missing ? "the run has no such field"
                                       : fmt::format("error {:.3g}, allowed {:.3g}", field.largest, field.allowed)});
+    if (field.missing) continue;
+    verdicts.back().error = field.largest;
+    verdicts.back().allowed = field.allowed;
   }
   return verdicts;
 }
@@ -64,10 +67,12 @@ std::vector<Verdict> judge(const SampleCheck& check, Tolerance tolerance, const 
     double worst_excess = -never;
     for (std::size_t i = 0; i < points.size() && !std::isnan(worst_excess); ++i) {
       const double expected = table.rows[i][column];
-      const double error = std::abs(sampler(points[i])[sampled] - expected);
+      const double value = sampler(points[i])[sampled];
+      const double error = std::abs(value - expected);
       const double excess = error - tolerance.allowed(expected);
       if (excess <= worst_excess) continue;
       worst_excess = excess;
+      verdict = {verdict.subject, false, "", value, expected, error, tolerance.allowed(expected)};
       verdict.detail =
           fmt::format("error {:.3g} at ({:g}), allowed {:.3g}", error,
                       fmt::join(points[i].begin(), points[i].begin() + dimensions, ", "), tolerance.allowed(expected));
@@ -89,7 +94,8 @@ std::vector<Verdict> judge(const HistoryCheck& check, Tolerance tolerance, const
   const double error = std::abs(value - check.value);
   const double allowed = tolerance.allowed(check.value);
   return {{subject, error <= allowed,
-           fmt::format("{:.7g} against {:.7g}: error {:.3g}, allowed {:.3g}", value, check.value, error, allowed)}};
+           fmt::format("{:.7g} against {:.7g}: error {:.3g}, allowed {:.3g}", value, check.value, error, allowed),
+           value, check.value, error, allowed}};
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Judges a case's `checks` against the folder of a finished run.
 #pragma once
 
+#include <cmath>
+
 #include "solver/case/case.hpp"
 
 namespace millrace {
@@ -9,6 +11,11 @@ struct Verdict {
   std::string subject;
   bool passed = false;
   std::string detail;
+  // NaN where they do not apply. Of several points, they describe the worst.
+  double value = std::nan("");
+  double reference = std::nan("");
+  double error = std::nan("");
+  double allowed = std::nan("");
 };
 
 /// Throws InputError if a reference cannot be read, before any time is spent on the run.

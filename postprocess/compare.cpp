@@ -29,7 +29,8 @@ std::string grid_mismatch(const Grid& grid, const Grid& reference) {
 }
 
 /// The cells that either file marks as solid.
-std::vector<bool> solid_cells(const FrameFile& frame, const FrameFile& reference) {
+std::vector<bool> skipped_cells(const FrameFile& frame, const FrameFile& reference, const std::string& name) {
+  if (name == "solid") return std::vector<bool>(reference.grid().cell_count());
   std::vector<bool> solid = frame.solid_cells();
   const std::vector<bool> others = reference.solid_cells();
   for (std::size_t i = 0; i < solid.size(); ++i) solid[i] = solid[i] || others[i];
@@ -56,8 +57,7 @@ Field comparable_field(const FrameFile& frame, const std::string& name, const Gr
 FieldDifference compare_field(const FrameFile& frame, const FrameFile& reference, const std::string& name) {
   FieldDifference result{.name = name, .missing = !frame.has_field(name)};
   if (result.missing) return result;
-  const std::vector<bool> skipped =
-      name == "solid" ? std::vector<bool>(reference.grid().cell_count()) : solid_cells(frame, reference);
+  const std::vector<bool> skipped = skipped_cells(frame, reference, name);
   const Field a = comparable_field(frame, name, reference.grid(), skipped);
   const Field b = comparable_field(reference, name, reference.grid(), skipped);
   if (a.components != b.components) throw InputError(fmt::format("'{}' is a vector in only one of the files", name));
@@ -80,6 +80,21 @@ FieldDifference compare_field(const FrameFile& frame, const FrameFile& reference
 
 bool Comparison::passed() const {
   return grid_mismatch.empty() && std::ranges::all_of(fields, &FieldDifference::passed);
+}
+
+FrameContent difference_content(const FrameFile& frame, const FrameFile& reference, const Comparison& comparison) {
+  const Grid& grid = reference.grid();
+  FrameContent content{grid, frame.time(), 0, "", {}};
+  for (const FieldDifference& compared : comparison.fields) {
+    if (compared.missing) continue;
+    const std::vector<bool> skipped = skipped_cells(frame, reference, compared.name);
+    Field a = comparable_field(frame, compared.name, grid, skipped);
+    const Field b = comparable_field(reference, compared.name, grid, skipped);
+    for (std::size_t i = 0; i < a.values.size(); ++i)
+      a.values[i] = skipped[i / a.components] ? 0 : a.values[i] - b.values[i];
+    content.fields.push_back(source_of(compared.name, std::move(a), false));
+  }
+  return content;
 }
 
 Comparison compare_frames(const FrameFile& frame, const FrameFile& reference, Tolerance tolerance,

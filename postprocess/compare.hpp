@@ -35,4 +35,7 @@ struct Comparison {
 Comparison compare_frames(const FrameFile& frame, const FrameFile& reference, Tolerance tolerance,
                           const std::vector<std::string>& names = {});
 
+/// The first file less the reference, in the fields that were compared. Cells that were skipped hold zero.
+FrameContent difference_content(const FrameFile& frame, const FrameFile& reference, const Comparison& comparison);
+
 }  // namespace millrace

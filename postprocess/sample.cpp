@@ -3,24 +3,32 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
+#include "postprocess/stored_fields.hpp"
+#include "solver/case/expression.hpp"
 #include "solver/error.hpp"
 #include "solver/grid/stencil.hpp"
 
 namespace millrace {
 
-Sampler::Sampler(const FrameFile& frame) : grid_(frame.grid()), solid_(frame.solid_cells()) {
-  std::vector<std::string> names = frame.field_names();
-  std::erase(names, "solid");
-  for (const char* leading : {"pressure", "velocity"}) {
-    std::stable_partition(names.begin(), names.end(), [&](const std::string& name) { return name == leading; });
+Sampler::Sampler(const FrameFile& frame, std::vector<std::string> names)
+    : grid_(frame.grid()), solid_(frame.solid_cells()) {
+  if (names.empty()) {
+    names = frame.field_names();
+    std::erase(names, "solid");
+    for (const char* leading : {"pressure", "velocity"})
+      std::stable_partition(names.begin(), names.end(), [&](const std::string& name) { return name == leading; });
   }
   for (const std::string& name : names) {
     Source& source = sources_.emplace_back();
-    source.cells = frame.field(name);
-    source.is_pressure = name == "pressure";
+    source.cells = find_field(frame, name);
+    source.is_pressure = name == "pressure" || name == "p";
     for (int face = 0; face < 2 * grid_.dimensions(); ++face) {
       Field values = frame.face_values(name, face);
+      if (const Field velocity = frame.face_values("velocity", face);
+          velocity.components == 3 && !frame.has_field(name))
+        values = from_velocity(velocity, name);
       if (values.components == source.cells.components) source.faces[face] = std::move(values);
     }
     if (source.cells.components == 1) {
@@ -68,6 +76,27 @@ std::vector<double> Sampler::operator()(const Point& point) const {
     }
   }
   return values;
+}
+
+Point parse_point(const std::string& text, int dimensions) {
+  std::vector<double> values;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, ',');) values.push_back(parse_expression(part, {})());
+  if (std::ssize(values) != dimensions) {
+    throw InputError(
+        fmt::format("--line: '{}' needs {} coordinates, as the file is {}D", text, dimensions, dimensions));
+  }
+  values.resize(3);
+  return {values[0], values[1], values[2]};
+}
+
+std::vector<Point> line_points(const Point& start, const Point& end, int count) {
+  std::vector<Point> points(count);
+  for (int i = 0; i < count; ++i) {
+    const double along_line = static_cast<double>(i) / std::max(1, count - 1);
+    for (int d = 0; d < 3; ++d) points[i][d] = start[d] == end[d] ? start[d] : std::lerp(start[d], end[d], along_line);
+  }
+  return points;
 }
 
 std::vector<Point> table_points(const Table& table, int dimensions, const fs::path& path) {

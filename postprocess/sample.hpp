@@ -9,7 +9,8 @@ namespace millrace {
 
 class Sampler {
  public:
-  explicit Sampler(const FrameFile& frame);
+  /// Of the named fields, stored or derived; without names, of the stored ones.
+  explicit Sampler(const FrameFile& frame, std::vector<std::string> names = {});
 
   /// u, v, w and p as far as the frame has them, then its other fields but `solid`.
   const std::vector<std::string>& columns() const { return columns_; }
@@ -33,6 +34,11 @@ class Sampler {
   std::vector<Source> sources_;
   std::vector<std::string> columns_;
 };
+
+/// From "x,y" or "x,y,z", as an option of the command line gives it.
+Point parse_point(const std::string& text, int dimensions);
+/// Evenly spaced, with both ends.
+std::vector<Point> line_points(const Point& start, const Point& end, int count);
 
 /// The points of a table with columns x, y and, in 3D, z. Without a header they are its first columns.
 std::vector<Point> table_points(const Table& table, int dimensions, const fs::path& path);

@@ -22,17 +22,17 @@ install_cuda_if_useful() {
   echo "Install one from https://developer.nvidia.com/cuda-downloads and run this script again to use the GPU."
 }
 
-# Only OBJ and PLY meshes need VTK, so the build goes on without it. Debian's ParaView would be removed by it.
-install_vtk_if_possible() {
-  if [[ ${MILLRACE_CMAKE_ARGS:-} == *MILLRACE_VTK=OFF* ]] || is_installed libvtk9-dev; then return; fi
-  if can_install && ! is_installed python3-paraview && install_packages libvtk9-dev; then return; fi
-  echo "Building without VTK, so meshes must be STL. To read OBJ and PLY too, install libvtk9-dev."
+# install_if_possible OPTION WHAT_IS_LOST PACKAGE...: the build goes on without these.
+install_if_possible() {
+  if [[ ${MILLRACE_CMAKE_ARGS:-} == *$1=OFF* ]] || is_installed "$3"; then return; fi
+  if can_install && install_packages "${@:3}"; then return; fi
+  echo "Building without $2. For that, install ${*:3}."
 }
 
 packages=(g++ cmake ninja-build libhdf5-dev libyaml-cpp-dev libfmt-dev libcli11-dev nlohmann-json3-dev libeigen3-dev
   libfftw3-dev zlib1g-dev)
 read -ra options <<<"${MILLRACE_CMAKE_ARGS:-}"
-targets=(millrace)
+targets=(millrace millrace_library)
 if [[ ${1:-} == --tests ]]; then
   if [[ -z $(candidate_version catch2) ]]; then update_package_lists; fi
   if [[ -n $(candidate_version libcatch2-dev) ]]; then packages+=(libcatch2-dev); else packages+=(catch2); fi
@@ -41,7 +41,8 @@ if [[ ${1:-} == --tests ]]; then
 fi
 install_packages "${packages[@]}"
 install_cuda_if_useful
-install_vtk_if_possible
+install_if_possible MILLRACE_CAIRO pictures libcairo2-dev fonts-dejavu-core
+install_if_possible MILLRACE_VTK "VTK files, and OBJ and PLY meshes" libvtk9-dev  # fails rather than remove ParaView
 
 [[ -f $root/build/CMakeCache.txt ]] || options+=(-G Ninja)
 cmake -S "$root" -B "$root/build" --log-level=NOTICE "${options[@]}" >/dev/null

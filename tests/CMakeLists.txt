@@ -17,7 +17,8 @@ target_link_libraries(millrace_tests PRIVATE millrace_run millrace_postprocess C
                                              nlohmann_json::nlohmann_json)
 
 add_library(faulty_disk MODULE support/faulty_disk.cpp)
-set_target_properties(faulty_disk PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(faulty_disk PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET default
+                                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(faulty_disk PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(millrace_tests millrace faulty_disk)
 if(MILLRACE_HAS_CUDA)

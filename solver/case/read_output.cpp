@@ -33,6 +33,8 @@ FrameSettings read_content(const Entry& fields, const std::vector<Scalar>& scala
     }
   });
   fields.attempt([&] { frames.precision = read_precision(fields.get("precision", "single")); });
+  fields.attempt(
+      [&] { frames.format = static_cast<FrameFormat>(fields.get("format", "hdf5").choice({"hdf5", "vtk"})); });
   return frames;
 }
 
@@ -40,7 +42,7 @@ FrameSettings read_frames(const Entry& fields, const std::vector<Scalar>& scalar
   constexpr int coarsest = 1 << 20;
   fields.allow({"every", "start", "write", "format", "precision", "coarsen"});
   FrameSettings frames = read_content(fields, scalars);
-  fields.attempt([&] { fields.get("format", "hdf5").choice({"hdf5"}); });
+
   frames.coarsen = static_cast<int>(fields.get("coarsen", "1").whole(1, coarsest));
   return frames;
 }
@@ -67,7 +69,7 @@ Probe read_probe(const Entry& entry, const Grid& grid, int dimensions) {
 Slice read_slice(const Entry& entry, const Case& setup, int dimensions) {
   constexpr double default_intervals = 100;
   const std::vector<std::string> axes = to_strings(axis_names, dimensions);
-  std::vector<std::string> keys{"every", "start", "write", "precision"};
+  std::vector<std::string> keys{"every", "start", "write", "format", "precision"};
   keys.insert(keys.begin(), axes.begin(), axes.end());
   entry.allow(keys);
   Slice slice{entry.key(), 0, 0, read_content(entry, setup.problem.scalars)};
@@ -145,8 +147,9 @@ std::filesystem::path read_input_path(const Entry& entry, const std::filesystem:
 }
 
 OutputSettings read_output(const Entry& output, const Case& setup, int dimensions, const Overrides& overrides) {
-  output.allow({"directory", "history", "fields", "checkpoints", "probes", "slices", "averages"});
+  output.allow({"directory", "history", "fields", "checkpoints", "probes", "slices", "averages", "picture"});
   OutputSettings settings;
+  output.attempt([&] { settings.picture = output.get("picture", "true").choice({"false", "true"}) == 1; });
   output.attempt([&] {
     const bool given = output.has("directory");
     const Entry directory = output.get("directory", "out");

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <charconv>
 #include <map>
 #include <sstream>
+#include <utility>
 
 #include "solver/case/spelling.hpp"
 #include "solver/case/text.hpp"
@@ -48,6 +50,33 @@ bool has_runaway_brackets(const std::string& text) {
   return false;
 }
 
+/// yaml-cpp never gets past a stray comma between documents: it finds empty ones there until memory runs out.
+class EndlessDocuments final : public YAML::EventHandler {
+ public:
+  static void refuse(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    for (EndlessDocuments handler; parser.HandleNextDocument(handler);) continue;
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray character");
+  }
+  // NOLINTBEGIN(readability-named-parameter)
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+  // NOLINTEND(readability-named-parameter)
+
+ private:
+  int last_start_ = -1;
+};
+
 class Converter {
  public:
   Converter(std::string source, bool has_lines, std::vector<std::string>& problems)
@@ -59,6 +88,7 @@ class Converter {
       fail(YAML::Mark::null_mark(), fmt::format("more than {} lines and commas", most_values));
     if (has_runaway_brackets(text)) fail_as_too_deep(YAML::Mark::null_mark());
     try {
+      EndlessDocuments::refuse(text);
       const std::vector<YAML::Node> documents = YAML::LoadAll(text);
       for (std::size_t i = 1; i < documents.size(); ++i) {
         if (!documents[i].IsNull()) fail(documents[i].Mark(), "a second YAML document; a file holds one case");

@@ -45,7 +45,11 @@ FrameFile::FrameFile(const fs::path& path) : file_(path, Hdf5File::Mode::read) {
 
 bool FrameFile::has_field(const std::string& name) const { return std::ranges::count(names_, name) > 0; }
 
-Field FrameFile::field(const std::string& name) const { return read("/fields/" + name, grid_.cells()); }
+Field FrameFile::field(const std::string& name, const Block& block) const {
+  return read("/fields/" + name, grid_.cells(), block);
+}
+
+double FrameFile::time() const { return file_.has_attribute("/", "time") ? file_.number_attribute("/", "time") : 0; }
 
 std::vector<bool> FrameFile::solid_cells() const {
   std::vector<bool> solid(grid_.cell_count());
@@ -62,11 +66,14 @@ Field FrameFile::face_values(const std::string& name, int face) const {
   return file_.has(dataset) ? read(dataset, extent) : Field{};
 }
 
-Field FrameFile::read(const std::string& dataset, Int3 extent) const {
+Field FrameFile::read(const std::string& dataset, Int3 extent, const Block& block) const {
   const DatasetShape shape = file_.shape(dataset);
   const int dimensions = grid_.dimensions();
   for (const int components : {1, 3}) {
-    if (shape == dataset_shape(extent, dimensions, components)) return {extent, components, file_.read(dataset)};
+    if (shape != dataset_shape(extent, dimensions, components)) continue;
+    DatasetShape first = dataset_shape(block.first, dimensions);
+    first.resize(shape.size());
+    return {block.extent, components, file_.read(dataset, first, dataset_shape(block.extent, dimensions, components))};
   }
   throw InputError(fmt::format("{}: {} has the shape ({}), but the grid needs ({}), with a last axis of 3 for a vector",
                                file_.path().string(), dataset, fmt::join(shape, ", "),
@@ -80,6 +87,35 @@ void write_header(Hdf5File& file, const Grid& grid, double time, std::int64_t st
   file.set_attribute("/", "step", step);
   file.set_attribute("/", "version", std::string(MILLRACE_VERSION));
   for (int d = 0; d < grid.dimensions(); ++d) file.write(fmt::format("/grid/{}", axis_names[d]), grid.axes[d].faces());
+}
+
+FieldSource source_of(std::string name, Field field, bool single) {
+  const int components = field.components;
+  return {std::move(name), components, single, [field = std::move(field)](Int3 start, std::span<double> row) {
+            std::ranges::copy(std::span(field.values).subspan(field.index(start), row.size()), row.begin());
+          }};
+}
+
+void write_rows(Hdf5File& file, const std::string& name, Int3 extent, int dimensions, const FieldSource& source) {
+  file.write(name, dataset_shape(extent, dimensions, source.components), source.single,
+             [&](std::size_t index, std::span<double> slab) {
+               for_each_row(extent, dimensions, index, slab, source.fill_row);
+             });
+}
+
+void write_content(Hdf5File& file, const FrameContent& content) {
+  write_header(file, content.grid, content.time, content.step);
+  if (!content.case_yaml.empty()) file.set_attribute("/", "case", content.case_yaml);
+  for (const FieldSource& source : content.fields)
+    write_rows(file, "/fields/" + source.name, content.grid.cells(), content.grid.dimensions(), source);
+}
+
+void write_hdf5_frame(const fs::path& path, const FrameContent& content) {
+  write_atomically(path, false, [&](const fs::path& temporary) {
+    Hdf5File file(temporary, Hdf5File::Mode::create);
+    write_content(file, content);
+    file.close();
+  });
 }
 
 void copy_fields(const FrameFile& frame, const fs::path& path) {

@@ -3,6 +3,7 @@
 
 #include "solver/grid/grid.hpp"
 #include "solver/io/hdf5.hpp"
+#include "solver/io/view.hpp"
 
 namespace millrace {
 
@@ -11,6 +12,16 @@ constexpr std::int64_t format_version = 1;
 
 /// The slowest axis first, then the components if there are several.
 DatasetShape dataset_shape(Int3 extent, int dimensions, int components = 1);
+
+/// Calls `body(start, row)` for each row along x of one entry of the slowest axis.
+template <class Value, class Body>
+void for_each_row(Int3 extent, int dimensions, std::size_t index, std::span<Value> slab, const Body& body) {
+  const int rows = dimensions == 3 ? extent[1] : 1;
+  const std::size_t length = slab.size() / rows;
+  for (int j = 0; j < rows; ++j) {
+    body(along(dimensions - 1, static_cast<int>(index)) + along(1, j), slab.subspan(j * length, length));
+  }
+}
 
 struct Field {
   Int3 extent{};
@@ -23,6 +34,12 @@ struct Field {
   double operator()(Int3 at, int component = 0) const { return values[index(at, component)]; }
 };
 
+/// A box of cells.
+struct Block {
+  Int3 first{};
+  Int3 extent{};
+};
+
 /// Throws InputError on a file that is foreign, damaged, or of a newer format.
 class FrameFile {
  public:
@@ -32,7 +49,10 @@ class FrameFile {
   const Grid& grid() const { return grid_; }
   const std::vector<std::string>& field_names() const { return names_; }
   bool has_field(const std::string& name) const;
-  Field field(const std::string& name) const;
+  Field field(const std::string& name) const { return field(name, {{}, grid_.cells()}); }
+  Field field(const std::string& name, const Block& block) const;
+  /// 0 in a file that does not say.
+  double time() const;
 
   /// By Grid::number(). None is, in a file without a `solid` field.
   std::vector<bool> solid_cells() const;
@@ -41,13 +61,40 @@ class FrameFile {
   Field face_values(const std::string& name, int face) const;
 
   /// Any dataset that has this extent.
-  Field read(const std::string& dataset, Int3 extent) const;
+  Field read(const std::string& dataset, Int3 extent) const { return read(dataset, extent, {{}, extent}); }
 
  private:
+  Field read(const std::string& dataset, Int3 extent, const Block& block) const;
+
   Hdf5File file_;
   Grid grid_;
   std::vector<std::string> names_;
 };
+
+struct FieldSource {
+  std::string name;
+  int components;
+  bool single;
+  RowSource fill_row;
+};
+
+FieldSource source_of(std::string name, Field field, bool single);
+
+/// A frame on its way to a file of any format.
+struct FrameContent {
+  Grid grid;
+  double time = 0;
+  std::int64_t step = 0;
+  std::string case_yaml;  ///< may be empty
+  std::vector<FieldSource> fields;
+};
+
+using FrameWriter = std::function<void(const fs::path&, const FrameContent&)>;
+
+void write_rows(Hdf5File& file, const std::string& name, Int3 extent, int dimensions, const FieldSource& source);
+void write_content(Hdf5File& file, const FrameContent& content);
+/// The file appears whole or not at all.
+void write_hdf5_frame(const fs::path& path, const FrameContent& content);
 
 /// Writes a frame's time, grid and fields to a new file, and nothing that depends on where or how it was made.
 void copy_fields(const FrameFile& frame, const fs::path& path);

@@ -23,10 +23,21 @@ std::map<std::int64_t, fs::path> numbered_files(const fs::path& folder, const st
 }
 
 void remove_numbered(const fs::path& folder, std::int64_t first) {
-  for (const auto& [number, file] : numbered_files(folder)) {
-    if (number >= first) fs::remove(file);
+  for (const std::string extension : {".h5", ".vtr", ".vtp"}) {
+    for (const auto& [number, file] : numbered_files(folder, extension)) {
+      if (number >= first) fs::remove(file);
+    }
+    for (const auto& entry : numbered_files(folder, extension + temporary_suffix)) fs::remove(entry.second);
   }
-  for (const auto& entry : numbered_files(folder, std::string(".h5") + temporary_suffix)) fs::remove(entry.second);
+}
+
+std::vector<fs::path> frames_in(const fs::path& folder) {
+  auto files = numbered_files(folder);
+  files.merge(numbered_files(folder, ".vtr"));
+  std::vector<fs::path> frames;
+  frames.reserve(files.size());
+  for (const auto& entry : files) frames.push_back(entry.second);
+  return frames;
 }
 
 void write_own_index(fs::path frame) {
@@ -34,30 +45,32 @@ void write_own_index(fs::path frame) {
   write_text(frame.replace_extension(".xdmf"), xdmf_document(element));
 }
 
-std::string FrameSeries::link(std::size_t number) const {
-  return fmt::format("{}/{:06}.h5", folder_.filename().string(), number);
+std::string FrameSeries::link(const char* extension) const {
+  return fmt::format("{}/{:06}{}", folder_.filename().string(), times_.size(), extension);
 }
 
 void FrameSeries::rewind_to(const std::vector<double>& times) {
   for (const double time : times) index(time);
-  if (times.empty()) fs::remove(index_path());
+  if (xdmf_elements_.empty()) fs::remove(index_path(".xdmf"));
+  if (pvd_elements_.empty()) fs::remove(index_path(".pvd"));
   update_index(true);
-  fs::remove(index_path().string() + temporary_suffix);
+  for (const std::string extension : {".xdmf", ".pvd"}) fs::remove(index_path(extension + temporary_suffix));
   remove_numbered(folder_, std::ssize(times));
 }
 
-void FrameSeries::add(double time, const std::function<void(const fs::path&)>& write) {
+void FrameSeries::add(double time, const char* extension, const std::function<void(const fs::path&)>& write) {
   make_directories(folder_);
-  write(folder_.parent_path() / link(times_.size()));
+  write(folder_.parent_path() / link(extension));
   index(time);
 }
 
 void FrameSeries::index(double time) {
-  const std::string file = link(times_.size());
+  const std::string file = link(".h5");
+  if (fs::exists(folder_.parent_path() / link(".vtr"))) pvd_elements_ += pvd_element(time, link(".vtr"));
   times_.push_back(time);
   is_stale_ = true;
   try {
-    elements_ += xdmf_element(FrameFile(folder_.parent_path() / file), file);
+    xdmf_elements_ += xdmf_element(FrameFile(folder_.parent_path() / file), file);
   } catch (const InputError&) {
     return;  // a frame that was deleted or damaged keeps its number, and stays out of the index
   }
@@ -68,7 +81,8 @@ void FrameSeries::update_index(bool force) {
   const auto start = std::chrono::steady_clock::now();
   if (!is_stale_ || (!force && start < next_update_)) return;
   make_directories(folder_.parent_path());
-  write_text(index_path(), xdmf_document(elements_));
+  if (!xdmf_elements_.empty()) write_text(index_path(".xdmf"), xdmf_document(xdmf_elements_));
+  if (!pvd_elements_.empty()) write_text(index_path(".pvd"), pvd_document(pvd_elements_));
   is_stale_ = false;
   next_update_ = start + rest_per_unit_of_work * (std::chrono::steady_clock::now() - start);
 }

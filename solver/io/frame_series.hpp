@@ -1,4 +1,5 @@
-// Numbered frames in a folder, and the index beside it through which ParaView reads them.
+// Numbered frames in a folder, and the index beside it through which ParaView reads them: .xdmf for HDF5 frames,
+// and .pvd for those of VTK.
 #pragma once
 
 #include <chrono>
@@ -12,8 +13,11 @@ namespace millrace {
 /// The files in a folder whose names are a number followed by `suffix`.
 std::map<std::int64_t, fs::path> numbered_files(const fs::path& folder, const std::string& suffix = ".h5");
 
-/// Removes the HDF5 files with numbers from `first` up, and all that were left half written.
+/// Removes the frames with numbers from `first` up, and all that were left half written.
 void remove_numbered(const fs::path& folder, std::int64_t first);
+
+/// The frames of either format, in order.
+std::vector<fs::path> frames_in(const fs::path& folder);
 
 /// Writes the index of a single frame beside it.
 void write_own_index(fs::path frame);
@@ -27,18 +31,19 @@ class FrameSeries {
   /// Takes the first frames over, which have these times, and removes the rest.
   void rewind_to(const std::vector<double>& times);
   /// Lets `write` make the next frame.
-  void add(double time, const std::function<void(const fs::path&)>& write);
+  void add(double time, const char* extension, const std::function<void(const fs::path&)>& write);
   /// Unless forced, does so only as often as takes a small share of the time.
   void update_index(bool force);
 
  private:
-  std::string link(std::size_t number) const;
-  fs::path index_path() const { return folder_.string() + ".xdmf"; }
+  std::string link(const char* extension) const;
+  fs::path index_path(const std::string& extension) const { return folder_.string() + extension; }
   void index(double time);
 
   fs::path folder_;
   std::vector<double> times_;
-  std::string elements_;
+  std::string xdmf_elements_;
+  std::string pvd_elements_;
   bool is_stale_ = false;
   std::chrono::steady_clock::time_point next_update_;
 };

@@ -83,6 +83,12 @@ void HistoryFile::add(const std::vector<History>& rows) const {
   append_text(path_, text);
 }
 
+std::vector<std::string> history_header(const fs::path& path) {
+  std::string line;
+  if (!std::getline(std::ifstream(path), line)) throw InputError("cannot read " + path.string());
+  return cells_of(line);
+}
+
 std::vector<std::vector<double>> read_history(const fs::path& path, const std::vector<std::string>& names,
                                               std::size_t most_rows) {
   std::ifstream stream(path);

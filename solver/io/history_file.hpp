@@ -25,6 +25,8 @@ class HistoryFile {
   std::size_t retired_columns_ = 0;  ///< follow the case's own
 };
 
+std::vector<std::string> history_header(const fs::path& path);
+
 /// The named columns of the last `most_rows` rows.
 std::vector<std::vector<double>> read_history(const fs::path& path, const std::vector<std::string>& names,
                                               std::size_t most_rows = std::numeric_limits<std::size_t>::max());

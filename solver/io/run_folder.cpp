@@ -19,8 +19,9 @@ namespace millrace {
 namespace {
 
 constexpr std::string_view case_header = "# Written by Millrace: the case as run, with overrides and defaults.\n";
-constexpr auto own_files = std::to_array({"final.h5", "final.xdmf", "summary.json", "fields.xdmf", "history.csv",
-                                          "diverged.h5", "diverged.xdmf", "averages.h5", "averages.xdmf", "case.yaml"});
+constexpr auto own_files =
+    std::to_array({"final.h5", "final.xdmf", "final.png", "diverged.png", "fields.pvd", "summary.json", "fields.xdmf",
+                   "history.csv", "diverged.h5", "diverged.xdmf", "averages.h5", "averages.xdmf", "case.yaml"});
 
 /// Outside a run's own folder, only an HDF5 file can show that it is Millrace's.
 void require_own_or_absent(const fs::path& file) {
@@ -35,8 +36,11 @@ void require_own_or_absent(const fs::path& file) {
 
 }  // namespace
 
-RunFolder::RunFolder(const Case& setup)
-    : setup_(setup), history_(path() / "history.csv", setup), frames_(path() / "fields") {
+RunFolder::RunFolder(const Case& setup, FrameWriter write_vtk)
+    : setup_(setup),
+      write_vtk_(std::move(write_vtk)),
+      history_(path() / "history.csv", setup),
+      frames_(path() / "fields") {
   make_directories(path());
   lock_ = open(path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (lock_ >= 0 && flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -82,7 +86,7 @@ void RunFolder::start_afresh() {
   if (!has_own_case()) {
     for (const char* name : own_files) require_own_or_absent(path() / name);
     for (const char* name : {"checkpoints", "fields"}) {
-      for (const auto& entry : numbered_files(path() / name)) require_own_or_absent(entry.second);
+      std::ranges::for_each(frames_in(path() / name), require_own_or_absent);
     }
   }
 
@@ -115,7 +119,7 @@ void RunFolder::remove_slices() const {
   std::error_code ignored;
   std::vector<fs::path> folders;
   for (const fs::directory_entry& entry : fs::directory_iterator(path() / "slices", ignored)) {
-    if (has_own_case() && !numbered_files(entry.path()).empty()) folders.push_back(entry.path());
+    if (has_own_case() && !frames_in(entry.path()).empty()) folders.push_back(entry.path());
   }
   for (const fs::path& folder : folders) {
     FrameSeries(folder).rewind_to({});
@@ -126,7 +130,7 @@ void RunFolder::remove_slices() const {
 void RunFolder::begin_writing() const {
   if (!has_own_case()) require_own_or_absent(path() / "case.yaml");
   if (setup_.output.averages && !fs::exists(path() / "averages.h5")) require_own_or_absent(path() / "profile.csv");
-  for (const char* name : {"summary.json", "diverged.h5", "diverged.xdmf"}) fs::remove(path() / name);
+  for (const char* name : {"summary.json", "diverged.h5", "diverged.xdmf", "diverged.png"}) fs::remove(path() / name);
   for (const char* name : own_files) fs::remove(path() / (std::string(name) + temporary_suffix));
   write_text(path() / "case.yaml", std::string(case_header) + setup_.yaml);
 }
@@ -156,17 +160,21 @@ void RunFolder::add_surfaces(const Solid& solid) const {
   }
 }
 
-void RunFolder::add_frame(const Snapshot& snapshot) {
-  const FrameSettings& content = setup_.output.frames;
-  frames_.add(snapshot.clock.time, [&](const fs::path& file) {
-    write_frame(file, setup_, snapshot, content, View(setup_.problem.grid, content.coarsen));
+void RunFolder::add_to(FrameSeries& series, const Snapshot& snapshot, const FrameSettings& settings,
+                       const View& view) const {
+  const bool is_vtk = settings.format == FrameFormat::vtk;
+  series.add(snapshot.clock.time, is_vtk ? ".vtr" : ".h5", [&](const fs::path& file) {
+    is_vtk ? write_vtk_(file, frame_content(setup_, snapshot, settings, view))
+           : write_frame(file, setup_, snapshot, settings, view);
   });
 }
 
+void RunFolder::add_frame(const Snapshot& snapshot) {
+  add_to(frames_, snapshot, setup_.output.frames, View(setup_.problem.grid, setup_.output.frames.coarsen));
+}
+
 void RunFolder::add_slice(const Slice& slice, const Snapshot& snapshot) {
-  slice_series(slice.name).add(snapshot.clock.time, [&](const fs::path& file) {
-    write_frame(file, setup_, snapshot, slice.frames, View(setup_.problem.grid, slice));
-  });
+  add_to(slice_series(slice.name), snapshot, slice.frames, View(setup_.problem.grid, slice));
 }
 
 void RunFolder::update_indices(bool force) {

@@ -14,7 +14,7 @@ using Notice = std::function<void(const std::string&)>;
 class RunFolder {
  public:
   /// Creates the folder and locks it against other runs.
-  explicit RunFolder(const Case& setup);
+  RunFolder(const Case& setup, FrameWriter write_vtk);
   ~RunFolder();
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
@@ -23,7 +23,6 @@ class RunFolder {
   fs::path final_path() const { return path() / "final.h5"; }
   fs::path summary_path() const { return path() / "summary.json"; }
   const fs::path& history_path() const { return history_.path(); }
-  fs::path index_path() const { return path() / "fields.xdmf"; }
 
   /// The readable checkpoint with the most steps. Damaged ones are named to `notice`; if all are, that is an error.
   std::optional<Checkpoint> latest_checkpoint(const Notice& notice) const;
@@ -51,9 +50,11 @@ class RunFolder {
   void remove_surfaces() const;
   void remove_slices() const;
   FrameSeries& slice_series(const std::string& name);
+  void add_to(FrameSeries& series, const Snapshot& snapshot, const FrameSettings& settings, const View& view) const;
   void write_state(const fs::path& file, const Snapshot& snapshot);
 
   const Case& setup_;
+  FrameWriter write_vtk_;
   int lock_ = -1;
   HistoryFile history_;
   FrameSeries frames_;

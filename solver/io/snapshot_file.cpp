@@ -26,65 +26,26 @@ constexpr auto clock_attributes = std::to_array<ClockAttribute>({{"time_error", 
                                                                  {"speed_growth", &ClockState::speed_growth},
                                                                  {"rate_of_change", &ClockState::rate_of_change}});
 
-/// Calls `body(start, row)` for each row along x of one entry of the slowest axis.
-template <class Value, class Body>
-void for_each_row(Int3 extent, int dimensions, std::size_t index, std::span<Value> slab, const Body& body) {
-  const int rows = dimensions == 3 ? extent[1] : 1;
-  const std::size_t length = slab.size() / rows;
-  for (int j = 0; j < rows; ++j) {
-    body(along(dimensions - 1, static_cast<int>(index)) + along(1, j), slab.subspan(j * length, length));
-  }
-}
-
-template <class FillRow>
-void write_rows(Hdf5File& file, const std::string& name, Int3 extent, int dimensions, int components, bool single,
-                const FillRow& fill_row) {
-  file.write(
-      name, dataset_shape(extent, dimensions, components), single,
-      [&](std::size_t index, std::span<double> slab) { for_each_row(extent, dimensions, index, slab, fill_row); });
-}
-
 void write_face_velocities(Hdf5File& file, const Grid& grid, const DerivedFields& derived, bool single) {
   for (int face = 0; face < 2 * grid.dimensions(); ++face) {
     Int3 extent = grid.cells();
     const Int3 layer = along(axis_of(face), is_high(face) ? extent[axis_of(face)] - 1 : 0);
     extent[axis_of(face)] = 1;
-    write_rows(file, fmt::format("/faces/{}/velocity", face_names[face]), extent, grid.dimensions(), 3, single,
-               [&](Int3 start, std::span<double> row) {
-                 for (int i = 0; i < 3 * extent[0]; ++i) {
-                   row[i] = derived.face_velocity(face, i % 3, start + layer + along(0, i / 3));
-                 }
-               });
+    const auto fill_row = [&](Int3 start, std::span<double> row) {
+      for (int i = 0; i < 3 * extent[0]; ++i)
+        row[i] = derived.face_velocity(face, i % 3, start + layer + along(0, i / 3));
+    };
+    write_rows(file, fmt::format("/faces/{}/velocity", face_names[face]), extent, grid.dimensions(),
+               {"", 3, single, fill_row});
   }
 }
 
-void write_fields(Hdf5File& file, const Case& setup, const Snapshot& snapshot, const FrameSettings& content,
+void write_fields(Hdf5File& file, const Case& setup, const Snapshot& snapshot, const FrameSettings& settings,
                   const View& view) {
-  const Grid& grid = view.grid();
-  const int dimensions = grid.dimensions();
-  const bool single = content.precision == Precision::single_precision;
-  write_header(file, grid, snapshot.clock.time, snapshot.clock.step);
-  file.set_attribute("/", "case", setup.yaml);
-
-  const auto write = [&](const std::string& name, int components, bool is_single, const RowSource& source) {
-    write_rows(file, "/fields/" + name, grid.cells(), dimensions, components, is_single,
-               [&](Int3 start, std::span<double> row) { view.fill_row(start, row, components, source); });
-  };
-  const DerivedFields derived(setup.problem, snapshot);
-  for (const Quantity quantity : content.write) {
-    write(quantity_names.at(static_cast<std::size_t>(quantity)), component_count(quantity, dimensions), single,
-          [&](Int3 start, std::span<double> row) { derived.fill_row(quantity, start, row); });
-    if (quantity == Quantity::velocity && view.is_whole()) write_face_velocities(file, grid, derived, single);
-  }
-  for (const int scalar : content.scalars) {
-    write(setup.problem.scalars[scalar].name, 1, single, [&](Int3 start, std::span<double> row) {
-      for (int i = 0; i < std::ssize(row); ++i) row[i] = derived.scalar(scalar, start + along(0, i));
-    });
-  }
-  if (!snapshot.solid) return;
-  write("solid", 1, true, [&](Int3 start, std::span<double> row) {
-    for (int i = 0; i < std::ssize(row); ++i) row[i] = derived.owner(start + along(0, i)) != 0 ? 1 : 0;
-  });
+  write_content(file, frame_content(setup, snapshot, settings, view));
+  if (view.is_whole() && std::ranges::count(settings.write, Quantity::velocity) > 0)
+    write_face_velocities(file, view.grid(), DerivedFields(setup.problem, snapshot),
+                          settings.precision == Precision::single_precision);
 }
 
 /// What must stay the same for stored averages to go on.
@@ -118,6 +79,33 @@ std::vector<StateField> state_fields(const Grid& grid, const Snapshot& snapshot)
 
 }  // namespace
 
+FrameContent frame_content(const Case& setup, const Snapshot& snapshot, const FrameSettings& settings,
+                           const View& view) {
+  FrameContent content{view.grid(), snapshot.clock.time, snapshot.clock.step, setup.yaml, {}};
+  const auto add = [&](const std::string& name, int components, bool single, const RowSource& source) {
+    content.fields.push_back({name, components, single, [&view, components, source](Int3 start, std::span<double> row) {
+                                view.fill_row(start, row, components, source);
+                              }});
+  };
+  const bool single = settings.precision == Precision::single_precision;
+  const DerivedFields derived(setup.problem, snapshot);
+  for (const Quantity quantity : settings.write) {
+    add(quantity_names.at(static_cast<std::size_t>(quantity)), component_count(quantity, view.grid().dimensions()),
+        single, [=](Int3 start, std::span<double> row) { derived.fill_row(quantity, start, row); });
+  }
+  for (const int scalar : settings.scalars) {
+    add(setup.problem.scalars[scalar].name, 1, single, [=](Int3 start, std::span<double> row) {
+      for (int i = 0; i < std::ssize(row); ++i) row[i] = derived.scalar(scalar, start + along(0, i));
+    });
+  }
+  if (snapshot.solid) {
+    add("solid", 1, true, [=](Int3 start, std::span<double> row) {
+      for (int i = 0; i < std::ssize(row); ++i) row[i] = derived.owner(start + along(0, i)) != 0 ? 1 : 0;
+    });
+  }
+  return content;
+}
+
 void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot, const FrameSettings& content,
                  const View& view) {
   write_atomically(path, false, [&](const fs::path& temporary) {
@@ -139,10 +127,11 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
     Hdf5File file(temporary, Hdf5File::Mode::create_with_checksum);
     write_fields(file, setup, snapshot, checkpoint_content(setup), View(grid));
     for (const StateField& field : state_fields(grid, snapshot)) {
-      write_rows(file, field.name, field.extent, grid.dimensions(), 1, setup.precision == Precision::single_precision,
-                 [&](Int3 start, std::span<double> row) {
-                   for (int i = 0; i < field.extent[0]; ++i) row[i] = field.values(start + field.first + along(0, i));
-                 });
+      const auto fill_row = [&](Int3 start, std::span<double> row) {
+        for (int i = 0; i < field.extent[0]; ++i) row[i] = field.values(start + field.first + along(0, i));
+      };
+      write_rows(file, field.name, field.extent, grid.dimensions(),
+                 {"", 1, setup.precision == Precision::single_precision, fill_row});
     }
     if (snapshot.solid) {
       file.write("/state/bodies", snapshot.body_record);

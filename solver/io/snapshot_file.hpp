@@ -5,10 +5,13 @@
 
 #include "solver/case/case.hpp"
 #include "solver/grid/snapshot.hpp"
-#include "solver/io/files.hpp"
-#include "solver/io/view.hpp"
+#include "solver/io/frame.hpp"
 
 namespace millrace {
+
+/// It refers to its arguments.
+FrameContent frame_content(const Case& setup, const Snapshot& snapshot, const FrameSettings& settings,
+                           const View& view);
 
 void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot, const FrameSettings& content,
                  const View& view);

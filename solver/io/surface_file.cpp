@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+#include <numeric>
+
+#include "solver/error.hpp"
 #include "solver/io/hdf5.hpp"
 
 namespace millrace {
@@ -33,6 +37,26 @@ void write_surface(const fs::path& stem, const Mesh& surface, int dimensions) {
 )",
                                                     stem.filename().string(), dimensions == 3 ? "Triangle" : "Polyline",
                                                     dimensions, cells, surface.vertices.size()));
+}
+
+Mesh read_surface(const fs::path& path) {
+  const Hdf5File file(path, Hdf5File::Mode::read);
+  const std::vector<double> points = file.read("/points");
+  const std::vector<double> cells = file.read("/cells");
+  const std::size_t corners = file.shape("/cells").size() == 2 ? file.shape("/cells")[1] : 0;
+  Mesh mesh;
+  for (std::size_t i = 0; i + 2 < points.size(); i += 3)
+    mesh.vertices.push_back({points[i], points[i + 1], points[i + 2]});
+  const auto is_vertex = [&](double number) {
+    return number >= 0 && number < static_cast<double>(mesh.vertices.size());
+  };
+  if (corners < 2 || !std::ranges::all_of(cells, is_vertex) ||
+      !std::isfinite(std::reduce(points.begin(), points.end())))
+    throw InputError(path.string() + " is not a body's surface");
+  const auto vertex = [&](std::size_t i) { return static_cast<int>(cells[i]); };
+  for (std::size_t i = 0; i < cells.size(); i += corners)
+    mesh.triangles.push_back({vertex(i), vertex(i + 1), vertex(i + corners - 1)});
+  return mesh;
 }
 
 }  // namespace millrace

@@ -8,4 +8,7 @@ namespace millrace {
 /// Writes STEM.h5 with /points and /cells (triangles, or in 2D segments), and STEM.xdmf for ParaView.
 void write_surface(const fs::path& stem, const Mesh& surface, int dimensions);
 
+/// From the .h5 file of that pair.
+Mesh read_surface(const fs::path& path);
+
 }  // namespace millrace

@@ -20,7 +20,7 @@ std::string xdmf_element(const FrameFile& frame, const std::string& link) {
    <Topology TopologyType="{}DRectMesh" Dimensions="{}"/>
    <Geometry GeometryType="{}">
 )",
-                                 file.number_attribute("/", "time"), dimensions,
+                                 frame.time(), dimensions,
                                  fmt::join(dataset_shape(frame.grid().cells() + Int3{1, 1, 1}, dimensions), " "),
                                  dimensions == 3 ? "VXVYVZ" : "VXVY");
   for (int d = 0; d < dimensions; ++d) text += data(fmt::format("/grid/{}", axis_names[d]));
@@ -37,6 +37,15 @@ std::string xdmf_document(const std::string& elements) {
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<Xdmf Version=\"3.0\"><Domain>\n"
          " <Grid Name=\"frames\" GridType=\"Collection\" CollectionType=\"Temporal\">\n" +
          elements + " </Grid>\n</Domain></Xdmf>\n";
+}
+
+std::string pvd_element(double time, const std::string& link) {
+  return fmt::format("  <DataSet timestep=\"{}\" file=\"{}\"/>\n", time, xml_escaped(link));
+}
+
+std::string pvd_document(const std::string& elements) {
+  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n <Collection>\n" +
+         elements + " </Collection>\n</VTKFile>\n";
 }
 
 }  // namespace millrace

@@ -1,4 +1,4 @@
-// The index through which ParaView reads frames.
+// The indices through which ParaView reads frames.
 #pragma once
 
 #include "solver/io/frame.hpp"
@@ -10,5 +10,9 @@ std::string xdmf_element(const FrameFile& frame, const std::string& link);
 
 /// A time series of such elements.
 std::string xdmf_document(const std::string& elements);
+
+/// The same for VTK's files.
+std::string pvd_element(double time, const std::string& link);
+std::string pvd_document(const std::string& elements);
 
 }  // namespace millrace

@@ -2,9 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "solver/error.hpp"
 
 namespace millrace {
+
+void parse_device(const std::string& text, MachineRequest& request) {
+  if (text == "auto" || text == "cpu") {
+    request.kind = text == "cpu" ? DeviceKind::cpu : DeviceKind::automatic;
+    return;
+  }
+  request.kind = DeviceKind::gpu;
+  if (text == "gpu") return;
+  const char* end = text.data() + text.size();
+  const bool numbered = text.starts_with("gpu:") && text.size() > 4 && text.size() < 10 &&
+                        std::from_chars(text.data() + 4, end, request.gpu_index).ptr == end;
+  if (!numbered || request.gpu_index < 0)
+    throw InputError("--device: expected auto, gpu, gpu:N or cpu, found '" + text + "'");
+}
 
 std::string Machine::launch_name() const {
   if (!device->traits().gpu) return "cpu";

@@ -15,6 +15,9 @@ struct MachineRequest {
   LaunchMode launch;
 };
 
+/// From auto, cpu, gpu or gpu:N. Throws InputError.
+void parse_device(const std::string& text, MachineRequest& request);
+
 struct Machine {
   std::unique_ptr<Device> device;
   LaunchMode launch;

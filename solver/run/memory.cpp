@@ -4,6 +4,7 @@
 
 #include "solver/error.hpp"
 #include "solver/flow/simulation.hpp"
+#include "solver/run/schedule.hpp"
 #include "solver/runtime/host_memory.hpp"
 
 namespace millrace {
@@ -56,7 +57,8 @@ MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const Solid>& s
   const auto device = open_dry_device(gpu);
   const Simulation simulation(setup, solid, *device, {});
   return {static_cast<double>(device->allocated_bytes()),
-          static_cast<double>(simulation.snapshot_bytes() + simulation.average_bytes()),
+          static_cast<double>(simulation.snapshot_bytes() + simulation.average_bytes()) +
+              (setup.output.frames.format == FrameFormat::vtk ? frame_bytes(setup) : 0),
           simulation.recording().step_name};
 }
 

@@ -186,11 +186,6 @@ class Run {
       });
       output_.finish();
     }
-
-    const Device& device = *machine_.device;
-    result_.peak_bytes = device.traits().gpu ? device.allocated_bytes() : peak_resident_bytes();
-    result_.wall_seconds = wall_.seconds();
-    write_text(folder_.summary_path(), summary_json(setup_, machine_, result_, folder_.history_path()));
   }
 
   const Case& setup_;
@@ -218,9 +213,19 @@ void require_no_conflict(const Case& setup, const std::vector<std::string>& keys
 
 }  // namespace
 
+void require_writers(const Case& setup, const RunOptions& options) {
+  const auto is_vtk = [](const FrameSettings& frames) {
+    return frames.format == FrameFormat::vtk && !frames.is_empty();
+  };
+  if (!options.write_vtk &&
+      (is_vtk(setup.output.frames) || std::ranges::any_of(setup.output.slices, is_vtk, &Slice::frames)))
+    throw InputError("output: this build has no VTK, which `format: vtk` needs; ParaView also opens the HDF5 frames");
+}
+
 RunResult run_case(const Case& setup, const RunOptions& options) {
   const Stopwatch wall;
-  RunFolder folder(setup);
+  require_writers(setup, options);
+  RunFolder folder(setup, options.write_vtk);
   const std::optional<Checkpoint> checkpoint =
       options.overwrite ? std::nullopt : folder.latest_checkpoint(options.notice);
   if (checkpoint)
@@ -243,11 +248,23 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
   for (int body = 0; body < std::ssize(setup.problem.bodies); ++body) {
     std::ranges::for_each(body_warnings(*solid, body, report_body(setup, *solid, body)), options.notice);
   }
-  const Machine machine = open_machine(options.machine, setup);
-  for (const std::string& note : machine.notes) options.notice(note);
-  require_room(setup, solid, *machine.device);
+  const Machine own_machine = options.borrowed_machine != nullptr ? Machine{} : open_machine(options.machine, setup);
+  for (const std::string& note : own_machine.notes) options.notice(note);
+  const Machine& machine = options.borrowed_machine != nullptr ? *options.borrowed_machine : own_machine;
+  Device& device = *machine.device;
+  device.clear();
+  require_room(setup, solid, device);
   require_supported_size(setup);
-  return Run(setup, options, folder, machine, solid, wall).run(checkpoint);
+  RunResult result = Run(setup, options, folder, machine, solid, wall).run(checkpoint);
+  result.peak_bytes = device.allocated_bytes();
+  device.clear();
+
+  if (options.draw && setup.output.picture && result.status != Status::stopped)
+    options.draw(result.status == Status::diverged ? folder.path() / "diverged.h5" : folder.final_path(), solid.get());
+  if (!device.traits().gpu) result.peak_bytes = peak_resident_bytes();
+  result.wall_seconds = wall.seconds();
+  write_text(folder.summary_path(), summary_json(setup, machine, result, folder.history_path()));
+  return result;
 }
 
 }  // namespace millrace

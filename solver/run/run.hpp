@@ -5,6 +5,8 @@
 #include <chrono>
 
 #include "kernels/clock.hpp"
+#include "solver/bodies/solid.hpp"
+#include "solver/io/frame.hpp"
 #include "solver/run/machine.hpp"
 
 namespace millrace {
@@ -25,6 +27,10 @@ struct RunOptions {
   std::function<void(const std::string&)> notice = [](const std::string&) {};
   /// Called before the first step and after each launch.
   std::function<void(const ClockState&)> progress = [](const ClockState&) {};
+  FrameWriter write_vtk;  ///< without it, a case that asks for such frames is refused
+  /// Makes a picture of the last state, from the file that holds it. The solid is null without bodies.
+  std::function<void(const fs::path&, const Solid*)> draw;
+  const Machine* borrowed_machine = nullptr;  ///< in place of `machine`; the run frees what it allocates there
 };
 
 struct RunResult {
@@ -42,6 +48,9 @@ struct RunResult {
 };
 
 const char* status_name(Status status);
+
+/// Throws InputError if the case asks for files that nothing in `options` can write.
+void require_writers(const Case& setup, const RunOptions& options);
 
 RunResult run_case(const Case& setup, const RunOptions& options);
 

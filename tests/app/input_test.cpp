@@ -109,6 +109,8 @@ TEST_CASE("Input past the limits is refused within a second", "[input]") {
       {"a: " + repeated("{a: ", 40) + std::string(40, '}'), "deep"},
       {laughs, "40000"},
       {"a: &a [*a]", "deep"},
+      {", a", "bad.yaml:1: not valid YAML"},
+      {"{a: 1}\n,", "bad.yaml:2: not valid YAML"},
       {"a: [" + repeated("1,", 400000) + "]", "40000"},
       {repeated("k@: 1\n", 15000), "unknown key"},
       {repeated("k: 1\n", 15000), "bad.yaml:2"},

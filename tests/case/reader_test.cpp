@@ -74,7 +74,7 @@ TEST_CASE("Bad values are errors, never defaults", "[case]") {
       {"parameters.Re=1", "declares no parameter"},
       {"parameters={u: 1}", "reserved"},
       {"name=../up", "cannot be empty or a path"},
-      {"output.fields.format=vtk", "unknown value"},
+      {"output.fields.format=cgns", "unknown value"},
       {"output.fields.coarsen=0", "at least 1"},
       {"output.probes={a: [0.5, 1.5]}", "y = 1.5 is outside the box"},
       {"output.probes={a: [0.5]}", "expected 2 entries"},

@@ -1,0 +1,63 @@
+// The files that ship with the program: its cases, and the schema of a case.
+
+#include <fmt/format.h>
+
+#include <map>
+#include <regex>
+
+#include "app/commands.hpp"
+#include "solver/case/spelling.hpp"
+#include "solver/case/text.hpp"
+#include "solver/error.hpp"
+
+namespace millrace {
+namespace {
+
+/// Found from the program's own place, so that an installation can move. A build has a link beside the program.
+fs::path shipped_folder() {
+  const fs::path own = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& folder : {own / MILLRACE_DATA_FROM_PROGRAM / "configs", own / "configs"}) {
+    if (fs::is_directory(folder)) return fs::canonical(folder);
+  }
+  throw MachineError("the shipped cases are not installed with " + (own / "millrace").string());
+}
+
+/// So that the case works wherever it is saved.
+std::string with_whole_paths(const std::string& yaml, const fs::path& folder) {
+  const std::string quotable = replaced(replaced(folder.string(), "'", "''"), "$", "$$");
+  return std::regex_replace(yaml, std::regex(R"(\b(sample|file): ([\w/.]+))"), "$1: '" + quotable + "/$2'");
+}
+
+}  // namespace
+
+int example_command(const std::string& name) {
+  const fs::path folder = shipped_folder();
+  std::map<std::string, fs::path> cases;
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (file.extension() == ".yaml") cases[file.stem().string()] = file;
+  }
+  if (name.empty()) {
+    for (const auto& [stem, file] : cases) {
+      const std::string description = load_case(file).description;
+      fmt::print("{:<18} {}\n", stem, description.substr(0, std::min(description.find(". "), description.find(": "))));
+    }
+    return exit_code::success;
+  }
+
+  const auto found = cases.find(lower_case(fs::path(name).stem().string()));
+  if (found == cases.end()) {
+    std::vector<std::string> names;
+    names.reserve(cases.size());
+    for (const auto& entry : cases) names.push_back(entry.first);
+    throw InputError(fmt::format("there is no example '{}'; {}", name, suggest(name, names)));
+  }
+  fmt::print("name: {}\n{}", found->first, with_whole_paths(read_text(found->second), folder));
+  return exit_code::success;
+}
+
+int schema_command() {
+  fmt::print("{}", read_text(shipped_folder() / "case.schema.json"));
+  return exit_code::success;
+}
+
+}  // namespace millrace

@@ -1,0 +1,27 @@
+# `cmake --install`, the CMake package, and the Debian package that `cpack` makes.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS millrace)
+install(TARGETS millrace_library EXPORT MillraceTargets)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY configs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/millrace)
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md TYPE DOC)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Millrace)
+write_basic_package_version_file(MillraceConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT MillraceTargets NAMESPACE Millrace:: FILE MillraceConfig.cmake DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/MillraceConfigVersion.cmake DESTINATION ${package_folder})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The Millrace project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Solver for incompressible flow on a GPU or a CPU")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Runs a short YAML case, checks it, and writes results for ParaView and h5py.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(MILLRACE_HAS_CUDA)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CUDAToolkit_LIBRARY_DIR})
+endif()
+include(CPack)

@@ -1,0 +1,19 @@
+# All that a build needs, for a machine without root. docs/install.md gives the commands.
+name: millrace
+channels: [conda-forge, nodefaults]
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - ninja
+  - cairo
+  - cli11
+  - eigen
+  - expat
+  - fftw
+  - fmt
+  - fonts-conda-forge
+  - hdf5
+  - nlohmann_json
+  - yaml-cpp
+  - zlib

@@ -1,0 +1,21 @@
+// A run's results as VTK files.
+#pragma once
+
+#include "solver/io/files.hpp"
+
+namespace millrace {
+
+struct Isosurface {
+  std::string field;
+  double value;
+};
+
+struct ExportSettings {
+  std::vector<std::string> fields;  ///< stored or derived; if empty, the stored ones
+  std::vector<Isosurface> isosurfaces;
+};
+
+/// `source` is a run's folder, or one frame. Returns the files to open.
+std::vector<fs::path> export_vtk(const fs::path& source, const fs::path& target, const ExportSettings& settings);
+
+}  // namespace millrace

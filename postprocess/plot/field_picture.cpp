@@ -1,0 +1,170 @@
+#include "postprocess/plot/field_picture.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "postprocess/plot/streamlines.hpp"
+#include "solver/error.hpp"
+
+namespace millrace {
+namespace {
+
+constexpr Colour body_colour{0.45, 0.45, 0.45};
+
+std::uint32_t to_pixel(Colour colour) {
+  const auto channel = [](double share) { return static_cast<std::uint32_t>(share * 255.99); };
+  return channel(colour.red) << 16 | channel(colour.green) << 8 | channel(colour.blue);
+}
+
+/// With `by_cells`, solid cells are filled whole.
+Image shade(const Plane& plane, const Window& window, const ColourScale& colours, int width, int height,
+            bool by_cells) {
+  Image image{width, height, {}};
+  image.pixels.reserve(static_cast<std::size_t>(width) * height);
+  std::vector<Between> columns;
+  columns.reserve(width);
+  for (int i = 0; i < width; ++i)
+    columns.emplace_back(plane.grid.axes[0], std::lerp(window[0].low, window[0].high, (i + 0.5) / width));
+  const auto nearest = [](const Between& cells) { return cells.weight < 0.5 ? cells.low : cells.high; };
+  for (int j = 0; j < height; ++j) {
+    const Between row(plane.grid.axes[1], std::lerp(window[1].high, window[1].low, (j + 0.5) / height));
+    for (const Between& column : columns) {
+      const std::optional<double> value = interpolate(plane.values, plane.solid, column, row);
+      const bool is_solid = by_cells && plane.solid[plane.values.index({nearest(column), nearest(row), 0})];
+      image.pixels.push_back(to_pixel(value && !is_solid ? colours(*value) : body_colour));
+    }
+  }
+  return image;
+}
+
+/// Their true shapes, as thin strips.
+void draw_bodies(Canvas& canvas, const Axes& axes, const Plane& plane, const Window& window,
+                 std::span<const PlacedBody> bodies, int rows) {
+  const auto height = [&](double row) { return std::lerp(window[1].low, window[1].high, row / rows); };
+  std::vector<Polyline> strips;
+  for (const PlacedBody& body : bodies) {
+    for (int row = 0; row < rows; ++row) {
+      const Point point =
+          plane.cut.position * unit_vector(plane.cut.axis) + height(row + 0.5) * unit_vector(plane.axes[1]);
+      for (const Interval& span : body.solid(plane.axes[0], point)) {
+        const Spot from = axes.spot(std::max(span.low, window[0].low), height(row + 1));
+        const Spot to = axes.spot(std::min(span.high, window[0].high), height(row));
+        if (from.x < to.x) strips.push_back(Rectangle{from.x, from.y, to.x - from.x, to.y - from.y}.outline());
+      }
+    }
+  }
+  canvas.fill(strips, body_colour);
+}
+
+void draw_streamlines(Canvas& canvas, const std::vector<Polyline>& lines, Colour colour) {
+  constexpr double arrow = 2.2;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const Polyline& line = lines[i];
+    canvas.stroke(line, {colour, 0.45});
+    const std::size_t at = line.size() * (2 + i % 3) / 6;
+    const Spot tip = line[at];
+    const double length = std::hypot(line[at + 1].x - tip.x, line[at + 1].y - tip.y) / arrow;
+    const Spot ahead{(line[at + 1].x - tip.x) / length, (line[at + 1].y - tip.y) / length};
+    canvas.fill({{{tip.x + ahead.x, tip.y + ahead.y},
+                  {tip.x - ahead.x + 0.6 * ahead.y, tip.y - ahead.y - 0.6 * ahead.x},
+                  {tip.x - ahead.x - 0.6 * ahead.y, tip.y - ahead.y + 0.6 * ahead.x}}},
+                colour);
+  }
+}
+
+/// A point at an end says that values go beyond it. Returns the right edge.
+double draw_colour_bar(Canvas& canvas, const ColourScale& colours, const std::string& label, const Rectangle& beside) {
+  constexpr int shades = 256;
+  constexpr double point = 7;
+  const double slack = 1e-3 * (colours.range.high - colours.range.low);
+  const double above = colours.values.high > colours.range.high + slack ? point : 0;
+  const double below = colours.values.low < colours.range.low - slack ? point : 0;
+  const Rectangle bar{beside.right() + 12, beside.top + above, 9, beside.height - above - below};
+  const Spot top{bar.left + bar.width / 2, beside.top};
+  const Spot bottom{top.x, beside.bottom()};
+  canvas.fill(
+      {{{bar.left, bar.top + 0.5}, {bar.left, bar.top}, top, {bar.right(), bar.top}, {bar.right(), bar.top + 0.5}}},
+      colours(colours.range.high));
+  canvas.fill({{{bar.left, bar.bottom() - 0.5},
+                {bar.left, bar.bottom()},
+                bottom,
+                {bar.right(), bar.bottom()},
+                {bar.right(), bar.bottom() - 0.5}}},
+              colours(colours.range.low));
+  Image image{1, shades, {}};
+  for (int i = 0; i < shades; ++i)
+    image.pixels.push_back(to_pixel(colours(std::lerp(colours.range.high, colours.range.low, (i + 0.5) / shades))));
+  canvas.paint(image, bar);
+  canvas.stroke({top,
+                 {bar.right(), bar.top},
+                 {bar.right(), bar.bottom()},
+                 bottom,
+                 {bar.left, bar.bottom()},
+                 {bar.left, bar.top},
+                 top},
+                {});
+  return bar.right() + draw_vertical_scale(canvas, {colours.range, label}, bar, true);
+}
+
+}  // namespace
+
+Scenery::Scenery(const FrameFile& frame) {
+  if (!frame.file().has_attribute("/", "case")) return;
+  try {
+    setup = parse_case(frame.file().text_attribute("/", "case"), frame.file().path());
+    if (!frame.has_field("solid")) return;
+    for (const Body& body : setup->problem.bodies) bodies.emplace_back(body, setup->problem);
+  } catch (const InputError&) {
+    bodies.clear();
+  }
+}
+
+std::string describe_plane(const std::string& name, const Plane& plane, int dimensions) {
+  const std::string place =
+      dimensions == 3 ? fmt::format(", {} = {:.4g}", axis_names[plane.cut.axis], plane.cut.position) : "";
+  return fmt::format("{}{}, t = {:.5g}", name, place, plane.time);
+}
+
+void draw_plane(const Plane& plane, const Window& window, const ColourScale& colours,
+                std::span<const PlacedBody> bodies, const Page& page) {
+  constexpr double most_slender = 8;  // beyond that, the short side is drawn out
+  constexpr double widest = 400;
+  constexpr double tallest = 260;
+  constexpr double margins = 100;
+  const double aspect =
+      std::clamp((window[0].high - window[0].low) / (window[1].high - window[1].low), 1 / most_slender, most_slender);
+  const double width = std::min(widest, tallest * aspect);
+  const std::unique_ptr<Canvas> canvas = open_canvas();
+  const Axes axes(*canvas, {window[0], axis_names[plane.axes[0]]}, {window[1], axis_names[plane.axes[1]]}, width,
+                  width / aspect);
+
+  const int columns = std::max(2, static_cast<int>(page.pixels * width / (width + margins)));
+  const int rows = std::max(2, static_cast<int>(columns / aspect));
+  canvas->paint(shade(plane, window, colours, columns, rows, bodies.empty()), axes.box());
+  if (!plane.velocity[0].values.empty())
+    draw_streamlines(*canvas, trace_streamlines(plane, window, axes.box()),
+                     colours.is_diverging() ? Colour{0.15, 0.15, 0.15} : Colour{1, 1, 1});
+  draw_bodies(*canvas, axes, plane, window, bodies, 2 * rows);
+  axes.finish(page, draw_colour_bar(*canvas, colours, plane.name, axes.box()));
+}
+
+void draw_last_state(const fs::path& state, const Case& setup, const Solid* solid) {
+  constexpr int pixels = 1000;
+  const FrameFile frame(state);
+  const Grid& grid = frame.grid();
+  const std::vector<Scalar>& scalars = setup.problem.scalars;
+  Cut cut = default_cut(grid);
+  if (solid != nullptr && grid.dimensions() == 3 && !solid->bodies[0].bounds().is_empty())
+    cut.position = solid->bodies[0].bounds().middle()[cut.axis];
+  const Plane plane(frame, scalars.empty() ? "speed" : scalars[0].name, cut, grid.dimensions() == 2);
+  const Window window = plane.default_window();
+  ColourScale colours;
+  colours.include(plane, window);
+  colours.settle();
+  draw_plane(plane, window, colours, solid != nullptr ? std::span(solid->bodies) : std::span<const PlacedBody>(),
+             {fs::path(state).replace_extension(".png"), describe_plane(setup.name, plane, grid.dimensions()), pixels});
+}
+
+}  // namespace millrace

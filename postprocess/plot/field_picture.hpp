@@ -1,0 +1,31 @@
+// A plane in colour, with its bodies, streamlines and colour bar.
+#pragma once
+
+#include "postprocess/plot/axes.hpp"
+#include "postprocess/plot/colours.hpp"
+#include "solver/bodies/solid.hpp"
+
+namespace millrace {
+
+/// What the case stored in a frame adds to its pictures. Without it, or without its meshes, solid cells stand in.
+class Scenery {
+ public:
+  explicit Scenery(const FrameFile& frame);
+  Scenery(const Scenery&) = delete;
+  Scenery& operator=(const Scenery&) = delete;
+
+  std::optional<Case> setup;
+  std::vector<PlacedBody> bodies;
+};
+
+/// Such as "cavity, z = 0.5, t = 20".
+std::string describe_plane(const std::string& name, const Plane& plane, int dimensions);
+
+/// Draws streamlines if the plane has a velocity.
+void draw_plane(const Plane& plane, const Window& window, const ColourScale& colours,
+                std::span<const PlacedBody> bodies, const Page& page);
+
+/// The picture that a run leaves beside its last state: of its first scalar, or else of the speed.
+void draw_last_state(const fs::path& state, const Case& setup, const Solid* solid);
+
+}  // namespace millrace

@@ -1,0 +1,172 @@
+#include "postprocess/vtk_files.hpp"
+
+#include <fmt/format.h>
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
+#include <vtkContourFilter.h>
+#include <vtkDoubleArray.h>
+#include <vtkFloatArray.h>
+#include <vtkNew.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkRectilinearGrid.h>
+#include <vtkStringArray.h>
+#include <vtkXMLPolyDataWriter.h>
+#include <vtkXMLRectilinearGridReader.h>
+#include <vtkXMLRectilinearGridWriter.h>
+
+#include <cstring>
+
+#include "solver/error.hpp"
+
+namespace millrace {
+namespace {
+
+using Array = vtkSmartPointer<vtkDataArray>;
+
+Array make_array(const char* name, const std::vector<double>& values) {
+  auto array = vtkSmartPointer<vtkDoubleArray>::New();
+  array->SetName(name);
+  std::ranges::copy(values, array->WritePointer(0, std::ssize(values)));
+  return array;
+}
+
+template <class TypedArray>
+Array make_array(const FieldSource& source, const Grid& grid) {
+  auto array = vtkSmartPointer<TypedArray>::New();
+  array->SetName(source.name.c_str());
+  array->SetNumberOfComponents(source.components);
+  auto* next = array->WritePointer(0, static_cast<vtkIdType>(grid.cell_count() * source.components));
+  const Int3 cells = grid.cells();
+  std::vector<double> row(static_cast<std::size_t>(cells[0]) * source.components);
+  for_each_index({1, cells[1], cells[2]}, [&](Int3 start) {
+    source.fill_row(start, row);
+    next = std::ranges::copy(row, next).out;
+  });
+  return array;
+}
+
+/// Its points are the cells' corners, or with `on_centres` their centres.
+vtkSmartPointer<vtkRectilinearGrid> make_grid(const FrameContent& content, bool on_centres) {
+  std::array<std::vector<double>, 3> points{{{0}, {0}, {0}}};
+  for (int d = 0; d < content.grid.dimensions(); ++d) {
+    const Axis& axis = content.grid.axes[d];
+    points[d] = axis.faces();
+    if (!on_centres) continue;
+    points[d].pop_back();
+    for (int i = 0; i < axis.cells(); ++i) points[d][i] = axis.centre(i);
+  }
+  auto grid = vtkSmartPointer<vtkRectilinearGrid>::New();
+  const auto count = [&](int d) { return static_cast<int>(points[d].size()); };
+  grid->SetDimensions(count(0), count(1), count(2));
+  grid->SetXCoordinates(make_array("x", points[0]));
+  grid->SetYCoordinates(make_array("y", points[1]));
+  grid->SetZCoordinates(make_array("z", points[2]));
+  vtkDataSetAttributes* data = grid->GetAttributes(on_centres ? vtkDataObject::POINT : vtkDataObject::CELL);
+  for (const FieldSource& source : content.fields)
+    data->AddArray(source.single ? make_array<vtkFloatArray>(source, content.grid)
+                                 : make_array<vtkDoubleArray>(source, content.grid));
+  return grid;
+}
+
+/// VTK does not look at the result of closing a file, so it is synced.
+template <class Writer>
+void write_file(const fs::path& path, vtkDataObject* data) {
+  vtkObject::GlobalWarningDisplayOff();
+  write_atomically(path, true, [&](const fs::path& temporary) {
+    const vtkNew<Writer> writer;
+    writer->SetFileName(temporary.c_str());
+    writer->SetInputData(data);
+    writer->SetDataModeToAppended();
+    writer->EncodeAppendedDataOff();
+    writer->SetCompressorTypeToNone();
+    writer->SetHeaderTypeToUInt64();
+    if (writer->Write() == 0 || writer->GetErrorCode() != 0)
+      throw MachineError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+  });
+}
+
+std::vector<double> values_of(vtkDataArray& array) {
+  std::vector<double> values(array.GetNumberOfValues());
+  for (vtkIdType i = 0; i < array.GetNumberOfTuples(); ++i)
+    array.GetTuple(i, &values[i * array.GetNumberOfComponents()]);
+  return values;
+}
+
+double number_in(vtkFieldData& data, const char* name) {
+  vtkDataArray* array = data.GetArray(name);
+  return array != nullptr && array->GetNumberOfValues() > 0 ? array->GetComponent(0, 0) : 0;
+}
+
+}  // namespace
+
+bool has_vtk() { return true; }
+
+void write_vtk_frame(const fs::path& path, const FrameContent& content) {
+  const auto grid = make_grid(content, false);
+  const vtkNew<vtkStringArray> text;
+  text->SetName("case");
+  text->InsertNextValue(content.case_yaml);
+  grid->GetFieldData()->AddArray(text);
+  grid->GetFieldData()->AddArray(make_array("TimeValue", {content.time}));
+  grid->GetFieldData()->AddArray(make_array("step", {static_cast<double>(content.step)}));
+  write_file<vtkXMLRectilinearGridWriter>(path, grid);
+}
+
+FrameContent read_vtk_frame(const fs::path& path) {
+  vtkObject::GlobalWarningDisplayOff();
+  const vtkNew<vtkXMLRectilinearGridReader> reader;
+  reader->SetFileName(path.c_str());
+  reader->Update();
+  vtkRectilinearGrid& grid = *reader->GetOutput();
+  if (grid.GetDimensions()[0] < 2 || grid.GetDimensions()[1] < 2 || grid.GetCellData()->GetNumberOfArrays() == 0)
+    throw InputError("cannot read " + path.string() + " as a whole rectilinear grid with values on its cells");
+
+  vtkFieldData& about = *grid.GetFieldData();
+  auto* text = vtkStringArray::SafeDownCast(about.GetAbstractArray("case"));
+  FrameContent content{{},
+                       number_in(about, "TimeValue"),
+                       std::llround(number_in(about, "step")),
+                       text != nullptr && text->GetNumberOfValues() > 0 ? text->GetValue(0) : "",
+                       {}};
+  for (vtkDataArray* faces : {grid.GetXCoordinates(), grid.GetYCoordinates(), grid.GetZCoordinates()}) {
+    if (faces->GetNumberOfValues() > 1) content.grid.axes.emplace_back(values_of(*faces));
+  }
+  for (int i = 0; i < grid.GetCellData()->GetNumberOfArrays(); ++i) {
+    vtkDataArray* array = grid.GetCellData()->GetArray(i);
+    if (array == nullptr || array->GetName() == nullptr) continue;
+    content.fields.push_back(source_of(array->GetName(),
+                                       {content.grid.cells(), array->GetNumberOfComponents(), values_of(*array)},
+                                       array->GetDataType() == VTK_FLOAT));
+  }
+  return content;
+}
+
+void write_vtk_surface(const fs::path& path, const Mesh& surface, const std::vector<double>& pressures) {
+  const vtkNew<vtkPoints> points;
+  points->SetDataTypeToDouble();
+  for (const Point& vertex : surface.vertices) points->InsertNextPoint(vertex.data());
+  const vtkNew<vtkCellArray> lines;
+  const vtkNew<vtkCellArray> triangles;
+  for (const auto& [a, b, c] : surface.triangles)
+    b == c ? lines->InsertNextCell({a, b}) : triangles->InsertNextCell({a, b, c});
+  const vtkNew<vtkPolyData> data;
+  data->SetPoints(points);
+  data->SetLines(lines);
+  data->SetPolys(triangles);
+  if (!pressures.empty()) data->GetPointData()->SetScalars(make_array("pressure", pressures));
+  write_file<vtkXMLPolyDataWriter>(path, data);
+}
+
+void write_vtk_isosurface(const fs::path& path, const FrameContent& content, double value) {
+  const auto grid = make_grid(content, true);
+  grid->GetPointData()->SetActiveScalars(content.fields.front().name.c_str());
+  const vtkNew<vtkContourFilter> contour;
+  contour->SetInputData(grid);
+  contour->SetValue(0, value);
+  contour->ComputeScalarsOn();
+  contour->Update();
+  write_file<vtkXMLPolyDataWriter>(path, contour->GetOutput());
+}
+
+}  // namespace millrace
