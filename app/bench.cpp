@@ -13,18 +13,22 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+bool is_named(const BenchRow& row, const BenchArguments& arguments) {
+  return std::ranges::any_of(arguments.only,
+                             [&](const std::string& part) { return (row.name + "$").find(part) != std::string::npos; });
+}
+
 /// A CPU would take minutes over the largest rows and those with bodies, so it gets them only by name.
 std::vector<Case> chosen_cases(const BenchArguments& arguments, const Overrides& overrides, bool gpu) {
   constexpr std::size_t most_cpu_cells = 3000000;
   std::vector<Case> cases;
   for (const BenchRow& row : arguments.scan ? scan_rows() : table_rows()) {
-    const auto matches = [&](const std::string& part) { return (row.name + "$").find(part) != std::string::npos; };
-    if (!arguments.only.empty() && std::ranges::none_of(arguments.only, matches)) continue;
+    if (!arguments.only.empty() && !is_named(row, arguments)) continue;
     Case setup = parse_case(row.yaml, row.name + ".yaml", overrides);
     const bool by_default = gpu || (setup.problem.grid.cell_count() <= most_cpu_cells && setup.problem.bodies.empty());
     if (by_default || !arguments.only.empty()) cases.push_back(std::move(setup));
   }
-  if (cases.empty()) throw InputError("--only matches no row");
+
   return cases;
 }
 
@@ -77,13 +81,38 @@ void print_row(const Json& row) {
   std::fflush(stdout);
 }
 
+Json time_and_print_sweep(const SweepRow& row, const CaseOptions& options, bool also_in_turn) {
+  const auto [result, seconds] = time_sweep(row, options.overrides, options.machine, 0);
+  const double each = 1e6 * seconds / static_cast<double>(result.steps_taken);
+  Json json{{"name", row.base.name},       {"members", result.finished},
+            {"places", result.places},     {"graphs_instantiated", result.instantiations},
+            {"steps", result.steps_taken}, {"seconds", seconds},
+            {"us_per_member_step", each}};
+  fmt::print(
+      "{:<28} {:.2f} a member-step, set-up and files included: {} steps in {:.2f} s, {} members at a time, {} graphs\n",
+      row.base.name, each, result.steps_taken, seconds, result.places, result.instantiations);
+  if (also_in_turn) {
+    const double in_turn = time_sweep(row, options.overrides, options.machine, 1).seconds;
+    json.update({{"seconds_one_after_another", in_turn}, {"speed_up", in_turn / seconds}});
+    fmt::print("  one after another they take {:.2f} s: {:.1f} times as long\n", in_turn, in_turn / seconds);
+  }
+  std::fflush(stdout);
+  return json;
+}
+
 }  // namespace
 
 int bench_command(const BenchArguments& arguments, const CaseOptions& options) {
+  widen_gpu_queues();
   Machine machine = open_machine(options.machine, chosen_cases({.scan = true}, {}, true).front());
   for (const std::string& note : machine.notes) fmt::print(stderr, "{}\n", note);
   const DeviceTraits traits = machine.device->traits();
   const std::vector<Case> cases = chosen_cases(arguments, options.overrides, traits.gpu);
+  std::vector<SweepRow> sweeps = sweep_rows();
+  std::erase_if(sweeps, [&](const SweepRow& row) {
+    return arguments.scan || !(arguments.only.empty() ? traits.gpu : is_named(row.base, arguments));
+  });
+  if (cases.empty() && sweeps.empty()) throw InputError("--only matches no row");
   const double copy_speed = measure_copy_speed(*machine.device);
   machine.device.reset();
 
@@ -104,6 +133,10 @@ int bench_command(const BenchArguments& arguments, const CaseOptions& options) {
   for (const Case& setup : cases) {
     report["rows"].push_back(time_row(setup, options.machine, modes, copy_speed));
     print_row(report["rows"].back());
+    if (!arguments.json.empty()) write_text(arguments.json, report.dump(2) + "\n");
+  }
+  for (const SweepRow& row : sweeps) {
+    report["sweeps"].push_back(time_and_print_sweep(row, options, !arguments.one_launch));
     if (!arguments.json.empty()) write_text(arguments.json, report.dump(2) + "\n");
   }
   return exit_code::success;

@@ -77,6 +77,12 @@ struct ExportArguments {
   std::vector<std::string> isosurfaces;
 };
 
+struct SweepArguments {
+  std::vector<std::string> varied;
+  std::string table;
+  int jobs = 0;
+};
+
 struct BenchArguments {
   std::vector<std::string> only;
   bool scan = false;
@@ -87,6 +93,7 @@ struct BenchArguments {
 int run_command(const std::string& file, const CaseOptions& options);
 int check_command(const std::string& file, const CaseOptions& options);
 int graph_command(const std::string& file, const CaseOptions& options);
+int sweep_command(const std::string& file, const SweepArguments& arguments, const CaseOptions& options);
 int verify_command(const VerifyArguments& arguments, const CaseOptions& options);
 int bench_command(const BenchArguments& arguments, const CaseOptions& options);
 int compare_command(const CompareArguments& arguments);

@@ -38,12 +38,16 @@ int example_command(const std::string& name) {
   }
   if (name.empty()) {
     for (const auto& [stem, file] : cases) {
-      const std::string description = load_case(file).description;
-      fmt::print("{:<18} {}\n", stem, description.substr(0, std::min(description.find(". "), description.find(": "))));
+      const std::string description = load_case(file).description + " ";
+      fmt::print("{:<18} {}\n", stem, description.substr(0, description.find(". ")));
     }
     return exit_code::success;
   }
 
+  if (const fs::path mesh = folder / "meshes" / fs::path(name).filename(); fs::is_regular_file(mesh)) {
+    fmt::print("{}", read_text(mesh));
+    return exit_code::success;
+  }
   const auto found = cases.find(lower_case(fs::path(name).stem().string()));
   if (found == cases.end()) {
     std::vector<std::string> names;

@@ -74,6 +74,7 @@ class CommandLine {
     add_sample();
     add_plot();
     add_export();
+    add_sweep();
     add_case_command("graph", "Print the recorded step as Graphviz DOT; needs no GPU", graph_command);
     add_bench();
     add("example", "List the shipped cases, or print one to start from", [this] {
@@ -111,6 +112,22 @@ class CommandLine {
                         int (*action)(const std::string&, const CaseOptions&)) {
     CLI::App& command = add(name, description, [this, action] { return action(case_file_, options_); });
     command.add_option("case", case_file_, "The case file")->required()->type_name("CASE.yaml");
+    add_case_options(command, options_);
+  }
+
+  void add_sweep() {
+    constexpr int most_jobs = 256;
+    CLI::App& command = add("sweep", "Run many variants of a case side by side",
+                            [this] { return sweep_command(case_file_, sweep_, options_); });
+    command.add_option("case", case_file_, "The case file")->required()->type_name("CASE.yaml");
+    command
+        .add_option("--vary", sweep_.varied,
+                    "Values of a key, or a range such as 1..100; repeat it for all combinations")
+        ->type_name("KEY=a,b,c")
+        ->allow_extra_args(false);
+    command.add_option("--table", sweep_.table, "A column for each key, and a row for each member")
+        ->type_name("FILE.csv");
+    command.add_option("--jobs", sweep_.jobs, "Run at most this many members at once")->check(CLI::Range(1, most_jobs));
     add_case_options(command, options_);
   }
 
@@ -219,6 +236,7 @@ class CommandLine {
   CompareArguments compare_;
   SampleArguments sample_;
   BenchArguments bench_;
+  SweepArguments sweep_;
   PlotArguments plot_;
   ExportArguments export_;
   std::string example_;

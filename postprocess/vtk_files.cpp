@@ -77,8 +77,7 @@ void write_file(const fs::path& path, vtkDataObject* data) {
     const vtkNew<Writer> writer;
     writer->SetFileName(temporary.c_str());
     writer->SetInputData(data);
-    writer->SetDataModeToAppended();
-    writer->EncodeAppendedDataOff();
+    writer->SetDataModeToBinary();  // appended data is faster, but ParaView 5.11 cannot read it with Expat 2.6 or later
     writer->SetCompressorTypeToNone();
     writer->SetHeaderTypeToUInt64();
     if (writer->Write() == 0 || writer->GetErrorCode() != 0)

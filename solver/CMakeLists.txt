@@ -58,7 +58,12 @@ millrace_part(millrace_run
   USES millrace_flow millrace_io
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
-millrace_part(millrace_bench SOURCES bench/rows.cpp bench/timing.cpp USES millrace_run PRIVATE fmt::fmt)
+millrace_part(millrace_sweep
+  SOURCES sweep/dataset.cpp sweep/members.cpp sweep/sweep.cpp sweep/sweep_table.cpp
+  USES millrace_run
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+
+millrace_part(millrace_bench SOURCES bench/rows.cpp bench/timing.cpp USES millrace_sweep PRIVATE fmt::fmt)
 
 if(MILLRACE_HAS_CUDA)
   # The static runtime looks for the driver only when asked, so the program starts on a machine without one.

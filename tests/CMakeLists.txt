@@ -7,13 +7,13 @@ add_executable(millrace_tests
   case/expression_test.cpp case/reader_test.cpp flow/accuracy_test.cpp flow/clock_test.cpp flow/forcing_test.cpp
   flow/implicit_test.cpp flow/patch_test.cpp flow/players_test.cpp flow/scalar_test.cpp flow/tuned_test.cpp
   flow/turbulence_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp pressure/projection_test.cpp
-  run/run_test.cpp run/statistics_test.cpp runtime/program_test.cpp support/cases.cpp support/folders.cpp
+  run/run_test.cpp run/statistics_test.cpp runtime/program_test.cpp sweep/sweep_test.cpp postprocess/plot_test.cpp support/cases.cpp support/folders.cpp
   support/main.cpp support/meshes.cpp)
 set_source_files_properties(bodies/mesh_test.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
 target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version}
                                                   MILLRACE_SOURCE="${PROJECT_SOURCE_DIR}")
 target_compile_options(millrace_tests PRIVATE -O0)  # the work is in the libraries, and this builds much sooner
-target_link_libraries(millrace_tests PRIVATE millrace_run millrace_postprocess Catch2::Catch2 fmt::fmt
+target_link_libraries(millrace_tests PRIVATE millrace_sweep millrace_postprocess Catch2::Catch2 fmt::fmt
                                              nlohmann_json::nlohmann_json)
 
 add_library(faulty_disk MODULE support/faulty_disk.cpp)
@@ -34,7 +34,7 @@ add_dependencies(millrace_tests millrace_fuzzers)
 
 # Tags: one for the part; [device] for tests that run on the CPU and again on the GPU; [gpu] for the GPU alone.
 foreach(part case grid runtime pressure flow bodies scalars implicit turbulence run statistics postprocess app
-             input size survival)
+             input size survival sweep plot)
   add_test(NAME ${part} COMMAND millrace_tests "[${part}]")
 endforeach()
 add_test(NAME gpu_device COMMAND millrace_tests "[device]")
@@ -71,3 +71,8 @@ set_tests_properties(gpu_validation PROPERTIES SKIP_REGULAR_EXPRESSION "no usabl
 
 add_test(NAME paraview COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/paraview/run.sh $<TARGET_FILE:millrace>)
 set_tests_properties(paraview PROPERTIES SKIP_RETURN_CODE 77)
+
+foreach(part files manual pictures schema)
+  add_test(NAME ${part} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh $<TARGET_FILE:millrace> test_${part}.py)
+  set_tests_properties(${part} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK python)
+endforeach()

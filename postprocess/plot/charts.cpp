@@ -18,6 +18,17 @@ void require_column(const fs::path& table, const std::vector<std::string>& names
     throw InputError(fmt::format("{} has no column '{}'; {}", table.string(), name, suggest(name, names)));
 }
 
+/// What a member lacks is NaN.
+Table read_sweep_table(const fs::path& path) {
+  const TextTable text = read_text_table(path);
+  Table table{text.names, {}, text.lines, std::vector<std::string>(text.names.size())};
+  for (const std::vector<std::string>& cells : text.rows) {
+    std::vector<double>& row = table.rows.emplace_back();
+    for (const std::string& cell : cells) row.push_back(to_number(cell).value_or(std::nan("")));
+  }
+  return table;
+}
+
 /// After the result that it belongs to.
 void insert_beside(Chart& chart, const std::string& result, Curve curve) {
   chart.curves.insert(std::ranges::find(chart.curves, result, &Curve::name) + 1, std::move(curve));
@@ -58,12 +69,15 @@ Chart table_chart(const fs::path& table, const std::vector<std::string>& columns
                   double from) {
   // A history may be too long to hold whole, and may be growing.
   const bool is_history = table.filename() == "history.csv";
-  const Table whole = is_history ? Table{history_header(table), {}, {}, {}} : read_table(table);
-  std::vector<std::string> names{against};
-  if (against.empty() && !whole.names.empty()) {
-    const bool is_sweep = whole.names[0] == "directory" && whole.names.size() > 1;
-    names[0] = is_history ? "time" : whole.names[is_sweep ? 1 : 0];
+  const bool is_sweep = table.filename() == "sweep.csv";
+  Table whole;
+  if (is_history) {
+    whole.names = history_header(table);
+  } else {
+    whole = is_sweep ? read_sweep_table(table) : read_table(table);
   }
+  std::vector<std::string> names{against};
+  if (against.empty() && whole.names.size() > 1) names[0] = whole.names[is_history || is_sweep ? 1 : 0];
   names.insert(names.end(), columns.begin(), columns.end());
   std::vector<std::vector<double>> values;
   for (const std::string& name : names) {

@@ -7,8 +7,8 @@
 
 namespace millrace {
 
-/// The named columns against another: if that is empty, against `time` or else the first column of numbers. Rows
-/// before `from` are left out.
+/// The named columns against another: if that is empty, against a history's time, a sweep's first key, or else the
+/// first column. Rows before `from` are left out.
 Chart table_chart(const fs::path& table, const std::vector<std::string>& columns, const std::string& against,
                   double from);
 /// Adds the points that another table has in the same columns.

@@ -68,6 +68,30 @@ time: {end: 4}
 solver: {precision: single}
 )";
 
+/// To its steady state, at Re 400 to 1030.
+const char* const swept_cavity = R"(parameters: {k: 0}
+domain:
+  x: {range: [0, 1], cells: 128}
+  y: {range: [0, 1], cells: 128}
+fluid: {viscosity: 1/(400 + 10*k)}
+boundaries: {x: wall, y_min: wall, y_max: {type: wall, velocity: [1, 0]}}
+time: {end: 200, steady: 1e-5}
+output: {fields: {write: []}}
+)";
+
+/// The cylinder below with 10 cells to a diameter, at Re 37 to 100.
+const char* const swept_cylinder = R"(parameters: {k: 0}
+domain:
+  x: {range: [0, 2.2], cells: 220}
+  y: {range: [0, 0.41], cells: 41}
+fluid: {viscosity: 0.1/(37 + k)}
+boundaries: {x_min: {type: inflow, velocity: [6*y*(0.41 - y)/0.41^2, 0]}, x_max: outflow, y: wall}
+initial: {velocity: [6*y*(0.41 - y)/0.41^2, 0]}
+bodies: {cylinder: {type: cylinder, center: [0.2, 0.2], radius: 0.05}}
+time: {end: 3}
+output: {fields: {write: []}}
+)";
+
 /// Case 2D-2 of Schäfer & Turek, with 40 cells to a diameter everywhere.
 const char* const cylinder = R"(domain:
   x: {range: [0, 2.2], cells: 880}
@@ -121,6 +145,11 @@ std::vector<BenchRow> table_rows() {
           {"sphere_512x192x192_single", sphere},
           {"cylinder_880x164", cylinder},
           {"serpentine_512x512", serpentine}};
+}
+
+std::vector<SweepRow> sweep_rows() {
+  return {{{"sweep_64_cavities_128x128", swept_cavity}, "parameters.k=0..63"},
+          {{"sweep_64_cylinders_220x41", swept_cylinder}, "parameters.k=0..63"}};
 }
 
 std::vector<BenchRow> scan_rows() {

@@ -13,6 +13,14 @@ struct BenchRow {
 /// The rows of the table in docs/performance.md.
 std::vector<BenchRow> table_rows();
 
+struct SweepRow {
+  BenchRow base;
+  std::string varied;
+};
+
+/// The rows of the table in docs/sweeps.md.
+std::vector<SweepRow> sweep_rows();
+
 /// 3D cases of over two million cells with awkward sizes, shapes, faces and stretchings, to look for slow ones.
 std::vector<BenchRow> scan_rows();
 

@@ -75,6 +75,16 @@ StepTiming time_steps(const Case& setup, const Machine& machine) {
   return timing;
 }
 
+SweepTiming time_sweep(const SweepRow& row, Overrides overrides, const MachineRequest& request, int places) {
+  const ScratchFolder scratch;
+  overrides.output_directory = scratch.path();
+  const Stopwatch stopwatch;
+  const Members members(row.base.yaml, row.base.name + ".yaml", overrides, {row.varied}, {});
+  const SweepResult result = run_sweep(members, {.run = {.machine = request}, .places = places});
+  if (result.finished < members.size()) throw InputError(row.base.name + " ended before it was timed");
+  return {result, stopwatch.seconds()};
+}
+
 double measure_copy_speed(Device& device) {
   const std::size_t bytes = std::size_t{1} << (device.traits().gpu ? 30 : 28);
   const int threads = device.traits().threads;

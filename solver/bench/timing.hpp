@@ -1,7 +1,9 @@
 // Times a case's steps through the same recording and player as a run, without its files.
 #pragma once
 
+#include "solver/bench/rows.hpp"
 #include "solver/run/machine.hpp"
+#include "solver/sweep/sweep.hpp"
 
 namespace millrace {
 
@@ -19,6 +21,14 @@ struct StepTiming {
 
 /// Throws InputError if the case stops before it has been timed.
 StepTiming time_steps(const Case& setup, const Machine& machine);
+
+struct SweepTiming {
+  SweepResult result;
+  double seconds;  ///< from the validation to the last file
+};
+
+/// A real sweep, into a scratch folder, with that many `places`.
+SweepTiming time_sweep(const SweepRow& row, Overrides overrides, const MachineRequest& request, int places);
 
 /// Bytes read plus bytes written per second, in a copy too large for any cache.
 double measure_copy_speed(Device& device);

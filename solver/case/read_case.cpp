@@ -179,8 +179,7 @@ Case parse_case(const std::string& text, const std::filesystem::path& file, cons
 }
 
 Case load_case(const std::filesystem::path& file, const Overrides& overrides) {
-  constexpr std::size_t most_mebibytes = 1;
-  return parse_case(decode_text(read_bytes(file, most_mebibytes), file.string()), file, overrides);
+  return parse_case(read_case_text(file), file, overrides);
 }
 
 }  // namespace millrace

@@ -122,6 +122,11 @@ std::string decode_text(std::string_view bytes, const std::string& source) {
                                1 + std::count(text.begin(), control, '\n'), static_cast<int>(*control)));
 }
 
+std::string read_case_text(const std::filesystem::path& file) {
+  constexpr std::size_t most_mebibytes = 1;
+  return decode_text(read_bytes(file, most_mebibytes), file.string());
+}
+
 std::string without_typography(std::string text) {
   if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return text;
   for (const char* space : {"\u00a0", "\u2009", "\u202f"}) text = replaced(text, space, " ");

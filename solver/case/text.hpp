@@ -19,6 +19,9 @@ std::string as_utf8(std::string_view bytes);
 /// the `source`, if the bytes are no text.
 std::string decode_text(std::string_view bytes, const std::string& source);
 
+/// The text of a case's file, in UTF-8.
+std::string read_case_text(const std::filesystem::path& file);
+
 /// With plain spaces and minus signs for those that a word processor sets.
 std::string without_typography(std::string text);
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -83,6 +84,19 @@ std::string xml_escaped(const std::string& text) {
     }
   }
   return result;
+}
+
+FolderLock::FolderLock(const fs::path& path) {
+  make_directories(path);
+  file_ = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (file_ >= 0 && flock(file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(file_);
+    throw InputError(fmt::format("another run is writing to {}", path.string()));
+  }
+}
+
+FolderLock::~FolderLock() {
+  if (file_ >= 0) close(file_);
 }
 
 ScratchFolder::ScratchFolder() {

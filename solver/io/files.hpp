@@ -25,6 +25,18 @@ std::string read_text(const fs::path& path);
 
 std::string xml_escaped(const std::string& text);
 
+/// Creates a folder, and keeps other runs out of it. Throws InputError if one is there.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& path);
+  ~FolderLock();
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+ private:
+  int file_ = -1;
+};
+
 /// A fresh folder under the system's temporary one, removed with its contents.
 class ScratchFolder {
  public:

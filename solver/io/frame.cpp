@@ -81,10 +81,14 @@ Field FrameFile::read(const std::string& dataset, Int3 extent, const Block& bloc
 }
 
 void write_header(Hdf5File& file, const Grid& grid, double time, std::int64_t step) {
-  file.set_attribute("/", "format", std::string(format_name));
-  file.set_attribute("/", "format_version", format_version);
+  write_header(file, grid);
   file.set_attribute("/", "time", time);
   file.set_attribute("/", "step", step);
+}
+
+void write_header(Hdf5File& file, const Grid& grid) {
+  file.set_attribute("/", "format", std::string(format_name));
+  file.set_attribute("/", "format_version", format_version);
   file.set_attribute("/", "version", std::string(MILLRACE_VERSION));
   for (int d = 0; d < grid.dimensions(); ++d) file.write(fmt::format("/grid/{}", axis_names[d]), grid.axes[d].faces());
 }

@@ -100,6 +100,7 @@ void write_hdf5_frame(const fs::path& path, const FrameContent& content);
 void copy_fields(const FrameFile& frame, const fs::path& path);
 
 /// The root attributes and the grid, with which every file starts.
+void write_header(Hdf5File& file, const Grid& grid);
 void write_header(Hdf5File& file, const Grid& grid, double time, std::int64_t step);
 
 }  // namespace millrace

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 #include <utility>
@@ -37,6 +38,13 @@ std::recursive_mutex& library_mutex() {
 std::size_t product(const DatasetShape& shape, std::size_t first = 0) {
   return std::accumulate(shape.begin() + static_cast<std::ptrdiff_t>(first), shape.end(), std::size_t{1},
                          std::multiplies<>());
+}
+
+hid_t make_text_type() {
+  const hid_t type = H5Tcopy(H5T_C_S1);
+  H5Tset_size(type, H5T_VARIABLE);
+  H5Tset_cset(type, H5T_CSET_UTF8);
+  return type;
 }
 
 /// The innermost message on HDF5's error stack.
@@ -115,9 +123,7 @@ void Hdf5File::set_attribute(const std::string& owner, const std::string& name, 
 }
 
 void Hdf5File::set_attribute(const std::string& owner, const std::string& name, const std::string& value) {
-  const Handle type(H5Tcopy(H5T_C_S1));
-  H5Tset_size(type, H5T_VARIABLE);
-  H5Tset_cset(type, H5T_CSET_UTF8);
+  const Handle type(make_text_type());
   const char* text = value.c_str();
   set_attribute(owner, name, type, static_cast<const void*>(&text));
 }
@@ -130,28 +136,56 @@ void Hdf5File::set_attribute(const std::string& owner, const std::string& name, 
   set_attribute(owner, name, H5T_NATIVE_INT64, &value);
 }
 
-Hdf5File::Handle Hdf5File::create_dataset(const std::string& name, const DatasetShape& shape, Storage storage) {
-  const std::array<hid_t, 3> types{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_STD_I32LE};
+Hdf5File::Handle Hdf5File::create_dataset(const std::string& name, const DatasetShape& shape, std::int64_t type,
+                                          const std::vector<VirtualPiece>& pieces) {
   const std::vector<hsize_t> extent(shape.begin(), shape.end());
   const Handle space(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr));
   const Handle link(H5Pcreate(H5P_LINK_CREATE));
   H5Pset_create_intermediate_group(link, 1);
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_obj_track_times(creation, false);
-  return Handle(check(
-      H5Dcreate2(file_, name.c_str(), types.at(static_cast<std::size_t>(storage)), space, link, creation, H5P_DEFAULT),
-      name));
+  if (!pieces.empty()) {
+    const double missing = std::nan("");
+    H5Pset_fill_value(creation, H5T_NATIVE_DOUBLE, &missing);
+    const Handle source(H5Screate_simple(static_cast<int>(extent.size()) - 2, &extent[2], nullptr));
+    const Handle place(H5Scopy(space));
+    std::vector<hsize_t> start(extent.size());
+    std::vector<hsize_t> count = extent;
+    count[0] = count[1] = 1;
+    for (const VirtualPiece& piece : pieces) {
+      start[0] = piece.first;
+      start[1] = piece.second;
+      H5Sselect_hyperslab(place, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
+      check(H5Pset_virtual(creation, place, piece.file.c_str(), name.c_str(), source), name);
+    }
+  }
+  return Handle(check(H5Dcreate2(file_, name.c_str(), type, space, link, creation, H5P_DEFAULT), name));
+}
+
+void Hdf5File::write_virtual(const std::string& name, const DatasetShape& shape, bool single,
+                             const std::vector<VirtualPiece>& pieces) {
+  check(create_dataset(name, shape, single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE, pieces).close(), name);
+}
+
+void Hdf5File::write(const std::string& name, const std::vector<std::string>& texts) {
+  const Handle type(make_text_type());
+  Handle dataset = create_dataset(name, {texts.size()}, type);
+  std::vector<const char*> starts(texts.size());
+  std::ranges::transform(texts, starts.begin(), &std::string::c_str);
+  check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(starts.data())), name);
+  check(dataset.close(), name);
 }
 
 void Hdf5File::write(const std::string& name, std::span<const double> values) {
-  Handle dataset = create_dataset(name, {values.size()}, Storage::double_precision);
+  Handle dataset = create_dataset(name, {values.size()}, H5T_IEEE_F64LE);
   if (!values.empty()) check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), name);
   check(dataset.close(), name);
 }
 
 void Hdf5File::write(const std::string& name, const DatasetShape& shape, Storage storage, const SlabSource& source) {
   const bool single = storage == Storage::single_precision;
-  Handle dataset = create_dataset(name, shape, storage);
+  const std::array<hid_t, 3> types{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_STD_I32LE};
+  Handle dataset = create_dataset(name, shape, types.at(static_cast<std::size_t>(storage)));
   const Handle space(H5Dget_space(dataset));
   const std::size_t slab = product(shape, 1);
   std::vector<double> values;

@@ -16,6 +16,12 @@ using DatasetShape = std::vector<std::size_t>;
 using SlabSource = std::function<void(std::size_t index, std::span<double> values)>;
 using SlabSink = std::function<void(std::size_t index, std::span<const double> values)>;
 
+/// Entry [first][second] of a virtual dataset is the whole dataset of the same name in another file.
+struct VirtualPiece {
+  std::size_t first, second;
+  std::string file;  ///< relative to the one that is written
+};
+
 /// A failure throws MachineError when writing and InputError when reading. `owner` is the path of a group.
 class Hdf5File {
  public:
@@ -34,6 +40,10 @@ class Hdf5File {
   void set_attribute(const std::string& owner, const std::string& name, double value);
   void set_attribute(const std::string& owner, const std::string& name, std::int64_t value);
   void write(const std::string& name, std::span<const double> values);
+  void write(const std::string& name, const std::vector<std::string>& texts);
+  /// What no piece covers is NaN.
+  void write_virtual(const std::string& name, const DatasetShape& shape, bool single,
+                     const std::vector<VirtualPiece>& pieces);
   void write(const std::string& name, const DatasetShape& shape, Storage storage, const SlabSource& source);
   void write(const std::string& name, const DatasetShape& shape, bool single, const SlabSource& source) {
     write(name, shape, single ? Storage::single_precision : Storage::double_precision, source);
@@ -57,7 +67,8 @@ class Hdf5File {
 
   std::int64_t check(std::int64_t result, const std::string& subject) const;
   Handle open_dataset(const std::string& name) const;
-  Handle create_dataset(const std::string& name, const DatasetShape& shape, Storage storage);
+  Handle create_dataset(const std::string& name, const DatasetShape& shape, std::int64_t type,
+                        const std::vector<VirtualPiece>& pieces = {});
   void set_attribute(const std::string& owner, const std::string& name, std::int64_t type, const void* value);
 
   std::unique_lock<std::recursive_mutex> library_;

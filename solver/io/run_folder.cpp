@@ -1,10 +1,7 @@
 #include "solver/io/run_folder.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <ranges>
@@ -39,19 +36,9 @@ void require_own_or_absent(const fs::path& file) {
 RunFolder::RunFolder(const Case& setup, FrameWriter write_vtk)
     : setup_(setup),
       write_vtk_(std::move(write_vtk)),
+      lock_(path()),
       history_(path() / "history.csv", setup),
-      frames_(path() / "fields") {
-  make_directories(path());
-  lock_ = open(path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock_ >= 0 && flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(lock_);
-    throw InputError(fmt::format("another run is writing to {}", path().string()));
-  }
-}
-
-RunFolder::~RunFolder() {
-  if (lock_ >= 0) close(lock_);
-}
+      frames_(path() / "fields") {}
 
 std::optional<Checkpoint> RunFolder::latest_checkpoint(const Notice& notice) const {
   std::optional<Checkpoint> latest;
@@ -83,6 +70,12 @@ bool RunFolder::has_own_case() const {
 }
 
 void RunFolder::start_afresh() {
+  discard();
+  begin_writing();
+  history_.start_afresh();
+}
+
+void RunFolder::discard() {
   if (!has_own_case()) {
     for (const char* name : own_files) require_own_or_absent(path() / name);
     for (const char* name : {"checkpoints", "fields"}) {
@@ -97,8 +90,6 @@ void RunFolder::start_afresh() {
   remove_surfaces();
   if (fs::exists(path() / "averages.h5")) fs::remove(path() / "profile.csv");
   for (const char* name : own_files) fs::remove(path() / name);
-  begin_writing();
-  history_.start_afresh();
 }
 
 void RunFolder::rewind_to(const Checkpoint& checkpoint) {

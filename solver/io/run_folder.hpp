@@ -15,9 +15,6 @@ class RunFolder {
  public:
   /// Creates the folder and locks it against other runs.
   RunFolder(const Case& setup, FrameWriter write_vtk);
-  ~RunFolder();
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
 
   const fs::path& path() const { return setup_.output.directory; }
   fs::path final_path() const { return path() / "final.h5"; }
@@ -28,6 +25,7 @@ class RunFolder {
   std::optional<Checkpoint> latest_checkpoint(const Notice& notice) const;
 
   /// Removes what an earlier run wrote, and nothing else.
+  void discard();
   void start_afresh();
   /// Removes what was written after the checkpoint.
   void rewind_to(const Checkpoint& checkpoint);
@@ -55,7 +53,7 @@ class RunFolder {
 
   const Case& setup_;
   FrameWriter write_vtk_;
-  int lock_ = -1;
+  FolderLock lock_;
   HistoryFile history_;
   FrameSeries frames_;
   std::map<std::string, FrameSeries> slices_;  ///< also those that only an earlier part of the run had

@@ -17,6 +17,7 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
+constexpr std::size_t most_mebibytes = 256;
 constexpr std::string_view separators = ";\t|, ";  // a later one may occur inside the cells of an earlier one
 
 std::string_view trimmed(std::string_view text, std::string_view padding = " \t\f") {
@@ -39,18 +40,19 @@ Cells split(std::string_view line, char separator) {
   return cells;
 }
 
-/// With a decimal point or comma, and any of C's and Fortran's exponents.
-std::optional<double> to_number(std::string text) {
-  if (text.starts_with('+')) text.erase(0, 1);
-  if (text.starts_with(',') || text.ends_with(',')) return std::nullopt;
-  std::ranges::replace(text, ',', '.');
-  std::ranges::replace_if(text, [](char c) { return c == 'd' || c == 'D'; }, 'e');
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 bool is_number(const std::string& cell) { return to_number(cell).has_value(); }
+
+Cells text_cells(std::string_view line, char separator) {
+  Cells cells = split_outside_brackets(line, separator);
+  if (separator == ' ') std::erase(cells, "");
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  for (std::string& cell : cells) {
+    if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"')
+      cell = replaced(cell.substr(1, cell.size() - 2), "\"\"", "\"");
+    if (is_number(cell)) std::ranges::replace(cell, ',', '.');
+  }
+  return cells;
+}
 
 /// Without units, as in "x [m]" or "x (m)".
 Cells names_in(std::string_view line, char separator) {
@@ -73,15 +75,20 @@ struct Line {
   }
 };
 
+/// Those that hold anything.
+std::vector<Line> lines_of(std::string_view text) {
+  std::vector<Line> lines;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (!trimmed(line, ";\t|, \"\f").empty()) lines.push_back({number, line});
+  }
+  return lines;
+}
+
 class TableReader {
  public:
-  TableReader(std::string_view text, const std::string& source) : source_(source) {
-    for (int number = 1; !text.empty(); ++number) {
-      const std::string_view line = text.substr(0, text.find('\n'));
-      text.remove_prefix(std::min(line.size() + 1, text.size()));
-      if (!trimmed(line, ";\t|, \"\f").empty()) lines_.push_back({number, line});
-    }
-  }
+  TableReader(std::string_view text, const std::string& source) : source_(source), lines_(lines_of(text)) {}
 
   Table read() {
     std::size_t next = find_start();
@@ -202,6 +209,16 @@ class TableReader {
 
 }  // namespace
 
+std::optional<double> to_number(std::string text) {
+  if (text.starts_with('+')) text.erase(0, 1);
+  if (text.starts_with(',') || text.ends_with(',')) return std::nullopt;
+  std::ranges::replace(text, ',', '.');
+  std::ranges::replace_if(text, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
 int Table::find(const std::string& name) const {
   auto found = std::ranges::find(names, name);
   if (found == names.end()) found = std::ranges::find(names, lower_case(name), lower_case);
@@ -224,9 +241,69 @@ Table parse_table(std::string_view bytes, const std::string& source) {
   return TableReader(without_typography(decode_text(bytes, source)), source).read();
 }
 
-Table read_table(const fs::path& path) {
-  constexpr std::size_t most_mebibytes = 256;
-  return parse_table(read_bytes(path, most_mebibytes), path.string());
+Table read_table(const fs::path& path) { return parse_table(read_bytes(path, most_mebibytes), path.string()); }
+
+std::vector<std::string> split_outside_brackets(std::string_view text, char separator) {
+  Cells parts(1);
+  int depth = 0;
+  char quote = 0;
+  for (const char c : text) {
+    if (c == quote) {
+      quote = 0;
+    } else if (quote == 0) {
+      const bool starts_text = trimmed(parts.back()).empty() || depth > 0;
+      if (c == '"' || (c == '\'' && starts_text)) quote = c;
+      depth += static_cast<int>(c == '(' || c == '[' || c == '{') - static_cast<int>(c == ')' || c == ']' || c == '}');
+    }
+    c == separator&& depth <= 0 && quote == 0 ? void(parts.emplace_back()) : parts.back().push_back(c);
+  }
+  for (std::string& part : parts) part = std::string(trimmed(part));
+  return parts;
+}
+
+TextTable parse_text_table(std::string_view bytes, const std::string& source) {
+  const std::string text = without_typography(decode_text(bytes, source));
+  std::vector<Line> lines = lines_of(text);
+  std::erase_if(lines, [](const Line& line) { return line.is_comment(); });
+
+  // The header is the first line of names, of which one has a dot; titles may stand above it.
+  const auto is_name = [](const std::string& cell) {
+    return !cell.empty() && std::isalpha(static_cast<unsigned char>(cell[0])) != 0 &&
+           std::ranges::all_of(cell, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; });
+  };
+  const auto is_dotted = [](const std::string& cell) { return cell.find('.') < cell.size() - 1; };
+  TextTable table;
+  char separator = ',';
+  for (const Line& line : lines) {
+    if (!table.names.empty()) {
+      Cells& cells = table.rows.emplace_back(text_cells(line.text, separator));
+      table.lines.push_back(line.number);
+      if (cells.size() > table.names.size())
+        throw InputError(fmt::format("{}:{}: expected {} values, found {}; quote those that hold a separator", source,
+                                     line.number, table.names.size(), cells.size()));
+      cells.resize(table.names.size());
+      continue;
+    }
+    const std::size_t used =
+        std::ranges::find_if(separators, [&](char c) { return trimmed(line.text).find(c) != std::string::npos; }) -
+        separators.begin();
+    separator = used < separators.size() ? separators[used] : ';';
+    const Cells cells = text_cells(line.text, separator);
+    if (std::ranges::all_of(cells, is_name) &&
+        (std::ranges::any_of(cells, is_dotted) || (line.number == lines[0].number && separator != ' ')))
+      table.names = cells;
+  }
+  if (table.rows.empty())
+    throw InputError(source + " needs a header of keys, such as parameters.Re, and a row below it");
+  return table;
+}
+
+TextTable read_text_table(const fs::path& path) {
+  return parse_text_table(read_bytes(path, most_mebibytes), path.string());
+}
+
+std::string csv_cell(const std::string& text) {
+  return text.find_first_of(",\"\n") == std::string::npos ? text : '"' + replaced(text, "\"", "\"\"") + '"';
 }
 
 }  // namespace millrace

@@ -1,6 +1,7 @@
 // Numbers in CSV files, as programs and spreadsheets save them. docs/commands.md lists the forms.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "solver/io/files.hpp"
@@ -23,5 +24,24 @@ struct Table {
 /// Throws InputError with the line of a malformed row. `source` names the text in messages.
 Table parse_table(std::string_view bytes, const std::string& source);
 Table read_table(const fs::path& path);
+
+/// With a decimal point or comma, and any of C's and Fortran's exponents.
+std::optional<double> to_number(std::string text);
+
+/// A table whose header holds dotted names, and whose cells may be any text. A number gets a decimal point.
+struct TextTable {
+  std::vector<std::string> names;
+  std::vector<std::vector<std::string>> rows;
+  std::vector<int> lines;
+};
+
+TextTable parse_text_table(std::string_view bytes, const std::string& source);
+TextTable read_text_table(const fs::path& path);
+
+/// In quotes where CSV needs them.
+std::string csv_cell(const std::string& text);
+
+/// Splits at separators outside brackets and quotes.
+std::vector<std::string> split_outside_brackets(std::string_view text, char separator);
 
 }  // namespace millrace

@@ -36,7 +36,7 @@ Machine open_machine(const MachineRequest& request, const Case& setup) {
   Machine machine;
   if (request.kind != DeviceKind::cpu) {
     try {
-      machine.device = open_gpu(request.gpu_index);
+      machine.device = open_gpu(request.gpu_index, request.is_shared);
     } catch (const MachineError& error) {
       if (request.kind == DeviceKind::gpu) throw MachineError(fmt::format("no usable GPU: {}", error.what()));
       machine.notes.push_back(fmt::format("no usable GPU ({}): running on the CPU", error.what()));

@@ -13,6 +13,7 @@ struct MachineRequest {
   int gpu_index = 0;
   int threads = 0;  ///< 0: all
   LaunchMode launch;
+  bool is_shared = false;  ///< with other runs of this process
 };
 
 /// From auto, cpu, gpu or gpu:N. Throws InputError.

@@ -68,13 +68,16 @@ double program_bytes() {
 }
 
 void require_room(const Case& setup, const std::shared_ptr<const Solid>& solid, const Device& device) {
-  const bool gpu = device.traits().gpu;
   const MemoryNeed most = most_memory(setup);
   if (most.arrays + most.staging < static_cast<double>(device.available_bytes()) &&
       most.staging < static_cast<double>(available_host_bytes()))
     return;  // counting takes as long as laying the bodies out
 
-  const MemoryNeed need = count_memory(setup, solid, gpu);
+  require_room(setup, count_memory(setup, solid, device.traits().gpu), device);
+}
+
+void require_room(const Case& setup, const MemoryNeed& need, const Device& device) {
+  const bool gpu = device.traits().gpu;
   if (gpu) require(setup, "GPU", need.arrays, need.step_name.empty(), device.available_bytes());
   require(setup, "host", need.staging + (gpu ? 0 : need.arrays), need.step_name.empty(), available_host_bytes());
 }

@@ -24,6 +24,7 @@ double program_bytes();
 /// These throw MachineError with the bytes needed and available.
 void require_room(const Case& setup, const std::shared_ptr<const Solid>& solid, const Device& device);
 
+void require_room(const Case& setup, const MemoryNeed& need, const Device& device);
 void require_room_for_bodies(const Case& setup);
 /// Throws InputError if one field would have too many values.
 void require_supported_size(const Case& setup);

@@ -204,14 +204,14 @@ class Run {
   OutputQueue output_;
 };
 
+}  // namespace
+
 void require_no_conflict(const Case& setup, const std::vector<std::string>& keys) {
   if (keys.empty()) return;
   throw InputError(
       fmt::format("{} holds a run that differs in {}; add --overwrite to replace it, or choose another --output",
                   setup.output.directory.string(), fmt::join(keys, ", ")));
 }
-
-}  // namespace
 
 void require_writers(const Case& setup, const RunOptions& options) {
   const auto is_vtk = [](const FrameSettings& frames) {

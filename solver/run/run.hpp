@@ -49,6 +49,9 @@ struct RunResult {
 
 const char* status_name(Status status);
 
+/// Throws InputError unless no key differs from the run in the case's folder.
+void require_no_conflict(const Case& setup, const std::vector<std::string>& keys);
+
 /// Throws InputError if the case asks for files that nothing in `options` can write.
 void require_writers(const Case& setup, const RunOptions& options);
 

@@ -33,6 +33,9 @@ double content_bytes(const Case& setup, const FrameSettings& content, const Grid
   double faces = 0;  // of the box, as a share of the cells
   for (const Axis& axis : grid.axes) faces += 2.0 / axis.cells();
   const bool has_faces = grid == setup.problem.grid && std::ranges::count(content.write, Quantity::velocity) > 0;
+  constexpr double base64 = 4.0 / 3;
+  if (content.format == FrameFormat::vtk)
+    return base64 * (arrays + (has_solid ? 1 : 0)) * array_bytes(grid, content.precision);
   return headers + (arrays + (has_faces ? 3 * faces : 0)) * array_bytes(grid, content.precision) +
          (has_solid ? array_bytes(grid, Precision::single_precision) : 0);
 }

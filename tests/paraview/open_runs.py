@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from time import sleep
 
 from paraview import simple
 
@@ -86,6 +87,56 @@ def check_statistics(millrace, folder):
     expect(reader.CellData["uu"].GetRange()[1] > 0, "the averages have no stress")
 
 
+def fetch(reader, time):
+    reader.UpdatePipeline(time)
+    return reader.GetClientSideObject().GetOutputDataObject(0)
+
+
+def check_export(millrace, folder):
+    """At rest under gravity, the pressure on a wall and on an isosurface is known."""
+    settings = [
+        "boundaries={x: wall, y: wall, z: wall}",
+        "initial=null",
+        "forcing.acceleration=[-2, 0, 0]",
+        "bodies.block={type: box, min: [1, 0.25, 0.25], max: [2, 0.75, 0.75]}",
+        "solver.tolerance=1e-12",
+        "output.slices.cut={z: 0.1, every: 1, precision: double}",
+        "output.averages={}",
+    ]
+    words = [word for setting in settings for word in ("--set", setting)]
+    subprocess.run([millrace, "run", CASES / "duct.yaml", "--output", folder, "--quiet", *words], check=True)
+    subprocess.run([millrace, "export", folder, "--isosurface", "pressure=2"], check=True)
+    check_reader(millrace, simple.OpenDataFile(str(folder / "vtk/fields.pvd")), folder, *RUNS[1][1:])
+    for index, frame in (("slices/cut.pvd", "slices/cut/000001.h5"), ("averages.vtr", "averages.h5")):
+        check_values(millrace, fetch(simple.OpenDataFile(str(folder / "vtk" / index)), 1.5), folder / frame, 3)
+
+    for index in ("bodies/block.pvd", "isosurfaces/pressure_2.pvd"):
+        reader = simple.OpenDataFile(str(folder / "vtk" / index))
+        surface = fetch(reader, 1.5)
+        expect(close(list(reader.TimestepValues), RUNS[1][2]), f"{index}: times {reader.TimestepValues}")
+        pressure = surface.GetPointData().GetArray("pressure")
+        levels = [pressure.GetValue(i) + 2 * surface.GetPoint(i)[0] for i in range(surface.GetNumberOfPoints())]
+        expect(len(levels) > 20 and max(levels) - min(levels) < 1e-5, f"{index}: the pressure is not hydrostatic")
+        expect(abs(levels[0] - 3) < 0.1, f"{index}: the pressure's level is {levels[0]}")
+
+
+def check_during_a_run(millrace, folder, form, index):
+    settings = ["--set", "time={end: 1e9}", "--set", f"output.fields={{every: 20, format: {form}}}"]
+    with subprocess.Popen([millrace, "run", CASES / "duct.yaml", "--output", folder, "--quiet", *settings]) as run:
+        try:
+            while run.poll() is None and len(list(folder.glob("fields/*"))) < 4:
+                sleep(0.05)
+            reader = simple.OpenDataFile(str(folder / index))
+            before = len(reader.TimestepValues)
+            sleep(2)
+            simple.ReloadFiles(reader)
+            times = list(reader.TimestepValues)
+            expect(len(times) > before and close(times[:2], [0, 20]), f"{index}: {before} frames, and then {times}")
+            expect(fetch(reader, times[-1]).GetCellData().GetArray("velocity").GetRange()[1] > 0, f"{index}: no flow")
+        finally:
+            run.terminate()
+
+
 def main():
     millrace = sys.argv[1]
     with tempfile.TemporaryDirectory() as scratch:
@@ -97,6 +148,9 @@ def main():
             for reader in (simple.OpenDataFile(index), simple.XDMFReader(FileNames=[index])):
                 check_reader(millrace, reader, folder, bounds, times)
         check_statistics(millrace, Path(scratch) / "watched")
+        check_export(millrace, Path(scratch) / "exported")
+        for form, index in (("hdf5", "fields.xdmf"), ("vtk", "fields.pvd")):
+            check_during_a_run(millrace, Path(scratch) / form, form, index)
         check_surface(
             millrace, Path(scratch) / "flat", "pressure_channel", "min: [0, 3], max: [0.5, 4]", (0, 0.5, 3, 4, 0, 0), 2
         )

@@ -1,0 +1,113 @@
+#include "solver/sweep/members.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "solver/case/spelling.hpp"
+#include "solver/error.hpp"
+#include "solver/io/table.hpp"
+
+namespace millrace {
+namespace {
+
+constexpr std::size_t most_members = 1000000;  // their folders have six digits
+
+[[noreturn]] void refuse_size() { throw InputError(fmt::format("a sweep may have at most {} members", most_members)); }
+
+std::vector<std::vector<std::string>> listed_values(const std::string& option, std::string_view list) {
+  constexpr std::size_t longest_range = 40;
+  const std::regex range(R"(([-+]?\d{1,15}) *\.\. *([-+]?\d{1,15}))");
+  const std::regex other_range(R"([-+\d.e ]*\d *\.\. *[-+\d][-+\d.e ]*)");
+  std::vector<std::vector<std::string>> rows;
+  for (const std::string& value : split_outside_brackets(list, ',')) {
+    if (value.empty()) throw InputError("--vary " + option + ": a value is empty");
+    std::smatch ends;
+    if (value.size() > longest_range || !std::regex_match(value, other_range)) {
+      rows.push_back({value});
+    } else if (!std::regex_match(value, ends, range) || std::stoll(ends[1]) > std::stoll(ends[2])) {
+      throw InputError("--vary " + option + ": a range runs upwards between two whole numbers, as in 1..10");
+    } else {
+      for (long long next = std::stoll(ends[1]), last = std::stoll(ends[2]); next <= last; ++next) {
+        if (rows.size() == most_members) refuse_size();
+        rows.push_back({std::to_string(next)});
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+Members::Members(std::string text, fs::path file, Overrides overrides, const std::vector<std::string>& varied,
+                 const fs::path& table)
+    : text_(std::move(text)), file_(std::move(file)), overrides_(std::move(overrides)) {
+  if (!table.empty()) {
+    TextTable given = read_text_table(table);
+    for (std::size_t row = 0; row < given.rows.size(); ++row) {
+      const auto empty = static_cast<std::size_t>(std::ranges::find(given.rows[row], "") - given.rows[row].begin());
+      if (empty < given.names.size())
+        throw InputError(fmt::format("{}:{}: {} has no value", table.string(), given.lines[row], given.names[empty]));
+    }
+    add(given.names, std::move(given.rows));
+  }
+  for (const std::string& option : varied) {
+    const std::size_t equals = option.find('=');
+    if (equals == 0 || equals == std::string::npos) throw InputError("--vary " + option + ": expected KEY=a,b,c");
+    add({option.substr(0, equals)}, listed_values(option, std::string_view(option).substr(equals + 1)));
+  }
+  if (keys_.empty()) throw InputError("say what to vary: --vary or --table");
+
+  try {
+    directory_ = parse_case(text_, file_, overrides_for(0)).output.directory;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", describe(0), error.what()));
+  }
+}
+
+void Members::add(const std::vector<std::string>& keys, Rows rows) {
+  for (const std::string& key : keys) {
+    if (std::ranges::count(keys_, key) > 0) throw InputError(key + " is varied twice");
+    if (lower_case(key) == "output.directory")
+      throw InputError("output.directory cannot vary: members live in numbered folders");
+    keys_.push_back(key);
+  }
+  size_ *= rows.size();
+  if (size_ > most_members) refuse_size();
+  factors_.push_back(std::move(rows));
+}
+
+std::vector<std::string> Members::values(std::size_t member) const {
+  std::vector<std::string> result;
+  std::size_t later = size_;
+  for (const Rows& rows : factors_) {
+    later /= rows.size();
+    std::ranges::copy(rows[member / later % rows.size()], std::back_inserter(result));
+  }
+  return result;
+}
+
+Overrides Members::overrides_for(std::size_t member) const {
+  Overrides overrides = overrides_;
+  const std::vector<std::string> own = values(member);
+  for (std::size_t i = 0; i < own.size(); ++i) overrides.assignments.push_back(keys_[i] + "=" + own[i]);
+  return overrides;
+}
+
+std::string Members::name(std::size_t member) { return fmt::format("{:06}", member); }
+
+std::string Members::describe(std::size_t member) const {
+  const Overrides all = overrides_for(member);
+  return fmt::format("member {} ({})", name(member),
+                     fmt::join(all.assignments.end() - std::ssize(keys_), all.assignments.end(), ", "));
+}
+
+Case Members::load(std::size_t member) const {
+  Overrides overrides = overrides_for(member);
+  overrides.output_directory = directory_ / name(member);
+  return parse_case(text_, file_, overrides);
+}
+
+}  // namespace millrace

@@ -1,0 +1,244 @@
+#include "solver/sweep/sweep.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <omp.h>
+
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "solver/error.hpp"
+#include "solver/io/run_folder.hpp"
+#include "solver/io/stored_start.hpp"
+#include "solver/run/memory.hpp"
+#include "solver/run/stability.hpp"
+#include "solver/runtime/host_memory.hpp"
+#include "solver/sweep/dataset.hpp"
+#include "solver/sweep/sweep_table.hpp"
+
+namespace millrace {
+namespace {
+
+/// As many as a GPU has queues for.
+constexpr int gpu_places = 32;
+
+class Sweep {
+ public:
+  Sweep(const Members& members, const SweepOptions& options) : members_(members), options_(options), table_(members) {}
+
+  SweepResult run() {
+    request_ = options_.run.machine;
+    request_.is_shared = true;
+    cores_ = request_.threads > 0 ? request_.threads : omp_get_max_threads();
+    Machine first = open_machine(request_, members_.load(0));
+    std::ranges::for_each(first.notes, options_.run.notice);
+    is_on_gpu_ = first.device->traits().gpu;
+    request_.kind = is_on_gpu_ ? DeviceKind::gpu : DeviceKind::cpu;
+
+    validate(*first.device);
+    table_.require_own_or_absent();
+    const FolderLock lock(members_.directory());
+    if (options_.run.overwrite) discard_runs();
+    table_.write();
+
+    result_.places = count_places(*first.device);
+    request_.threads = std::max(1, cores_ / result_.places);
+    options_.run.notice(fmt::format("{} members, {} at a time, on {}", members_.size(), result_.places,
+                                    is_on_gpu_ ? first.description() : "the CPU"));
+    options_.run.progress({});
+    run_members();
+    table_.write();
+    if (failure_) std::rethrow_exception(failure_);
+    if (result_.ended() == members_.size()) write_datasets(members_);
+    return result_;
+  }
+
+ private:
+  void check_member(std::size_t member, const Device& device) {
+    const Case setup = members_.load(member);
+    require_writers(setup, options_.run);
+    sample_initial_speed(setup);
+    require_room_for_bodies(setup);
+    const std::shared_ptr<const Solid> solid = build_solid(setup, 1);
+    const MemoryNeed need = count_memory(setup, solid, is_on_gpu_);
+    require_room(setup, need, device);
+    require_supported_size(setup);
+    const fs::path stored = setup.output.directory / "case.yaml";
+    if (options_.run.overwrite || !fs::exists(stored)) {
+      check_stored_start(setup.problem);
+    } else {
+      require_no_conflict(setup, conflicting_keys(setup, load_case(stored)));
+    }
+    const std::scoped_lock lock(mutex_);
+    largest_ = {std::max(largest_.arrays, need.arrays), std::max(largest_.staging, need.staging), ""};
+  }
+
+  void validate(const Device& device) {
+    constexpr std::size_t most_reported = 10;
+    std::map<std::size_t, std::string> faults;
+    const auto check = [&](std::size_t member) {
+      try {
+        check_member(member, device);
+      } catch (const InputError& error) {
+        const std::scoped_lock lock(mutex_);
+        faults[member] = fmt::format("{}: {}", members_.describe(member), error.what());
+      } catch (...) {
+        const std::scoped_lock lock(mutex_);
+        failure_ = std::current_exception();
+      }
+    };
+    check(0);  // its size says how many may be laid out at once
+    const double each = largest_.arrays + largest_.staging;
+    const auto threads =
+        static_cast<int>(std::clamp<double>(static_cast<double>(available_host_bytes()) / (each + 1), 1, cores_));
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (std::size_t member = 1; member < members_.size(); ++member) check(member);
+
+    if (failure_) std::rethrow_exception(failure_);
+    if (faults.empty()) return;
+    std::vector<std::string> lines;
+    for (auto fault = faults.begin(); fault != faults.end() && lines.size() < most_reported; ++fault)
+      lines.push_back(fault->second);
+    throw InputError(fmt::format("{}\nno member was run, since {} of {} cannot be", fmt::join(lines, "\n"),
+                                 faults.size(), members_.size()));
+  }
+
+  /// All at once, so that an interrupted sweep cannot take an old member for a finished one.
+  void discard_runs() const {
+    remove_datasets(members_.directory());
+    Case setup = members_.load(0);
+    for (std::size_t member = 0;; ++member) {
+      setup.output.directory = members_.directory() / Members::name(member);
+      if (!fs::exists(setup.output.directory) && member >= members_.size()) return;
+      if (!fs::exists(setup.output.directory)) continue;
+      RunFolder(setup, {}).discard();
+      std::error_code kept;
+      for (const char* folder : {"fields", "checkpoints", "slices", "bodies", ""})
+        fs::remove(setup.output.directory / folder, kept);
+    }
+  }
+
+  int count_places(const Device& device) const {
+    constexpr double usable = 0.8;
+    constexpr double handles = 80e6;  // of cuBLAS and of a graph, and the rounding of allocations
+    const double on_host = largest_.staging + (is_on_gpu_ ? 0 : largest_.arrays);
+    double most = options_.places > 0 ? options_.places : is_on_gpu_ ? gpu_places : cores_;
+    most = std::min(
+        {most, static_cast<double>(members_.size()), usable * static_cast<double>(available_host_bytes()) / on_host});
+    if (is_on_gpu_)
+      most = std::min(most, usable * static_cast<double>(device.available_bytes()) / (largest_.arrays + handles));
+    return std::max(1, static_cast<int>(most));
+  }
+
+  void run_members() {
+    constexpr double table_interval = 10;
+    const Stopwatch running;
+    std::vector<Machine> machines(result_.places);  // closing one waits for the whole GPU, so they outlive the threads
+    {
+      std::vector<std::jthread> threads;
+      threads.reserve(machines.size());
+      busy_ = result_.places;
+      for (Machine& machine : machines) threads.emplace_back([&] { work(machine); });
+
+      Stopwatch since_table;
+      std::unique_lock lock(mutex_);
+      while (!changed_.wait_for(lock, std::chrono::milliseconds(20), [&] { return busy_ == 0; })) {
+        if (options_.run.stop != nullptr && *options_.run.stop) stop_ = true;
+        options_.progress(result_.ended());
+        if (since_table.seconds() < table_interval) continue;
+        since_table = {};
+        try {
+          table_.write();
+        } catch (const MachineError&) {
+          continue;  // the members meet the same disk, and the last write reports it
+        }
+      }
+    }
+    result_.running_seconds = running.seconds();
+    for (const Machine& machine : machines)
+      result_.instantiations += machine.device ? machine.device->kept.instantiations : 0;
+  }
+
+  void work(Machine& machine) {
+    try {
+      for (std::size_t member = next_++; member < members_.size() && !stop_; member = next_++)
+        run_member(member, machine);
+    } catch (...) {
+      stop_ = true;
+      const std::scoped_lock lock(mutex_);
+      if (!failure_) failure_ = std::current_exception();
+    }
+    const std::scoped_lock lock(mutex_);
+    --busy_;
+    changed_.notify_all();
+  }
+
+  void run_member(std::size_t member, Machine& machine) {
+    Case setup = members_.load(member);
+    setup.time.max_wall -= wall_.seconds();
+    if (setup.time.max_wall <= 0 && !fs::exists(setup.output.directory / "final.h5")) return;
+    if (!machine.device || !is_on_gpu_) machine = open_machine(request_, setup);
+
+    RunResult result;
+    SweepTable::Results results{{"status", "failed"}};
+    try {
+      result = run_case(setup, {.stop = &stop_,
+                                .notice = [&](const std::string& text) { warn(member, text); },
+                                .write_vtk = options_.run.write_vtk,
+                                .borrowed_machine = &machine});
+      results = SweepTable::read_results(setup.output.directory);
+    } catch (const InputError& error) {
+      result = {.explanation = error.what()};
+    }
+
+    const std::scoped_lock lock(mutex_);
+    table_.set(member, results);
+    result_.steps_taken += result.steps_taken;
+    if (!result.explanation.empty()) {
+      options_.run.notice(fmt::format("error: {}: {}", members_.describe(member), result.explanation));
+      ++(result.status == Status::diverged ? result_.diverged : result_.failed);
+    } else if (result.status != Status::stopped) {
+      ++(result.was_finished ? result_.skipped : result_.finished);
+    }
+  }
+
+  /// Members tend to have the same warnings.
+  void warn(std::size_t member, const std::string& text) {
+    constexpr std::size_t most_warnings = 10;
+    constexpr std::string_view prefix = "warning: ";
+    const std::scoped_lock lock(mutex_);
+    if (!text.starts_with(prefix) || warnings_.size() > most_warnings || !warnings_.insert(text).second) return;
+    options_.run.notice(warnings_.size() > most_warnings
+                            ? "warning: there are more; `millrace check` shows those of any member's case.yaml"
+                            : fmt::format("{}{}: {}", prefix, members_.describe(member), text.substr(prefix.size())));
+  }
+
+  const Members& members_;
+  const SweepOptions& options_;
+  const Stopwatch wall_;
+  MachineRequest request_;
+  int cores_ = 1;
+  bool is_on_gpu_ = false;
+  std::atomic<std::size_t> next_ = 0;
+  std::atomic<bool> stop_ = false;
+
+  std::mutex mutex_;  ///< guards all below it
+  std::condition_variable changed_;
+  int busy_ = 0;
+  MemoryNeed largest_;
+  SweepTable table_;
+  SweepResult result_;
+  std::set<std::string> warnings_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+SweepResult run_sweep(const Members& members, const SweepOptions& options) { return Sweep(members, options).run(); }
+
+void widen_gpu_queues() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", std::to_string(gpu_places).c_str(), 0); }
+
+}  // namespace millrace

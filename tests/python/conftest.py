@@ -1,0 +1,29 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("MILLRACE", ROOT / "build" / "millrace"))
+
+
+@pytest.fixture
+def millrace(tmp_path, monkeypatch):
+    """Runs the program in a scratch folder that has a small cavity.yaml. A build that lacks a library skips."""
+    monkeypatch.chdir(tmp_path)
+    Path("cavity.yaml").write_text((ROOT / "configs" / "cavity.yaml").read_text().replace("128", "24"))
+
+    def run(*arguments, code=0, settings=()):
+        words = [*map(str, arguments), *(word for setting in settings for word in ("--set", setting))]
+        result = subprocess.run([PROGRAM, *words], capture_output=True, text=True)
+        skip_if_not_built(result.stderr)
+        assert result.returncode == code, result.stderr
+        return result
+
+    return run
+
+
+def skip_if_not_built(messages):
+    if "this build has no" in messages:
+        pytest.skip(messages)
