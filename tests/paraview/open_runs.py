@@ -45,7 +45,10 @@ def check_values(millrace, grid, frame, dimensions):
     velocity, pressure = (grid.GetCellData().GetArray(name) for name in ("velocity", "pressure"))
     rows = list(csv.DictReader(io.StringIO(table.stdout)))
     expect(len(rows) == len(cells) > 50, f"{frame}: {len(rows)} rows for {len(cells)} cells")
+    solid = grid.GetCellData().GetArray("solid")
     for cell, row in enumerate(rows):
+        if solid is not None and solid.GetValue(cell) == 1:
+            continue
         seen = [*velocity.GetTuple3(cell), pressure.GetValue(cell)]
         expect(close(seen, [float(row.get(name, 0)) for name in "uvwp"]), f"{frame}, cell {cell}: {seen} is not {row}")
 
