@@ -38,7 +38,7 @@ void Console::clear_bar() {
 }
 
 void Console::notice(const std::string& text) {
-  if (options_.quiet && !text.starts_with("warning")) return;
+  if (!is_speaker(options_) || (options_.quiet && !text.starts_with("warning"))) return;
   clear_bar();
   say("{}\n", text);
 }
@@ -62,7 +62,7 @@ void Console::progress(const ClockState& now) {
     return;
   }
   const double elapsed = stopwatch_.seconds();
-  if (options_.quiet || elapsed < next_report_) return;
+  if (!is_speaker(options_) || options_.quiet || elapsed < next_report_) return;
   next_report_ = elapsed + (terminal_ ? bar_interval : std::clamp(elapsed / 2, 2.0, longest_log_interval));
 
   const double done = fraction_done(now);

@@ -7,6 +7,9 @@
 
 namespace millrace {
 
+/// Of several ranks, only the first prints.
+inline bool is_speaker(const CaseOptions& options) { return options.machine.ranks->is_first(); }
+
 /// Silent, and with no picture.
 RunOptions run_options(const CaseOptions& options);
 

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <set>
 #include <sstream>
 
 #include "app/commands.hpp"
@@ -83,11 +84,15 @@ class CommandLine {
     add("schema", "Print the JSON Schema of a case file, for editors", schema_command);
   }
 
-  int run(int argc, char** argv) {
+  /// The commands that take steps share them with the other ranks of a launcher.
+  int run(int argc, char** argv, std::unique_ptr<Ranks>& ranks) {
     if (argc > 1) reject_unknown_command(argv[1]);
+    if (argc > 1 && std::set<std::string>{"run", "sweep", "verify"}.contains(argv[1])) ranks = join_ranks();
+    options_.machine.ranks = ranks.get();
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
+      if (ranks->count > 1 && error.get_exit_code() != 0) throw InputError(error.what());
       if (argc == 1) fmt::print(stderr, "{}", app_.help());
       return app_.exit(error) == 0 ? exit_code::success : exit_code::bad_input;
     }
@@ -242,9 +247,11 @@ class CommandLine {
   std::string example_;
 };
 
-int report(const char* message, int code) {
-  std::istringstream lines(message);
-  for (std::string line; std::getline(lines, line);) std::fprintf(stderr, "error: %s\n", line.c_str());
+int report(const Ranks& ranks, const char* message, int code) {
+  ranks.fail(code, [&] {
+    std::istringstream lines(message);
+    for (std::string line; std::getline(lines, line);) std::fprintf(stderr, "error: %s\n", line.c_str());
+  });
   return code;
 }
 
@@ -254,14 +261,16 @@ int report(const char* message, int code) {
 int main(int argc, char** argv) {
   using namespace millrace;
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then a failed write, like a full disk
+  std::unique_ptr<Ranks> ranks = std::make_unique<Ranks>();
   try {
-    const int code = CommandLine().run(argc, argv);
-    return std::fflush(stdout) == 0 ? code : report("cannot write to standard output", exit_code::machine_failed);
+    const int code = CommandLine().run(argc, argv, ranks);
+    return std::fflush(stdout) == 0 ? code
+                                    : report(*ranks, "cannot write to standard output", exit_code::machine_failed);
   } catch (const InputError& error) {
-    return report(error.what(), exit_code::bad_input);
+    return report(*ranks, error.what(), exit_code::bad_input);
   } catch (const std::bad_alloc&) {
-    return report("out of memory", exit_code::machine_failed);
+    return report(*ranks, "out of memory", exit_code::machine_failed);
   } catch (const std::exception& error) {
-    return report(error.what(), exit_code::machine_failed);
+    return report(*ranks, error.what(), exit_code::machine_failed);
   }
 }

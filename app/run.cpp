@@ -13,23 +13,15 @@ std::string outcome(const RunResult& result) {
   return fmt::format("{} at {}", status_name(result.status), where);
 }
 
-}  // namespace
-
-int run_command(const std::string& file, const CaseOptions& options) {
-  catch_stop_signals();
-  const Case setup = load_case(file, options.overrides);
-  const RunResult result = Console(setup, options).run();
+void describe(const Case& setup, const RunResult& result, bool quiet) {
   const fs::path& folder = setup.output.directory;
+  if (result.status == Status::diverged)
+    return say("error: {}\nTo see the last state: paraview {}\n", result.explanation,
+               (folder / "diverged.xdmf").string());
+  if (result.status == Status::stopped)
+    return say("{}: {}; the same command resumes it\n", setup.name, outcome(result));
+  if (quiet) return;
 
-  if (result.status == Status::diverged) {
-    say("error: {}\nTo see the last state: paraview {}\n", result.explanation, (folder / "diverged.xdmf").string());
-    return exit_code::diverged;
-  }
-  if (result.status == Status::stopped) {
-    say("{}: {}; the same command resumes it\n", setup.name, outcome(result));
-    return exit_code::stopped;
-  }
-  if (options.quiet) return exit_code::success;
   if (result.was_finished) {
     say("{}: already finished ({}); --overwrite runs it again\n", setup.name, outcome(result));
   } else {
@@ -41,7 +33,17 @@ int run_command(const std::string& file, const CaseOptions& options) {
   fs::path index = folder / (setup.output.frames.format == FrameFormat::vtk ? "fields.pvd" : "fields.xdmf");
   if (!fs::exists(index)) index = folder / "final.xdmf";
   say("To open the result: paraview {}\n", index.string());
-  return exit_code::success;
+}
+
+}  // namespace
+
+int run_command(const std::string& file, const CaseOptions& options) {
+  catch_stop_signals();
+  const Case setup = load_case(file, options.overrides);
+  const RunResult result = Console(setup, options).run();
+  if (is_speaker(options)) describe(setup, result, options.quiet);
+  if (result.status == Status::diverged) return exit_code::diverged;
+  return result.status == Status::stopped ? exit_code::stopped : exit_code::success;
 }
 
 }  // namespace millrace

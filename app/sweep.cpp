@@ -30,13 +30,16 @@ int sweep_command(const std::string& file, const SweepArguments& arguments, cons
   const SweepResult result = run_sweep(members, sweep);
 
   if (result.ended() < members.size()) {
-    say("{}stopped after {} of {} members; the same command resumes the sweep\n", new_line, result.ended(),
-        members.size());
+    if (is_speaker(options))
+      say("{}stopped after {} of {} members; the same command resumes the sweep\n", new_line, result.ended(),
+          members.size());
     return exit_code::stopped;
   }
-  sweep.run.notice(fmt::format("{} members finished and {} had finished before, in {} with {} steps\nTheir results: {}",
-                               result.finished, result.skipped, format_seconds(wall.seconds()), result.steps_taken,
-                               (members.directory() / "sweep.csv").string()));
+  if (is_speaker(options))
+    sweep.run.notice(
+        fmt::format("{} members finished and {} had finished before, in {} with {} steps\nTheir results: {}",
+                    result.finished, result.skipped, format_seconds(wall.seconds()), result.steps_taken,
+                    (members.directory() / "sweep.csv").string()));
   if (result.failed > 0) return exit_code::bad_input;
   return result.diverged > 0 ? exit_code::diverged : exit_code::success;
 }

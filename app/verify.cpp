@@ -22,6 +22,7 @@ CaseReport verify_case(const Case& setup, const CaseOptions& options, bool updat
   if (setup.checks.empty()) return {setup.name, {{"checks", false, "the case has no checks"}}};
   const RunResult result = Console(setup, options).run();
   CaseReport report{setup.name, {}, result.wall_seconds};
+  if (!is_speaker(options)) return report;
   if (result.status == Status::diverged || result.status == Status::stopped) {
     report.verdicts.push_back(
         {"run", false, result.status == Status::stopped ? "stopped before its end" : result.explanation});
@@ -87,7 +88,7 @@ int verify_command(const VerifyArguments& arguments, const CaseOptions& options)
       setup.output.frames.scalars.clear();
       setup.output.picture = false;
     }
-    if (kept && !options.overwrite && fs::exists(setup.output.directory / "case.yaml")) {
+    if (kept && is_speaker(options) && !options.overwrite && fs::exists(setup.output.directory / "case.yaml")) {
       throw InputError(setup.output.directory.string() + " holds a run; verify starts afresh, so add --overwrite");
     }
   }
@@ -101,15 +102,19 @@ int verify_command(const VerifyArguments& arguments, const CaseOptions& options)
   std::ptrdiff_t total = 0;
   for (const Case& setup : cases) {
     const CaseReport& report = reports.emplace_back(verify_case(setup, options, arguments.update));
+    if (!is_speaker(options)) continue;
     if (reports.size() == 1) print_row("verdict", "case", width, {"value", "reference", "error", "allowed"}, "check");
     for (const Verdict& verdict : report.verdicts) print_verdict(report.name, width, verdict);
     std::fflush(stdout);
     failures += report.failures();
     total += std::ssize(report.verdicts);
   }
-  fmt::print("{} of {} checks passed\n", total - failures, total);
-  if (!arguments.junit.empty()) write_text(arguments.junit, junit_xml(reports));
-  return failures == 0 ? exit_code::success : exit_code::check_failed;
+  if (is_speaker(options)) {
+    fmt::print("{} of {} checks passed\n", total - failures, total);
+    std::fflush(stdout);
+    if (!arguments.junit.empty()) write_text(arguments.junit, junit_xml(reports));
+  }
+  return options.machine.ranks->any(failures > 0) ? exit_code::check_failed : exit_code::success;
 }
 
 }  // namespace millrace

@@ -1,5 +1,7 @@
 description: >-
-  A NACA 2412 section at Re 1000 and 8 degrees of incidence. N is the number of cells to a chord.
+  A NACA 2412 section at Re 1000 and 8 degrees of incidence. The flow separates and sheds vortices. The checks hold
+  Millrace's own values at N = 256, where N is the number of cells to a chord.
+  Takes 0 s on an H100.
 parameters: {Re: 1000, incidence: 8, N: 128}
 domain:
   x: {range: [-8, 12], refine: {range: [-0.1, 1.5], spacing: 1/N, growth: 1.04}}
@@ -20,3 +22,6 @@ bodies:
 time: {end: 20}
 output:
   fields: {write: [velocity, pressure, vorticity]}
+checks:
+  - {history: wing.cd, reduce: mean, from: 10, value: 0.1442, rtol: 0.02*128/N}
+  - {history: wing.cl, reduce: mean, from: 10, value: 0.371, rtol: 0.05*128/N}

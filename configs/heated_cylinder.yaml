@@ -1,5 +1,7 @@
 description: >-
-  A hot cylinder in a stream at Re 40. Its flux times Re Pr is the Nusselt number. N is the number of cells to a diameter.
+  A hot cylinder in a stream at Re 40. Its flux times Re Pr is the Nusselt number. The check holds Millrace's own value
+  at N = 48, where N is the number of cells to a diameter.
+  Takes 0 s on an H100.
 parameters: {Re: 40, Pr: 0.71, N: 24}
 domain:
   x: {range: [-15, 25], refine: {range: [-0.75, 2], spacing: 1/N, growth: 1.07}}
@@ -17,3 +19,5 @@ scalars:
     diffusivity: 1/(Re*Pr)
     boundaries: {x_min: {value: 0}, cylinder: {value: 1}}
 time: {end: 60, steady: 1e-4}
+checks:
+  - {history: temperature.flux.cylinder, value: 3.281/(Re*Pr), rtol: 0.003*(24/N)^2}

@@ -1,6 +1,7 @@
 description: >-
-  Flow at Re 200 through a round pipe with a right-angled bend, which sets up Dean vortices. The pipe is an implicit
-  body turned inside out. N is the number of cells to a diameter.
+  A round pipe with a right-angled bend, at Re 200. The bend sets up Dean vortices, and before it the flow is
+  Poiseuille's. The pipe is an implicit body turned inside out. N is the number of cells to a diameter.
+  Takes 0 s on an H100.
 parameters: {Re: 200, N: 32, bend: 1.5}
 domain:
   x: {range: [-1, bend + 0.625], cells: round(N*(bend + 1.625))}
@@ -20,3 +21,7 @@ bodies:
     invert: true
     reference: {velocity: 1, area: pi/4, length: 1}
 time: {end: 30, steady: 1e-4}
+output:
+  probes: {axis: [-0.5, bend, 0]}
+checks:
+  - {history: axis.u, value: 2, rtol: 0.01}

@@ -8,7 +8,7 @@
 namespace millrace {
 
 /// The record starts with these numbers. Each moment then has an array of its integrals and one of its last sample,
-/// with the axes in the case's own order.
+/// with the axes in the case's own order. A rank has the entries of its own cells, or its part of their sums.
 namespace average_record {
 constexpr int samples = 0;
 constexpr int first_time = 1;
@@ -27,6 +27,7 @@ constexpr int first_scalar_moment(int dimensions, int scalar) {
   return flow_moments(dimensions) + scalar * scalar_moments(dimensions);
 }
 
+constexpr int arrays(int dimensions, int scalars) { return 2 * first_scalar_moment(dimensions, scalars); }
 /// Where a moment's integrals start, with this many entries to an array.
 constexpr Offset start_of(int moment, Offset entries) { return moments + 2 * moment * entries; }
 constexpr Offset size(Int3 extent, int dimensions, int scalars) {
@@ -69,15 +70,17 @@ struct Accumulate {
   int summed_axis;  ///< or -1
   std::array<Offset, 3> strides;
   Offset size;  ///< of each array
+  int length;   ///< of a line
   const double* record;
   double* moments;
 
   MILLRACE_HD void operator()(Int3 at) const {
-    const int length = summed_axis < 0 ? 1 : geometry.layout.cells[summed_axis];
+    const int first = summed_axis == geometry.layout.divided_axis ? geometry.layout.first_layer : 0;
+
     const Offset step = geometry.layout.stride(summed_axis);
     std::array<double, count> sums{};
     Offset here = geometry.layout(at);
-    for (int i = 0; i < length; ++i, here += step) {
+    for (int i = first; i < first + length; ++i, here += step) {
       const double width = summed_axis < 0 ? 1 : geometry.axes[summed_axis].cell_length[i];
       const double weight = openings == nullptr || openings[here].is_fluid() ? width : 0;
       const double value = values[here];

@@ -87,12 +87,13 @@ struct Sweep {
     const T own = last[here];
     T pull = 0;
     for_axes<Dim>([&](int d) {
-      // The indices wrap, since there are no ghosts. Loading both candidates keeps a CPU's row free of gathers.
+      // The indices wrap, since there are halos but no ghosts. Loading both candidates keeps a CPU's row free of
+      // gathers.
       const Offset step = layout.stride(d);
       const Offset first = d == 0 ? field + layout({0, at[1], at[2]}) : here - at[d] * step;
       const int end = layout.cells[d] - 1;
       const auto neighbour = [&](bool wraps, Offset wrapped, Offset plain) {
-        if (d > 0) return last[wraps ? wrapped : plain];
+        if (d > 0) return last[wraps && geometry.axes[d].wraps ? wrapped : plain];
         const T far = last[wrapped];
         const T near = last[plain];
         return wraps ? far : near;

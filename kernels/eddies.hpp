@@ -119,13 +119,13 @@ struct FillEddyGhosts {
 
   MILLRACE_HD void operator()(Int3 number) const {
     const FacePoint point = shell.point(number[0]);
-    if (shell.on_rim(point, point.axis())) return;  // a later face has it
+    if (shell.on_rim(point, point.axis()) || shell.is_cut[point.face]) return;  // a later face or another rank has it
     Int3 source = point.at;
     bool is_image = true;
     for_axes<Dim>([&](int d) {
       if (!shell.is_ghost(d, source[d])) return;
+      is_image &= shell.kinds[face_of(d, source[d] >= 0)] == FaceKind::periodic;
       source[d] = shell.source(d, source[d]);
-      is_image &= shell.kinds[face_of(d, false)] == FaceKind::periodic;
     });
     viscosity[layout(point.at)] = is_image ? viscosity[layout(source)] : no_eddies;
   }

@@ -1,7 +1,7 @@
 // The six faces of the box: their kinds, and one numbering of all the points on them.
 #pragma once
 
-#include "kernels/portable.hpp"
+#include "kernels/geometry.hpp"
 
 namespace millrace {
 
@@ -30,19 +30,27 @@ struct FacePoint {
 };
 
 /// Numbers the ghost cells face by face. Each face includes its rim, so edges and corners appear more than once.
+/// It surrounds this rank's cells. Where another rank's follow, the face is a cut, and counts as periodic.
 template <int Dim>
 struct Shell {
-  Int3 cells;
+  Int3 cells;  ///< of the whole grid
+  Block own;
   std::array<FaceKind, face_count> kinds;
+  std::array<bool, face_count> is_cut{};
   std::array<int, face_count + 1> first{};
   // With patches: the part of the box that rules each component at each point, and each part's kind.
   const std::uint16_t* parts = nullptr;
   const FaceKind* part_kinds = nullptr;
 
-  Shell(Int3 extent, std::array<FaceKind, face_count> face_kinds) : cells(extent), kinds(face_kinds) {
+  Shell(const Layout& layout, std::array<FaceKind, face_count> face_kinds)
+      : cells(layout.cells), own(layout.own()), kinds(face_kinds) {
     for (int face = 0; face < face_count; ++face) {
-      const int rows = Dim == 3 ? cells[slow_axis(face)] + 2 : 1;
-      first[face + 1] = first[face] + (face < 2 * Dim ? (cells[fast_axis(face)] + 2) * rows : 0);
+      const int rows = Dim == 3 ? own.extent[slow_axis(face)] + 2 : 1;
+      first[face + 1] = first[face] + (face < 2 * Dim ? (own.extent[fast_axis(face)] + 2) * rows : 0);
+      const bool is_inside =
+          is_high(face) ? layout.first_layer + layout.layers < cells[axis_of(face)] : layout.first_layer > 0;
+      is_cut[face] = axis_of(face) == layout.divided_axis && (is_inside || kinds[face] == FaceKind::periodic);
+      if (is_cut[face]) kinds[face] = FaceKind::periodic;
     }
   }
 
@@ -53,24 +61,30 @@ struct Shell {
     return parts != nullptr ? parts[Offset{c} * size() + point] : face;
   }
   MILLRACE_HD FaceKind kind(int face, int c, int point) const {
-    return parts != nullptr ? part_kinds[part(face, c, point)] : kinds[face];
+    return parts != nullptr && !is_cut[face] ? part_kinds[part(face, c, point)] : kinds[face];
   }
   /// For the velocity across the face.
   MILLRACE_HD FaceKind kind(int face, int point) const { return kind(face, axis_of(face), point); }
-  MILLRACE_HD bool is_ghost(int axis, int index) const { return index < 0 || index >= cells[axis]; }
+  MILLRACE_HD bool is_ghost(int axis, int index) const {
+    return index < start(axis) || index >= start(axis) + own.extent[axis];
+  }
+  /// Only the last axis is ever divided.
+  MILLRACE_HD int start(int axis) const { return axis == Dim - 1 ? own.first[Dim - 1] : 0; }
 
   MILLRACE_HD int number(int face, Int3 at) const {
+    at[Dim - 1] -= start(Dim - 1);
     const int fast = axis_of(face) == 0 ? at[1] : at[0];
     const int slow = axis_of(face) == 2 ? at[1] : at[2];
-    return first[face] + fast + 1 + (Dim == 3 ? (cells[fast_axis(face)] + 2) * (slow + 1) : 0);
+    return first[face] + fast + 1 + (Dim == 3 ? (own.extent[fast_axis(face)] + 2) * (slow + 1) : 0);
   }
 
   MILLRACE_HD FacePoint point(int number) const {
     int face = 0;
     for (int f = 1; f < 2 * Dim; ++f) face += static_cast<int>(number >= first[f]);
     const int local = number - first[face];
-    const int width = cells[fast_axis(face)] + 2;
-    const Int3 across = along(axis_of(face), is_high(face) ? cells[axis_of(face)] : -1);
+    const int width = own.extent[fast_axis(face)] + 2;
+    const Int3 across =
+        along(Dim - 1, start(Dim - 1)) + along(axis_of(face), is_high(face) ? own.extent[axis_of(face)] : -1);
     if (Dim == 2) return {face, across + along(fast_axis(face), local - 1)};
     return {face, across + along(fast_axis(face), local % width - 1) + along(slow_axis(face), local / width - 1)};
   }
@@ -84,7 +98,7 @@ struct Shell {
 
   /// The cell inside the box that a ghost index copies: its periodic image, or its mirror image.
   MILLRACE_HD int source(int axis, int index) const {
-    return (index < 0) == (kinds[face_of(axis, false)] == FaceKind::periodic) ? cells[axis] - 1 : 0;
+    return (index < 0) == (kinds[face_of(axis, index >= 0)] == FaceKind::periodic) ? cells[axis] - 1 : 0;
   }
 };
 

@@ -10,7 +10,8 @@ constexpr int generic_block_size = 256;
 template <class Functor>
 struct OverCells {
   Functor functor;
-  Int3 extent;
+  Int3 first;  ///< 0 along x
+  Int3 end;
   Int3 tiles;  ///< blocks along each axis; the grid is flat, because its y and z are limited to 65,535
   bool release_early;
   Peak* peak;
@@ -18,10 +19,10 @@ struct OverCells {
   MILLRACE_DEVICE Int3 cell(unsigned tile) const {
     const unsigned row = tile / tiles[0];
     return {static_cast<int>(tile % tiles[0] * blockDim.x + threadIdx.x),
-            static_cast<int>(row % tiles[1] * blockDim.y + threadIdx.y),
-            static_cast<int>(row / tiles[1] * blockDim.z + threadIdx.z)};
+            first[1] + static_cast<int>(row % tiles[1] * blockDim.y + threadIdx.y),
+            first[2] + static_cast<int>(row / tiles[1] * blockDim.z + threadIdx.z)};
   }
-  MILLRACE_DEVICE bool contains(Int3 at) const { return at[0] < extent[0] && at[1] < extent[1] && at[2] < extent[2]; }
+  MILLRACE_DEVICE bool contains(Int3 at) const { return at[0] < end[0] && at[1] < end[1] && at[2] < end[2]; }
 };
 
 /// A functor that would spill its registers can ask for fewer blocks on a multiprocessor.
@@ -54,6 +55,7 @@ struct Reduction {
   int rounds;  ///< a block takes this many tiles in a row along the last axis, and `cells.tiles` counts such runs
   typename Functor::Value* partials;  ///< one per block
   unsigned* arrivals;
+  typename Functor::Value* share;  ///< unless null, gets the total, and the functor is not finished
 };
 
 /// Merges the block's values in a fixed order. Thread 0 gets the result.
@@ -96,8 +98,8 @@ __global__ void __launch_bounds__(generic_block_size, 2) reduce_kernel(const __g
   // With the other indices fixed, the compiler takes their tables and offsets out of the loop.
   const int step = LastAxis == 1 ? blockDim.y : blockDim.z;
   Int3 at = cells.cell(blockIdx.x);
-  at[LastAxis] += at[LastAxis] / step * step * (job.rounds - 1);
-  const int end = cells.contains(at) ? smaller(at[LastAxis] + job.rounds * step, cells.extent[LastAxis]) : 0;
+  at[LastAxis] += (at[LastAxis] - cells.first[LastAxis]) / step * step * (job.rounds - 1);
+  const int end = cells.contains(at) ? smaller(at[LastAxis] + job.rounds * step, cells.end[LastAxis]) : 0;
   for (; at[LastAxis] < end; at[LastAxis] += step) value.merge(cells.functor(at));
   value = merge_block(value, thread);
   if (thread == 0) {
@@ -112,7 +114,12 @@ __global__ void __launch_bounds__(generic_block_size, 2) reduce_kernel(const __g
   value = {};
   for (unsigned block = thread; block < gridDim.x; block += generic_block_size) value.merge(job.partials[block]);
   value = merge_block(value, thread);
-  if (thread == 0) cells.functor.finish(value);
+  if (thread != 0) return;
+  if (job.share != nullptr) {
+    *job.share = value;
+  } else {
+    cells.functor.finish(value);
+  }
 }
 
 }  // namespace millrace

@@ -2,6 +2,9 @@
 //
 // Velocity component c of a cell sits on the cell's high face along axis c. Every array has one layer of ghost cells,
 // so indices run from -1 to n; along its own axis, a component's entries -1 and n - 1 lie on the box.
+//
+// Ranks divide the last axis. Indices stay those of the whole grid, but a rank's arrays hold only its own layers, and
+// two more to either side: its halos, or the ghosts of the box.
 #pragma once
 
 #include "kernels/portable.hpp"
@@ -10,7 +13,10 @@ namespace millrace {
 
 /// Shared by all fields of a run. A field's pointer addresses cell (0, 0, 0), and each row starts on a cache line.
 struct Layout {
-  Int3 cells;
+  Int3 cells;        ///< of the whole grid
+  int divided_axis;  ///< or -1
+  int first_layer;   ///< this rank's share of that axis
+  int layers;
   Offset row;
   Offset plane;
   Offset origin;  ///< from the start of the allocation to cell (0, 0, 0)
@@ -18,7 +24,26 @@ struct Layout {
 
   MILLRACE_HD Offset operator()(Int3 at) const { return at[0] + row * at[1] + plane * at[2]; }
   MILLRACE_HD Offset stride(int axis) const { return (*this)(along(axis)); }
+
+  MILLRACE_HD bool is_divided() const { return divided_axis >= 0; }
+  /// This rank's cells.
+  MILLRACE_HD Block own() const {
+    return {along(divided_axis, first_layer),
+            cells + along(divided_axis, is_divided() ? layers - cells[divided_axis] : 0)};
+  }
+  /// The ranks at the ends also own what lies beyond them.
+  bool owns(Int3 at) const {
+    if (!is_divided()) return true;
+    const int layer = larger(0, smaller(at[divided_axis], cells[divided_axis] - 1));
+    return layer >= first_layer && layer < first_layer + layers;
+  }
 };
+
+/// One more index along each axis than the rank has cells.
+template <int Dim>
+Block with_low_faces(const Layout& layout) {
+  return {layout.own().first, layout.own().extent + Int3{1, 1, Dim == 3 ? 1 : 0}};
+}
 
 template <class T>
 using Components = std::array<T*, 3>;
@@ -36,6 +61,7 @@ struct AxisTables {
   const double* face;      ///< coordinate of face i
   int end_face;            ///< n - 1; on a periodic axis, an index that never occurs
   bool periodic;
+  bool wraps;  ///< it is periodic, and this rank has all of it
 };
 
 template <class T>
@@ -48,7 +74,7 @@ struct Geometry {
 
   /// From a cell's entry of component c to the entry of its low face, without using a periodic ghost.
   MILLRACE_HD Offset to_low_face(int c, int index) const {
-    return layout.stride(c) * (index == 0 && axes[c].periodic ? layout.cells[c] - 1 : -1);
+    return layout.stride(c) * (index == 0 && axes[c].wraps ? layout.cells[c] - 1 : -1);
   }
 
   template <int Dim>

@@ -16,7 +16,7 @@ struct FillVelocityGhosts {
 
   MILLRACE_HD void operator()(Int3 number) const {
     const FacePoint point = shell.point(number[0]);
-    if (shell.on_rim(point, point.axis())) return;  // a later face has it
+    if (shell.on_rim(point, point.axis()) || shell.is_cut[point.face]) return;  // a later face or another rank has it
     std::array<T, Dim> value;
     std::array<bool, Dim> ghost{};
     for_axes<Dim>([&](int c) {
@@ -51,7 +51,7 @@ struct FillPressureGhosts {
 
   MILLRACE_HD void operator()(Int3 number) const {
     const FacePoint point = shell.point(number[0]);
-    if (shell.on_rim(point)) return;
+    if (shell.on_rim(point) || shell.is_cut[point.face]) return;
     Int3 source = point.at;
     for_axes<Dim>([&](int d) {
       if (d == point.axis()) source[d] = shell.source(d, source[d]);

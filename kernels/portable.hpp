@@ -31,6 +31,12 @@ MILLRACE_HD constexpr Int3 along(int axis, int steps = 1) {
 
 MILLRACE_HD constexpr Int3 operator+(Int3 a, Int3 b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
 
+/// A box of cells.
+struct Block {
+  Int3 first{};
+  Int3 extent{};
+};
+
 /// Calls `body(axis)` for each axis, always unrolled, so that a stencil's offsets become constants.
 template <int Dim, class Body>
 MILLRACE_HD void for_axes(const Body& body) {

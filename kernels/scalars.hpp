@@ -86,9 +86,10 @@ struct AdvanceScalar {
     T on_face = (low + high) / 2;
     if constexpr (Bounded) {
       const int n = geometry.layout.cells[d];
-      // Two cells away there is no ghost, so the index wraps here.
-      const T before = openings[cell].low(d) ? values[cell + step * (i < 0 ? n - 1 : -1)] : low;
-      const T after = openings[cell + step].high(d) ? values[cell + step * (i + 1 >= n ? 2 - n : 2)] : high;
+      // Two cells away there is a halo but no ghost, so the index may wrap here.
+      const bool wraps = geometry.axes[d].wraps;
+      const T before = openings[cell].low(d) ? values[cell + step * (i < 0 && wraps ? n - 1 : -1)] : low;
+      const T after = openings[cell + step].high(d) ? values[cell + step * (i + 1 >= n && wraps ? 2 - n : 2)] : high;
       on_face = u > 0 ? low + limited_half_step(low - before, high - low)
                       : high - limited_half_step(after - high, high - low);
     }

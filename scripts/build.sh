@@ -41,6 +41,7 @@ if [[ ${1:-} == --tests ]]; then
 fi
 install_packages "${packages[@]}"
 install_cuda_if_useful
+install_if_possible MILLRACE_MPI "several ranks" libopenmpi-dev openmpi-bin
 install_if_possible MILLRACE_CAIRO pictures libcairo2-dev fonts-dejavu-core
 install_if_possible MILLRACE_VTK "VTK files, and OBJ and PLY meshes" libvtk9-dev  # fails rather than remove ParaView
 

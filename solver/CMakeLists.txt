@@ -21,14 +21,27 @@ if(MILLRACE_HAS_VTK)
 endif()
 
 millrace_part(millrace_runtime
-  SOURCES runtime/cpu_device.cpp runtime/dot.cpp runtime/host_memory.cpp runtime/host_player.cpp
-  CUDA runtime/gpu_device.cpp runtime/gpu_launch.cpp runtime/graph_player.cpp runtime/probe.cu
+  SOURCES runtime/cpu_device.cpp runtime/dot.cpp runtime/host_link.cpp runtime/host_memory.cpp
+          runtime/host_player.cpp runtime/program.cpp runtime/ranks.cpp
+  CUDA runtime/gpu_device.cpp runtime/gpu_launch.cpp runtime/graph_player.cpp runtime/piece_player.cpp runtime/probe.cu
   PRIVATE fmt::fmt)
+set_source_files_properties(runtime/host_link.cpp runtime/ranks.cpp PROPERTIES
+  COMPILE_DEFINITIONS "MILLRACE_MPI=${MILLRACE_HAS_MPI};MILLRACE_NCCL=${MILLRACE_HAS_NCCL}")
+if(MILLRACE_HAS_MPI)
+  target_sources(millrace_runtime PRIVATE runtime/mpi_ranks.cpp)
+  target_link_libraries(millrace_runtime PRIVATE MPI::MPI_C)
+endif()
+if(MILLRACE_HAS_NCCL)
+  target_sources(millrace_runtime PRIVATE runtime/nccl_link.cpp)
+  target_link_libraries(millrace_runtime PRIVATE ${CMAKE_DL_LIBS})
+  set_source_files_properties(runtime/nccl_link.cpp PROPERTIES INCLUDE_DIRECTORIES ${NCCL_INCLUDE_DIR}
+                              COMPILE_DEFINITIONS MILLRACE_NCCL_LIBRARY="${NCCL_LIBRARY}")
+endif()
 
 millrace_part(millrace_pressure
   SOURCES pressure/axis_operator.cpp pressure/coarsening.cpp pressure/eigen_pass.cpp pressure/fftw_pass.cpp
   PORTABLE pressure/direct_solver.cpp pressure/helmholtz.cpp pressure/iterative_solver.cpp pressure/line_solver.cpp
-           pressure/multigrid.cpp
+           pressure/multigrid.cpp pressure/pencils.cpp
   CUDA pressure/cublas_pass.cpp pressure/dense_rows_pass.cu pressure/gpu_transform_double.cu
        pressure/gpu_transform_single.cu
   USES millrace_grid millrace_runtime
@@ -54,7 +67,7 @@ millrace_part(millrace_io
   PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
 
 millrace_part(millrace_run
-  SOURCES run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp run/stability.cpp run/summary.cpp
+  SOURCES run/gathering.cpp run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp run/stability.cpp run/summary.cpp
   USES millrace_flow millrace_io
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 

@@ -7,7 +7,7 @@ add_executable(millrace_tests
   case/expression_test.cpp case/reader_test.cpp flow/accuracy_test.cpp flow/clock_test.cpp flow/forcing_test.cpp
   flow/implicit_test.cpp flow/patch_test.cpp flow/players_test.cpp flow/scalar_test.cpp flow/tuned_test.cpp
   flow/turbulence_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp pressure/projection_test.cpp
-  run/run_test.cpp run/statistics_test.cpp runtime/program_test.cpp sweep/sweep_test.cpp postprocess/plot_test.cpp support/cases.cpp support/folders.cpp
+  run/run_test.cpp run/statistics_test.cpp runtime/program_test.cpp app/ranks_test.cpp sweep/sweep_test.cpp postprocess/plot_test.cpp support/cases.cpp support/folders.cpp
   support/main.cpp support/meshes.cpp)
 set_source_files_properties(bodies/mesh_test.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
 target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version}
@@ -32,11 +32,19 @@ target_link_libraries(millrace_fuzzers PRIVATE millrace_kernels)
 target_compile_options(millrace_fuzzers PRIVATE -O0)
 add_dependencies(millrace_tests millrace_fuzzers)
 
-# Tags: one for the part; [device] for tests that run on the CPU and again on the GPU; [gpu] for the GPU alone.
+# Tags: one for the part; [device] for tests that run on the CPU and again on the GPU; [gpu] for the GPU alone;
+# [nccl] for tests of ranks that run again on the GPU.
 foreach(part case grid runtime pressure flow bodies scalars implicit turbulence run statistics postprocess app
              input size survival sweep plot)
   add_test(NAME ${part} COMMAND millrace_tests "[${part}]")
 endforeach()
+if(MILLRACE_HAS_MPI AND MPIEXEC_EXECUTABLE)
+  add_test(NAME ranks COMMAND millrace_tests "[ranks]")
+  add_test(NAME gpu_ranks COMMAND millrace_tests "[ranks][nccl]")
+  set_tests_properties(ranks PROPERTIES ENVIRONMENT MILLRACE_MPIRUN=${MPIEXEC_EXECUTABLE} RUN_SERIAL ON)
+  set_tests_properties(gpu_ranks PROPERTIES ENVIRONMENT "MILLRACE_MPIRUN=${MPIEXEC_EXECUTABLE};MILLRACE_TEST_DEVICE=gpu"
+                                            SKIP_RETURN_CODE 77)
+endif()
 add_test(NAME gpu_device COMMAND millrace_tests "[device]")
 add_test(NAME gpu_only COMMAND millrace_tests "[gpu]")
 set_tests_properties(gpu_device gpu_only PROPERTIES ENVIRONMENT MILLRACE_TEST_DEVICE=gpu SKIP_RETURN_CODE 77)
@@ -52,7 +60,7 @@ add_verify_tests(regression ${regression_cases})
 add_verify_tests(cavity ${PROJECT_SOURCE_DIR}/configs/cavity.yaml)
 
 # The CPU takes these cases with fewer cells, N, and their tolerances follow N. A GPU takes them whole.
-set(whole_cases cavity_256.yaml channel.yaml channel_les.yaml room.yaml taylor_green.yaml)
+set(whole_cases "")
 function(add_coarse_test name cells)
   add_test(NAME ${name} COMMAND millrace verify --device cpu --set parameters.N=${cells} ${name}.yaml
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/configs)
@@ -65,6 +73,26 @@ add_coarse_test(cylinder_free 12)
 add_coarse_test(sphere 12)
 add_coarse_test(heated_cavity 32)
 add_coarse_test(heated_cube 16)
+add_coarse_test(aerofoil 32)
+add_coarse_test(heated_cylinder 12)
+add_coarse_test(kolmogorov 64)
+add_coarse_test(pipe_bend 12)
+add_coarse_test(rayleigh_benard 24)
+
+# These need their whole grids and times, so the CPU takes only their starts, with a check that holds there.
+function(add_short_test name check)
+  list(TRANSFORM ARGN PREPEND --set=)
+  add_test(NAME ${name} COMMAND millrace verify --device cpu --set checks=[{${check}}] ${ARGN} ${name}.yaml
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/configs)
+  set(whole_cases ${whole_cases} ${name}.yaml PARENT_SCOPE)
+endfunction()
+set(is_solenoidal "history: max_divergence, reduce: max, value: 0, atol: 1e-10")
+add_short_test(cavity_256 ${is_solenoidal} time.max_steps=100)
+add_short_test(channel ${is_solenoidal} time.max_steps=10 domain.x.cells=32 domain.z.cells=32)
+add_short_test(channel_les ${is_solenoidal} time.max_steps=20)
+add_short_test(room "history: temperature.flux.cabinet, value: heat/5" time.end=5 parameters.N=5)
+add_short_test(taylor_green "history: dissipation, value: 0.75/Re, rtol: 0.01" time.end=0.1 parameters.N=32)
+
 add_test(NAME gpu_validation COMMAND millrace verify --device gpu ${whole_cases}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/configs)
 set_tests_properties(gpu_validation PROPERTIES SKIP_REGULAR_EXPRESSION "no usable GPU")

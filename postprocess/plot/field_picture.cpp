@@ -156,8 +156,11 @@ void draw_last_state(const fs::path& state, const Case& setup, const Solid* soli
   const Grid& grid = frame.grid();
   const std::vector<Scalar>& scalars = setup.problem.scalars;
   Cut cut = default_cut(grid);
-  if (solid != nullptr && grid.dimensions() == 3 && !solid->bodies[0].bounds().is_empty())
-    cut.position = solid->bodies[0].bounds().middle()[cut.axis];
+  if (grid.dimensions() == 3 && !setup.output.slices.empty()) {
+    cut = {setup.output.slices[0].axis, setup.output.slices[0].position};
+  } else if (grid.dimensions() == 3 && solid != nullptr && !solid->bodies[0].surface().triangles.empty()) {
+    cut.position = solid->bodies[0].surface().bounds().middle()[cut.axis];
+  }
   const Plane plane(frame, scalars.empty() ? "speed" : scalars[0].name, cut, grid.dimensions() == 2);
   const Window window = plane.default_window();
   ColourScale colours;

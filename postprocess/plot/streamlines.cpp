@@ -70,6 +70,15 @@ class Tracer {
     return false;
   }
 
+  /// As a spiral does. Near its start it may be about to close.
+  static bool winds_onto_itself(const Polyline& line) {
+    constexpr std::size_t apart = 24;
+    for (std::size_t i = apart; i + apart < line.size(); i += 3) {
+      if (distance(line[i], line.back()) < closest / 2) return true;
+    }
+    return false;
+  }
+
   /// By the midpoint rule, until the line closes, turns back, or nears another.
   Polyline follow(Spot seed, double length) const {
     constexpr std::size_t most_steps = 5000;
@@ -87,6 +96,7 @@ class Tracer {
         line.push_back(seed);
         break;
       }
+      if (winds_onto_itself(line)) break;
     }
     return line;
   }

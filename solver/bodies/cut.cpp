@@ -65,10 +65,7 @@ class Cutter {
     return result;
   }
 
-  void mark(int c, Int3 at) {
-    Owner& owner = mask_.owner(c, at);
-    if (owner == 0) owner = static_cast<Owner>(body_ + 1);
-  }
+  void mark(int c, Int3 at) { mask_.claim(c, at, static_cast<Owner>(body_ + 1)); }
 
   /// Returns whether the span covers a point.
   bool cut_span(int c, int axis, Int3 line, Interval span) {

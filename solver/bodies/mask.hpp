@@ -23,7 +23,7 @@ class Mask {
 
   explicit Mask(const Problem& problem) : problem_(problem), grid_(problem.grid), cells_(grid_.cells()) {
     for (int d = 0; d < dimensions(); ++d) periodic_[d] = problem.is_periodic(d);
-    const std::size_t size = index(cells_ + Int3{-1, -1, -1}) + 1;
+    const std::size_t size = row_of(cells_ + Int3{-1, -1, -1}) + 1;
     for (int c = 0; c <= centres; ++c) owners_[c].resize(c < dimensions() || c == centres ? size : 0);
   }
 
@@ -61,8 +61,19 @@ class Mask {
 
   bool is_inner(FaceIndex face) const { return kind(face) == FaceKind::periodic; }
 
-  Owner& owner(int c, Int3 at) { return owners_[c][index(wrap(at))]; }
-  Owner owner(int c, Int3 at) const { return owners_[c][index(wrap(at))]; }
+  Owner owner(int c, Int3 at) const {
+    at = wrap(at);
+    const std::vector<Owner>& row = owners_[c][row_of(at)];
+    return row.empty() ? 0 : row[at[0] + 1];
+  }
+  /// Unless the point has an owner already.
+  void claim(int c, Int3 at, Owner body) {
+    if (body == 0 || owner(c, at) != 0) return;
+    at = wrap(at);
+    std::vector<Owner>& row = owners_[c][row_of(at)];
+    row.resize(cells_[0] + 1);
+    row[at[0] + 1] = body;
+  }
 
   /// Whether the point obeys the momentum equation.
   bool is_fluid(FaceIndex face) const {
@@ -127,23 +138,25 @@ class Mask {
   /// Tells masks apart, to notice a changed mesh file on a resume.
   std::uint32_t digest() const {
     std::uint32_t hash = 2166136261U;  // FNV-1a
-    for (const std::vector<Owner>& owners : owners_) {
-      for (const Owner owner : owners) hash = (hash ^ owner) * 16777619U;
+    for (const auto& rows : owners_) {
+      for (const std::vector<Owner>& row : rows) {
+        for (int i = 0; i <= cells_[0]; ++i) hash = (hash ^ (row.empty() ? 0 : row[i])) * 16777619U;
+      }
     }
     return hash;
   }
 
  private:
-  std::size_t index(Int3 at) const {
+  std::size_t row_of(Int3 at) const {
     const std::size_t plane = dimensions() == 3 ? at[2] + 1 : 0;
-    return (plane * (cells_[1] + 1) + at[1] + 1) * (cells_[0] + 1) + at[0] + 1;
+    return plane * (cells_[1] + 1) + at[1] + 1;
   }
 
   const Problem& problem_;
   const Grid& grid_;
   Int3 cells_;
   std::array<bool, 3> periodic_{};
-  std::array<std::vector<Owner>, centres + 1> owners_;
+  std::array<std::vector<std::vector<Owner>>, centres + 1> owners_;  ///< rows along x; one that is all fluid is empty
 };
 
 }  // namespace millrace

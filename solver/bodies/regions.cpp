@@ -120,13 +120,10 @@ class RegionFinder {
   }
 
   void close_cell(Int3 at, Owner wall) {
-    const auto close = [&](int c, Int3 point) {
-      if (Owner& owner = mask_.owner(c, point); owner == 0) owner = wall;
-    };
-    close(Mask::centres, at);
+    mask_.claim(Mask::centres, at, wall);
     for (int c = 0; c < grid_.dimensions(); ++c) {
-      close(c, at);
-      close(c, at + along(c, -1));
+      mask_.claim(c, at, wall);
+      mask_.claim(c, at + along(c, -1), wall);
     }
   }
 

@@ -64,12 +64,15 @@ struct AverageSettings {
     if (over[2]) return 2;
     return over[1] ? 1 : -1;
   }
-  /// What that leaves of the grid.
-  Int3 summed_cells(const Grid& grid) const {
-    Int3 cells = grid.cells();
-    if (const int axis = summed_axis(grid.dimensions()); axis >= 0) cells[axis] = 1;
+  /// What that leaves of some cells.
+  Block summed(Block cells, int dimensions) const {
+    if (const int axis = summed_axis(dimensions); axis >= 0) {
+      cells.first[axis] = 0;
+      cells.extent[axis] = 1;
+    }
     return cells;
   }
+  Int3 summed_cells(const Grid& grid) const { return summed({{}, grid.cells()}, grid.dimensions()).extent; }
 };
 
 struct OutputSettings {

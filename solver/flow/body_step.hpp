@@ -42,7 +42,7 @@ class BodyStep final : public Step {
   void solve(Program& program, int stage) const;
   void iterate(Program& program, int stage) const;
   void correct(Program& program, const Components<T>& result, const PressureIncrement<T>& increment, int stage) const;
-  Int3 cells() const { return fields_.geometry.layout.cells; }
+  const Layout& cells() const { return fields_.geometry.layout; }
 
   const Flow<T, Dim>& flow_;
   const Fields<T>& fields_;

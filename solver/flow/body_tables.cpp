@@ -39,6 +39,7 @@ std::vector<PortFace> make_ports(const Renumbering& to_solver, const std::vector
   std::vector<PortFace> faces;
   faces.reserve(ports.size());
   for (const Port& port : ports) {
+    if (!to_solver.owns(port.face.at)) continue;
     faces.push_back({to_solver.offset(port.face), port.outward_area,
                      port.adjusted ? std::copysign(1 / adjusted_area, port.outward_area) : 0});
   }
@@ -56,6 +57,9 @@ BodyTables<T>::BodyTables(Device& device, const Solid& solid, Int3 order, const 
   codes.reserve(bodies.size());
   for (const Body& body : bodies) codes.push_back(upload_code(device, body.surface_velocity));
   const auto moves = [&](int body) { return !is_zero(bodies[body].surface_velocity); };
+  std::vector<WallLink> own_links = solid.links;
+  std::erase_if(own_links, [&](const WallLink& link) { return !to_solver.owns(link.face.at); });
+
   std::vector<SurfacePoint> points;
   std::vector<std::vector<Lever>> arms(bodies.size());
   int forces = 0;
@@ -66,6 +70,7 @@ BodyTables<T>::BodyTables(Device& device, const Solid& solid, Int3 order, const 
   std::vector<ContactPoint> contact_list;
   std::vector<Offset> held_list;
   for (const auto& [face, sides, body] : solid.contacts) {
+    if (!to_solver.owns(face.at)) continue;
     if (sides != 0) {
       contact_list.push_back({to_solver.cell(face.at), to_solver.axis(face.c), to_solver.sides(sides)});
       add_lever(face, body);
@@ -73,15 +78,15 @@ BodyTables<T>::BodyTables(Device& device, const Solid& solid, Int3 order, const 
     if (!is_open(mask.kind(face)) && !(moves(body) && mask.is_inner(face))) continue;
     if (moves(body))
       points.push_back(
-          {solid.position(face, body), codes[body][face.c], static_cast<int>(solid.links.size() + held_list.size())});
+          {solid.position(face, body), codes[body][face.c], static_cast<int>(own_links.size() + held_list.size())});
     held_list.push_back(to_solver.offset(face));
   }
 
   std::vector<CutLink<T>> link_list;
   std::vector<int> firsts;
-  for (const WallLink& link : solid.links) {
+  for (const WallLink& link : own_links) {
     const auto number = static_cast<int>(link_list.size());
-    if (number == 0 || link.face != solid.links[number - 1].face) firsts.push_back(number);
+    if (number == 0 || link.face != own_links[number - 1].face) firsts.push_back(number);
     if (moves(link.body)) points.push_back({solid.wall_position(link), codes[link.body][link.face.c], number});
     link_list.push_back(make_link<T>(solid, to_solver, link));
     add_lever(link.face, link.body);
@@ -103,10 +108,9 @@ template struct BodyTables<double>;
 
 std::vector<Openings> find_openings(const Mask& mask, Int3 order, const Layout& layout) {
   const Renumbering to_solver{order, layout};
-  const Int3 rim{1, 1, mask.dimensions() == 3 ? 1 : 0};
+
   std::vector<Openings> openings(layout.size);
-  for_each_index(mask.grid().cells() + rim + rim, [&](Int3 shifted) {
-    const Int3 at = shifted + Int3{-rim[0], -rim[1], -rim[2]};
+  for_each_in(to_solver.own(mask.dimensions(), 1), [&](Int3 at) {
     const auto is_open_at = [&](int c, Int3 point) {
       return static_cast<int>(mask.exists(c, point) && mask.owner(c, point) == 0);
     };

@@ -3,6 +3,7 @@
 #include "kernels/ghosts.hpp"
 #include "kernels/open_faces.hpp"
 #include "solver/flow/tables.hpp"
+#include "solver/runtime/halos.hpp"
 #include "solver/runtime/record.hpp"
 
 namespace millrace {
@@ -11,7 +12,7 @@ template <class T, int Dim>
 Boundaries<T, Dim>::Boundaries(Device& device, const Problem& problem, const Fields<T>& fields)
     : problem_(problem),
       fields_(fields),
-      shell_(problem.grid.cells(), problem.face_kinds()),
+      shell_(fields.geometry.layout, problem.face_kinds()),
       net_outflow_(device.allocate<double>(1)) {
   std::vector<PartCode> codes;
   std::vector<FaceKind> kinds;
@@ -94,8 +95,18 @@ std::array<T, face_count> Boundaries<T, Dim>::face_pressures() const {
 template <class T, int Dim>
 void Boundaries<T, Dim>::fill_pressure_ghosts(Program& program, T* pressure) const {
   // Elsewhere the correction's gain is zero, and the ghost's value does not matter.
-  if (!problem_.has_face(FaceKind::periodic) && !problem_.has_face(FaceKind::pressure)) return;
-  for_each(program, "pressure ghosts", extent(), FillPressureGhosts<T, Dim>{shell_, fields_.geometry.layout, pressure});
+  if (problem_.has_face(FaceKind::periodic) || problem_.has_face(FaceKind::pressure))
+    for_each(program, "pressure ghosts", extent(),
+             FillPressureGhosts<T, Dim>{shell_, fields_.geometry.layout, pressure});
+  exchange_halos(program, fields_.geometry, pressure);
+}
+
+/// Only the periodic ones count, and those are as the pressure's.
+template <class T, int Dim>
+void Boundaries<T, Dim>::fill_scalar_ghosts(Program& program, T* values, int reach) const {
+  if (problem_.has_face(FaceKind::periodic))
+    for_each(program, "scalar ghosts", extent(), FillPressureGhosts<T, Dim>{shell_, fields_.geometry.layout, values});
+  exchange_halos(program, fields_.geometry, values, {1, reach, false});
 }
 
 template <class T, int Dim>
@@ -113,6 +124,7 @@ template <class T, int Dim>
 void Boundaries<T, Dim>::fill_velocity_ghosts(Program& program) const {
   for_each(program, "velocity ghosts", extent(),
            FillVelocityGhosts<T, Dim>{shell_, fields_.geometry.layout, fields_.velocity, prescribed_});
+  exchange_halos(program, fields_.geometry, fields_.velocity[0], {Dim, 1, false});
 }
 
 template class Boundaries<float, 2>;

@@ -22,6 +22,8 @@ class Boundaries {
   void complete_tendency(Program& program) const;
 
   void fill_pressure_ghosts(Program& program, T* pressure) const;
+  /// `reach` is that of the scalar's stencil.
+  void fill_scalar_ghosts(Program& program, T* values, int reach) const;
   void correct_low_faces(Program& program, const T* pressure) const;
   void fill_velocity_ghosts(Program& program) const;
 

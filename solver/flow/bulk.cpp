@@ -19,7 +19,7 @@ void Bulk<T, Dim>::measure(Program& program, const T* phi, Triple* mean) const {
   for (int c = 0; c < Dim; ++c) {
     if (!problem_.bulk_velocity[c]) continue;
     const auto record = [&](auto has_bodies) {
-      reduce(program, "bulk velocity", fields_.geometry.layout.cells,
+      reduce(program, "bulk velocity", fields_.geometry.layout,
              MeasureMean<T, Dim, decltype(has_bodies)::value>{fields_.geometry, c, fields_.predicted[c],
                                                               fields_.openings, phi, problem_.grid.volume(),
                                                               mean == nullptr ? nullptr : mean->data() + c});
@@ -34,9 +34,9 @@ void Bulk<T, Dim>::find_responses(Program& setup, const std::function<void()>& s
   const Layout& layout = fields_.geometry.layout;
   for (int j = 0; j < Dim; ++j) {
     if (!problem_.bulk_velocity[j]) continue;
-    for_each(setup, "unit flow", layout.cells, SetUnitFlow<T, Dim>{layout, fields_.openings, j, fields_.predicted});
+    for_each(setup, "unit flow", layout, SetUnitFlow<T, Dim>{layout, fields_.openings, j, fields_.predicted});
     solve();
-    for_each(setup, "keep potential", layout.cells, CopyLessMean<T>{layout, phi, mean, potentials_[j]});
+    for_each(setup, "keep potential", layout, CopyLessMean<T>{layout, phi, mean, potentials_[j]});
     measure(setup, phi, fields_.drive == nullptr ? nullptr : fields_.drive->response.data() + j);
   }
 }
@@ -57,7 +57,7 @@ void Bulk<T, Dim>::hold(Program& program, int stage, T* phi) const {
   once(program, "choose shift", choice);
   for (int c = 0; c < Dim; ++c) {
     if (!problem_.bulk_velocity[c]) continue;
-    for_each(program, "shift", f.geometry.layout.cells,
+    for_each(program, "shift", f.geometry.layout,
              AddShift<T>{f.geometry.layout, f.drive == nullptr ? nullptr : f.drive->shift.data() + c, f.predicted[c],
                          base_share != 0 ? f.base[c] : nullptr, T(base_share), f.openings, potentials_[c], phi, c});
   }

@@ -2,6 +2,7 @@
 
 #include "kernels/eddies.hpp"
 #include "solver/flow/step_limits.hpp"
+#include "solver/runtime/halos.hpp"
 #include "solver/runtime/record.hpp"
 
 namespace millrace {
@@ -28,7 +29,7 @@ void Eddies<T, Dim>::update(Program& program, bool ends_step) const {
   for (const Scalar& scalar : problem_.scalars)
     stiffness = larger(stiffness, 1 / (turbulence.prandtl * (scalar.bounded ? bounded_share : 1)));
   const auto record = [&](auto model) {
-    for_each(program, "eddy viscosity", f.geometry.layout.cells,
+    for_each(program, "eddy viscosity", f.geometry.layout,
              FindEddyViscosity<T, Dim, decltype(model)>{
                  f.geometry, f.openings, f.velocity, filter_factors_, T(turbulence.constant),
                  T(ends_step ? 4 * stiffness / stable_decay : 0), f.eddy_viscosity},
@@ -40,13 +41,14 @@ void Eddies<T, Dim>::update(Program& program, bool ends_step) const {
   if (turbulence.model == Turbulence::Model::vreman) record(Vreman{});
   for_each(program, "eddy ghosts", list_of(shell_.size()),
            FillEddyGhosts<T, Dim>{shell_, f.geometry.layout, f.eddy_viscosity});
+  exchange_halos(program, f.geometry, f.eddy_viscosity);
 }
 
 template <class T, int Dim>
 void Eddies<T, Dim>::accelerate(Program& program, double weight, double base_weight, const Clock* clock) const {
   if (!problem_.turbulence.is_modelled()) return;
   const Fields<T>& f = fields_;
-  for_each(program, "eddy stress", f.geometry.layout.cells,
+  for_each(program, "eddy stress", f.geometry.layout,
            Accelerate<T, Dim, EddyForce<T, Dim>>{f.geometry,
                                                  {f.geometry, f.velocity, f.eddy_viscosity},
                                                  f.openings,
@@ -61,7 +63,7 @@ template <class T, int Dim>
 const double* Eddies<T, Dim>::measure(Program& program) const {
   if (!problem_.turbulence.is_modelled()) return nullptr;
   const Fields<T>& f = fields_;
-  reduce(program, "eddy dissipation", f.geometry.layout.cells,
+  reduce(program, "eddy dissipation", f.geometry.layout,
          MeasureEddyDissipation<T, Dim>{{f.geometry, f.velocity, f.eddy_viscosity}, dissipation_});
   return dissipation_;
 }

@@ -162,7 +162,7 @@ void Flow<T, Dim>::complete_state(Program& program, int stage) const {
 template <class T, int Dim>
 void Flow<T, Dim>::evaluate_initial(Program& program) const {
   boundaries.evaluate(program);
-  for_each(program, "initial velocity", cells() + Int3{1, 1, Dim == 3 ? 1 : 0},
+  for_each(program, "initial velocity", with_low_faces<Dim>(cells()),
            EvaluateInitial<T, Dim>{fields.geometry, boundaries.shell(),
                                    upload_code(program.device(), problem.initial_velocity),
                                    problem.initial_file.empty() ? Components<T>{} : fields.velocity, fields.predicted});

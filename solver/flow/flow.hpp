@@ -70,7 +70,7 @@ class Flow {
   /// With implicit viscosity, the held pressure rises by `weight` times the solution, over dt in a stage.
   void correct(Program& program, int stage, const Components<T>& result, double weight) const;
   void evaluate_acceleration(Program& program, int stage) const;
-  Int3 cells() const { return fields.geometry.layout.cells; }
+  const Layout& cells() const { return fields.geometry.layout; }
 
   Int3 order_;
   const Iteration* no_iteration_;  ///< all zeros

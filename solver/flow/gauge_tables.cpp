@@ -58,8 +58,10 @@ ProbeTables::ProbeTables(const Scene& scene, const std::vector<Probe>& probes, c
   };
   const auto add = [&](int field, const Taps& taps, double factor, double mean_pressure_weight) {
     const auto first = static_cast<int>(terms.size());
-    for (const Tap& tap : taps) terms.push_back({field, layout(to_solver.cell(tap.at)), factor * tap.weight});
-    columns.push_back({first, static_cast<int>(terms.size()), mean_pressure_weight});
+    for (const Tap& tap : taps) {
+      if (to_solver.owns(tap.at)) terms.push_back({field, layout(to_solver.cell(tap.at)), factor * tap.weight});
+    }
+    columns.push_back({first, static_cast<int>(terms.size()), layout.first_layer == 0 ? mean_pressure_weight : 0});
   };
   for (const auto& [name, point] : probes) {
     const Taps cells =
@@ -74,7 +76,7 @@ ProbeTables::ProbeTables(const Scene& scene, const std::vector<Probe>& probes, c
 
 template <int Dim>
 std::vector<std::array<double, Dim - 1>> shear_weights(const Scene& scene, const Problem& problem,
-                                                       const Shell<Dim>& shell) {
+                                                       const Shell<Dim>& shell, const Ranks& ranks) {
   std::vector<std::array<double, Dim - 1>> weights(shell.size());
   const auto is_fluid = [&](int c, Int3 at) {
     if (at[c] == shell.cells[c] - 1 && !problem.is_periodic(c)) return false;
@@ -92,13 +94,14 @@ std::vector<std::array<double, Dim - 1>> shear_weights(const Scene& scene, const
       for (int number = shell.first[face]; number < shell.first[face + 1]; ++number) {
         const FacePoint point = shell.point(number);
         const Int3 at = point.at + point.inward();
-        if (shell.on_rim(point) || !is_fluid(c, at) ||
+        if (shell.is_cut[face] || shell.on_rim(point) || !is_fluid(c, at) ||
             problem.part(problem.part_at(face, c, at)).kind != FaceKind::wall)
           continue;
         weights[number][k] =
             problem.grid.cell_volume(at) * (1 + axis.width((at[c] + 1) % axis.cells()) / axis.width(at[c]));
         total += weights[number][k];
       }
+      total = ranks.total(total);
       for (int number = shell.first[face]; total > 0 && number < shell.first[face + 1]; ++number)
         weights[number][k] *= problem.density * problem.viscosity / (width * total);
     }
@@ -106,7 +109,7 @@ std::vector<std::array<double, Dim - 1>> shear_weights(const Scene& scene, const
   return weights;
 }
 
-template std::vector<std::array<double, 1>> shear_weights(const Scene&, const Problem&, const Shell<2>&);
-template std::vector<std::array<double, 2>> shear_weights(const Scene&, const Problem&, const Shell<3>&);
+template std::vector<std::array<double, 1>> shear_weights(const Scene&, const Problem&, const Shell<2>&, const Ranks&);
+template std::vector<std::array<double, 2>> shear_weights(const Scene&, const Problem&, const Shell<3>&, const Ranks&);
 
 }  // namespace millrace

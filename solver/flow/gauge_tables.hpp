@@ -3,6 +3,7 @@
 
 #include "kernels/gauges.hpp"
 #include "solver/flow/scene.hpp"
+#include "solver/runtime/ranks.hpp"
 
 namespace millrace {
 
@@ -24,6 +25,6 @@ struct ProbeTables {
 /// For MeasureShear. `problem` is the scene's, with its axes reordered.
 template <int Dim>
 std::vector<std::array<double, Dim - 1>> shear_weights(const Scene& scene, const Problem& problem,
-                                                       const Shell<Dim>& shell);
+                                                       const Shell<Dim>& shell, const Ranks& ranks);
 
 }  // namespace millrace

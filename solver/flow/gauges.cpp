@@ -1,5 +1,7 @@
 #include "solver/flow/gauges.hpp"
 
+#include <utility>
+
 #include "kernels/averages.hpp"
 #include "solver/flow/gauge_tables.hpp"
 #include "solver/runtime/record.hpp"
@@ -37,7 +39,8 @@ Gauges<T, Dim>::Gauges(Device& device, const Scene& scene, const OutputSettings&
       if (c != axis_of(face)) shear_columns_[own * (Dim - 1) + k] = shear_count_++;
     }
   }
-  if (shear_count_ > 0) shear_weights_ = device.upload(shear_weights(scene, flow.problem, flow.boundaries.shell()));
+  if (shear_count_ > 0)
+    shear_weights_ = device.upload(shear_weights(scene, flow.problem, flow.boundaries.shell(), device.ranks()));
   int width = shear_count_;
   for (int d = 0; d < Dim; ++d) {
     if (scene.problem.bulk_velocity[d]) drive_columns_[to_solver_.axis(d)] = width++;
@@ -45,7 +48,7 @@ Gauges<T, Dim>::Gauges(Device& device, const Scene& scene, const OutputSettings&
   stress_columns = columns(width);
 
   if (!output.averages) return;
-  average_count = average_record::size(output.averages->summed_cells(scene.problem.grid), Dim,
+  average_count = average_record::size(output.averages->summed(to_solver_.own(Dim), Dim).extent, Dim,
                                        static_cast<int>(scene.problem.scalars.size()));
   averages = device.allocate<double>(average_count);
 }
@@ -75,7 +78,7 @@ template <class T, int Dim>
 void Gauges<T, Dim>::find_mean_pressure(Program& program) const {
   const Fields<T>& f = flow_.fields;
   if (flow_.problem.has_face(FaceKind::pressure)) return;
-  reduce(program, "mean pressure", f.geometry.layout.cells,
+  reduce(program, "mean pressure", f.geometry.layout,
          MeasureMeanPressure<T, Dim>{f.geometry, f.openings, pressure_, mean_pressure});
 }
 
@@ -98,8 +101,8 @@ void Gauges<T, Dim>::accumulate(Program& program, const AverageSettings& setting
   const Fields<T>& f = flow_.fields;
   const Layout& layout = f.geometry.layout;
   const int summed = settings.summed_axis(Dim) < 0 ? -1 : to_solver_.axis(settings.summed_axis(Dim));
-  Int3 extent = layout.cells;
-  if (summed >= 0) extent[summed] = 1;
+  Block lines = layout.own();
+  const int length = summed >= 0 ? std::exchange(lines.extent[summed], 1) : 1;
   Components<T> velocity{};
   std::array<Offset, 3> to_low_face{};
   std::array<Offset, 3> strides{};
@@ -109,13 +112,14 @@ void Gauges<T, Dim>::accumulate(Program& program, const AverageSettings& setting
     velocity[c] = f.velocity[own];
     to_low_face[c] = -layout.stride(own);
     strides[own] = size;
-    size *= extent[own];
+    size *= lines.extent[own];
   }
+  const Offset before_first = layout.is_divided() ? layout.first_layer * strides[layout.divided_axis] : 0;
   const auto record = [&](auto is_scalar, const std::string& name, const T* values, int first_moment) {
-    for_each(program, name, extent,
+    for_each(program, name, lines,
              Accumulate<T, Dim, decltype(is_scalar)::value>{
-                 f.geometry, f.openings, velocity, to_low_face, values, summed, strides, size, averages,
-                 element_of(averages, average_record::start_of(first_moment, size))});
+                 f.geometry, f.openings, velocity, to_low_face, values, summed, strides, size, length, averages,
+                 element_of(averages, average_record::start_of(first_moment, size) - before_first)});
   };
   record(std::false_type{}, "average the flow", pressure_, 0);
   int index = 0;

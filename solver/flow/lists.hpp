@@ -24,6 +24,16 @@ struct Renumbering {
   Int3 cell(Int3 at) const { return {at[order[0]], at[order[1]], at[order[2]]}; }
   Offset offset(FaceIndex face) const { return axis(face.c) * layout.size + layout(cell(face.at)); }
 
+  bool owns(Int3 at) const { return layout.owns(cell(at)); }
+  /// This rank's cells and `rim` more to each side, in the case's indices.
+  Block own(int dimensions, int rim = 0) const {
+    Block block{{}, {1, 1, 1}};
+    for (int d = 0; d < dimensions; ++d) {
+      block.first[order[d]] = layout.own().first[d] - rim;
+      block.extent[order[d]] = layout.own().extent[d] + 2 * rim;
+    }
+    return block;
+  }
   int sides(int bits) const {
     int result = 0;
     for (int d = 0; d < 3; ++d) result |= (bits >> 2 * order[d] & 3) << 2 * d;

@@ -23,11 +23,11 @@ void add_noise(Program& program, const Problem& problem, Int3 order, const Field
     axes[d].length = axis.length();
     axes[d].nodes = larger(2, static_cast<int>(std::lround(nodes_per_wave * axis.length() / noise.wavelength)));
   }
-  const Int3 cells = fields.geometry.layout.cells;
+  const Layout& cells = fields.geometry.layout;
   const Curl<T, Dim> curl{fields.geometry,
                           Dim == 3 ? fields.velocity : Components<T>{nullptr, nullptr, fields.velocity[0]}};
   auto* factor = program.device().allocate<double>(1);
-  for_each(program, "noise potential", cells + Int3{1, 1, Dim == 3 ? 1 : 0},
+  for_each(program, "noise potential", with_low_faces<Dim>(cells),
            NoisePotential<T, Dim>{fields.geometry, axes, curl.potential});
   reduce(program, "scale noise", cells,
          ScaleNoise<T, Dim>{curl, handedness(order) * noise.amplitude * std::sqrt(problem.grid.volume()), factor});

@@ -47,7 +47,7 @@ std::unique_ptr<Step> choose_step([[maybe_unused]] Device& device, const Flow<T,
   const Problem& problem = flow.problem;
   const bool is_plain = !problem.is_forced() && !problem.holds_bulk_velocity() && problem.scalars.empty() &&
                         problem.patches.empty() && !problem.turbulence.is_modelled() && !flow.viscosity;
-  if (path == Path::automatic && device.traits().gpu && is_plain) {
+  if (path == Path::automatic && device.traits().gpu && device.rank_count() == 1 && is_plain) {
     if constexpr (Dim == 2) {
       if (auto strips = make_strip_step(device, flow)) return strips;
     }
@@ -207,7 +207,8 @@ Recording record_all(Device& device, const Case& setup, Int3 order, const Solid*
     return run;
   }
   IterationSettings iteration = setup.iteration;
-  iteration.preconditioner = choose_preconditioner(*solid, iteration.preconditioner);
+  iteration.preconditioner =
+      device.rank_count() > 1 ? Preconditioner::direct : choose_preconditioner(*solid, iteration.preconditioner);
   const BodyStep<T, Dim> step(run.setup, flow, *solid, order, iteration, Recording::row_capacity);
   Recorder(run, scene, setup.output, flow, step, step).record();
   run.body_record = step.current_record();

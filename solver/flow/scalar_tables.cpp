@@ -121,7 +121,8 @@ std::size_t estimate_links(const Scene& scene) {
 ScalarTables::ScalarTables(Device& device, const Scene& scene, const Scalar& scalar, const Layout& layout, Ties* ties) {
   if (!device.traits().real) {
     openings = device.allocate<Openings>(layout.size);
-    links = {device.allocate<ScalarLink>(estimate_links(scene)), static_cast<int>(estimate_links(scene))};
+    const std::size_t count = estimate_links(scene) / device.rank_count();
+    links = {device.allocate<ScalarLink>(count), static_cast<int>(count)};
     first_link = {device.allocate<int>(links.size + 1), links.size + 1};
     members.resize(scalar.conditions.size());
     return;
@@ -138,9 +139,7 @@ ScalarTables::ScalarTables(Device& device, const Scene& scene, const Scalar& sca
   std::vector<ScalarLink> link_list;
   std::vector<int> firsts;
   std::vector<std::vector<int>> member_lists(scalar.conditions.size());
-  const Int3 rim{1, 1, mask.dimensions() == 3 ? 1 : 0};
-  for_each_index(mask.grid().cells() + rim + rim, [&](Int3 shifted) {
-    const Int3 at = shifted + Int3{-rim[0], -rim[1], -rim[2]};
+  for_each_in(to_solver.own(mask.dimensions(), 1), [&](Int3 at) {
     if (!finder.lives_in(at)) return;
     const Offset cell = layout(to_solver.cell(at));
     int sides = 0;
@@ -148,7 +147,7 @@ ScalarTables::ScalarTables(Device& device, const Scene& scene, const Scalar& sca
       const FaceIndex face{axis_of(side), mask.wrap(at) + along(axis_of(side), is_high(side) ? 0 : -1)};
       const bool is_open = finder.is_open(face);
       sides |= static_cast<int>(is_open) << side;
-      if (mask.wrap(at) == at && (!is_open || finder.crossing(at, side) != nullptr)) {
+      if (mask.wrap(at) == at && to_solver.owns(at) && (!is_open || finder.crossing(at, side) != nullptr)) {
         if (link_list.empty() || link_list.back().cell != cell) firsts.push_back(static_cast<int>(link_list.size()));
         ScalarLink link{};
         const int boundary = finder.describe(at, side, link);

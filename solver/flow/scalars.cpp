@@ -64,12 +64,6 @@ void Scalars<T, Dim>::evaluate(Program& program, const Carried& one, const Bytec
            EvaluateScalar<T, Dim>{fields_.geometry, one.tables.openings, code, is_given, result, fields_.clock, stage});
 }
 
-/// Only the periodic ones count, and those are as the pressure's.
-template <class T, int Dim>
-void Scalars<T, Dim>::fill_ghosts(Program& program, T* values) const {
-  if (problem_.has_face(FaceKind::periodic)) boundaries_.fill_pressure_ghosts(program, values);
-}
-
 template <class T, int Dim>
 void Scalars<T, Dim>::initialise(Program& program) const {
   for (const Carried& one : scalars_) {
@@ -84,7 +78,8 @@ void Scalars<T, Dim>::initialise(Program& program) const {
 
 template <class T, int Dim>
 void Scalars<T, Dim>::resume(Program& program) const {
-  for (const Carried& one : scalars_) fill_ghosts(program, one.inputs[0]);
+  for (const Carried& one : scalars_)
+    boundaries_.fill_scalar_ghosts(program, one.inputs[0], one.scalar.bounded ? 2 : 1);
 }
 
 template <class T, int Dim>
@@ -129,7 +124,7 @@ void Scalars<T, Dim>::advance(Program& program, int stage) const {
     T* result = one.inputs[(stage + 1) % wray::stages];
     if (one.scalar.source.depends_on_time()) evaluate(program, one, one.source_code, one.source, stage);
     transport(program, one, stage);
-    fill_ghosts(program, result);
+    boundaries_.fill_scalar_ghosts(program, result, one.scalar.bounded ? 2 : 1);
     if (stage == 0)
       for_each(program, name + " change", cells(), ScalarChange<T>{f.geometry.layout, values, result},
                member_of(f.clock, &Clock::change_peak));

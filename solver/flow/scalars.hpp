@@ -47,8 +47,8 @@ class Scalars {
   void evaluate(Program& program, const Carried& one, const Bytecode& code, T* result, int stage,
                 bool is_given = false) const;
   void transport(Program& program, const Carried& one, int stage) const;
-  void fill_ghosts(Program& program, T* values) const;
-  Int3 cells() const { return fields_.geometry.layout.cells; }
+
+  const Layout& cells() const { return fields_.geometry.layout; }
 
   Scene scene_;
   const Problem& problem_;

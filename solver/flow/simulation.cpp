@@ -4,6 +4,7 @@
 
 #include "solver/error.hpp"
 #include "solver/flow/axis_order.hpp"
+#include "solver/flow/lists.hpp"
 
 namespace millrace {
 
@@ -20,6 +21,7 @@ Simulation::Simulation(const Case& setup, std::shared_ptr<const Solid> solid, De
       grid_(setup.problem.grid),
       dimensions_(setup.problem.grid.dimensions()),
       element_bytes_(setup.precision == Precision::single_precision ? sizeof(float) : sizeof(double)),
+      averages_(setup.output.averages),
       order_(choose_axis_order(setup)),
       recording_(record_run(device, setup, order_, solid_.get())),
       body_record_(recording_.body_record_width) {
@@ -63,6 +65,7 @@ std::vector<History> Simulation::download_rows(int count) {
     if (width == 0) return;
     std::vector<double> values(static_cast<std::size_t>(count) * width);
     device_.copy(values.data(), from, values.size() * sizeof(double));
+    if (part == &History::probes) device_.ranks().sum(values);  // each rank has the terms of its own cells
     for (int i = 0; i < count; ++i)
       (result[i].*part).assign(values.begin() + i * width, values.begin() + (i + 1) * width);
   };
@@ -149,6 +152,8 @@ Snapshot Simulation::allocate_snapshot() const {
   }
   snapshot.pressure = field;
   snapshot.solid = solid_;
+  snapshot.own = Renumbering{order_, recording_.layout}.own(dimensions_);
+  if (averages_) snapshot.average_block = averages_->summed(snapshot.own, dimensions_);
   for (std::size_t i = 0; i < recording_.scalars.size(); ++i) {
     field.origin += field_bytes();
     snapshot.scalars.push_back(field);
@@ -178,8 +183,9 @@ void Simulation::download_layers(const HostField& to, const std::byte* from, con
 void Simulation::capture(Snapshot& snapshot, const Capture& what) {
   play(recording_.pressure);
   const auto download = [&](const HostField& to, const std::byte* from) {
+    if (what.slices.empty() || recording_.layout.is_divided())
+      return device_.copy(to.origin - origin_bytes(), from - origin_bytes(), field_bytes());
     for (const Slice& slice : what.slices) download_layers(to, from, slice);
-    if (what.slices.empty()) device_.copy(to.origin - origin_bytes(), from - origin_bytes(), field_bytes());
   };
   for (int d = 0; d < dimensions_; ++d) download(snapshot.velocity[order_[d]], recording_.velocity[d]);
   download(snapshot.pressure, recording_.pressure_field);
@@ -188,7 +194,9 @@ void Simulation::capture(Snapshot& snapshot, const Capture& what) {
   snapshot.mean_pressure = device_.read(recording_.mean_pressure);
   const Drive drive = device_.read(recording_.drive);
   for (int d = 0; d < 3; ++d) snapshot.drive[order_[d]] = drive.acceleration[d];
-  snapshot.averages.resize(what.with_averages ? recording_.average_count : 0);
+  snapshot.hold_averages(what.with_averages && averages_
+                             ? average_record::arrays(dimensions_, static_cast<int>(snapshot.scalars.size()))
+                             : 0);
   if (!snapshot.averages.empty()) device_.copy(snapshot.averages.data(), recording_.averages, average_bytes());
   snapshot.clock = clock_.state;
   snapshot.body_record = body_record_;

@@ -67,6 +67,7 @@ class Simulation {
   Grid grid_;
   int dimensions_;
   std::size_t element_bytes_;
+  std::optional<AverageSettings> averages_;
   Int3 order_;
   Recording recording_;
   std::unique_ptr<Player> loop_;

@@ -5,16 +5,18 @@
 namespace millrace {
 namespace {
 
-Layout make_layout(const Grid& grid, std::size_t element_bytes) {
+Layout make_layout(const Device& device, const Grid& grid, std::size_t element_bytes) {
   const auto line = static_cast<Offset>(128 / element_bytes);
-  const bool flat = grid.dimensions() == 2;
-  Layout layout{};
-  layout.cells = grid.cells();
+  const int last = grid.dimensions() - 1;
+  const bool is_divided = device.rank_count() > 1;
+  const Share share(grid.axes[last].cells(), device.rank(), device.rank_count());
+  const int rim = is_divided ? 2 : 1;
+  Layout layout{grid.cells(), is_divided ? last : -1, share.first, share.count};
   // A row's low ghost is the last entry of the row before it.
   layout.row = divide_up<Offset>(layout.cells[0] + 2, line) * line;
-  layout.plane = layout.row * (layout.cells[1] + 2);
-  layout.origin = line + layout.row + (flat ? 0 : layout.plane);
-  layout.size = line + layout.plane * (flat ? 1 : layout.cells[2] + 2);
+  layout.plane = layout.row * (last == 1 ? share.count + 2 * rim : layout.cells[1] + 2);
+  layout.origin = line + (last == 1 ? 0 : layout.row) + (rim - share.first) * layout.stride(last);
+  layout.size = line + (share.count + 2 * rim) * layout.stride(last);
   return layout;
 }
 
@@ -42,7 +44,8 @@ AxisTables<T> upload_axis(Device& device, const AxisOperator& op) {
           .centre = table(0.0, [&](int i) { return is_ghost(i) ? face(i) : axis.centre(i); }),
           .face = table(0.0, face),
           .end_face = op.periodic ? -2 : n - 1,
-          .periodic = op.periodic};
+          .periodic = op.periodic,
+          .wraps = op.periodic};
 }
 
 }  // namespace
@@ -50,9 +53,10 @@ AxisTables<T> upload_axis(Device& device, const AxisOperator& op) {
 template <class T>
 Geometry<T> upload_geometry(Device& device, const Problem& problem) {
   Geometry<T> geometry{};
-  geometry.layout = make_layout(problem.grid, sizeof(T));
+  geometry.layout = make_layout(device, problem.grid, sizeof(T));
   const std::vector<AxisOperator> operators = pressure_operators(problem);
   for (std::size_t d = 0; d < operators.size(); ++d) geometry.axes[d] = upload_axis<T>(device, operators[d]);
+  if (geometry.layout.is_divided()) geometry.axes[geometry.layout.divided_axis].wraps = false;
   return geometry;
 }
 

@@ -25,8 +25,9 @@ Ties find_velocity_ties(const Scene& scene, const Layout& layout) {
     return 1 / (mask.gap(face.c, d, face.at[d], sign) * mask.length(face, d));
   };
 
-  mask.for_each_face([&](FaceIndex face) {
-    if (!mask.is_fluid(face)) return;
+  const auto is_own = [&](FaceIndex face) { return mask.is_fluid(face) && to_solver.owns(face.at); };
+  const auto tie = [&](FaceIndex face) {
+    if (!is_own(face)) return;
     int sides = 0;
     for (int side = 0; side < 2 * mask.dimensions(); ++side) {
       const int sign = is_high(side) ? 1 : -1;
@@ -37,22 +38,23 @@ Ties find_velocity_ties(const Scene& scene, const Layout& layout) {
       }
     }
     ties.sides[index(face)].bits = to_solver.sides(sides);
-  });
+  };
+  for (int c = 0; c < mask.dimensions(); ++c)
+    for_each_in(to_solver.own(mask.dimensions()), [&](Int3 at) { tie({c, at}); });
   if (scene.solid == nullptr) return ties;
 
   // A thin part may lie between two fluid points.
   const auto untie = [&](FaceIndex face, int d, int sign) {
-    Openings& sides = ties.sides[index(face)];
     const int bit = face_of(to_solver.axis(d), sign > 0);
-    if (!sides.has(bit)) return false;
-    sides.bits ^= 1 << bit;
+    if (!is_own(face) || !ties.sides[index(face)].has(bit)) return;
+    ties.sides[index(face)].bits ^= 1 << bit;
     ties.excess[index(face)] += strength(face, d, sign);
-    return true;
   };
   for (const WallLink& link : scene.solid->links) {
     if (!mask.is_fluid(link.face)) continue;
-    if (untie(link.face, link.axis, link.side))
-      untie({link.face.c, mask.wrap(link.face.at + along(link.axis, link.side))}, link.axis, -link.side);
+    untie(link.face, link.axis, link.side);
+    untie({link.face.c, mask.wrap(link.face.at + along(link.axis, link.side))}, link.axis, -link.side);
+    if (!is_own(link.face)) continue;
     ties.excess[index(link.face)] +=
         1 / (link.distance * mask.length(link.face, link.axis)) - strength(link.face, link.axis, link.side);
   }

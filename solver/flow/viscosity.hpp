@@ -32,7 +32,7 @@ class ImplicitViscosity {
   Spread spread(int stage, double viscosity) const {
     return {fields_.clock, wray::span(stage) * viscosity, scene_.solid != nullptr};
   }
-  Int3 cells() const { return fields_.geometry.layout.cells; }
+  const Layout& cells() const { return fields_.geometry.layout; }
 
   Scene scene_;
   const Problem& problem_;

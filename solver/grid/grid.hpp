@@ -85,4 +85,9 @@ void for_each_index(Int3 extent, const Body& body) {
   }
 }
 
+template <class Body>
+void for_each_in(const Block& block, const Body& body) {
+  for_each_index(block.extent, [&](Int3 at) { body(block.first + at); });
+}
+
 }  // namespace millrace

@@ -4,19 +4,28 @@
 #include <memory>
 #include <vector>
 
+#include "kernels/averages.hpp"
 #include "kernels/monitors.hpp"
 
 namespace millrace {
+
+/// Values that other ranks hold.
+struct FarField {
+  virtual ~FarField() = default;
+  virtual double operator()(Int3 at) = 0;
+};
 
 /// A field with one layer of ghosts (see kernels/geometry.hpp), indexed in the case's own order of axes.
 struct HostField {
   std::byte* origin = nullptr;
   std::array<Offset, 3> stride{};
   bool single = false;
+  FarField* far = nullptr;  ///< unless null, it is read in place of the memory
 
   Offset offset(Int3 at) const { return at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2]; }
 
   double operator()(Int3 at) const {
+    if (far != nullptr) return (*far)(at);
     return single ? reinterpret_cast<const float*>(origin)[offset(at)]
                   : reinterpret_cast<const double*>(origin)[offset(at)];
   }
@@ -45,6 +54,7 @@ struct Solid;
 
 struct Snapshot {
   std::shared_ptr<std::byte> memory;
+  Block own;                          ///< the cells that it holds: those of this rank
   std::array<HostField, 3> velocity;  ///< on each cell's high faces
   HostField pressure;                 ///< kinematic, with no ghosts
   double mean_pressure = 0;           ///< to take from that; 0 if a face fixes the pressure
@@ -55,6 +65,21 @@ struct Snapshot {
   HostField held_pressure;        ///< of implicit diffusion without bodies; else null
   std::array<double, 3> drive{};  ///< the acceleration that holds the bulk velocity
   std::vector<double> averages;   ///< see kernels/averages.hpp; may be empty
+  Block average_block;            ///< the entries that this rank has of each of its arrays
+  std::vector<HostField> average_arrays;
+
+  /// Makes room for that many arrays of averages, or for no averages.
+  void hold_averages(int arrays) {
+    const Int3 extent = average_block.extent;
+    const Offset entries = Offset{extent[0]} * extent[1] * extent[2];
+    averages.resize(arrays > 0 ? average_record::moments + arrays * entries : 0);
+    average_arrays.assign(arrays, {nullptr, {1, extent[0], Offset{extent[0]} * extent[1]}});
+    for (int i = 0; i < arrays; ++i) {
+      HostField& array = average_arrays[i];
+      array.origin = reinterpret_cast<std::byte*>(averages.data() + average_record::moments + i * entries -
+                                                  array.offset(average_block.first));
+    }
+  }
 
   double centred(int c, Int3 at) const { return (velocity[c](at) + velocity[c](at + along(c, -1))) / 2; }
 };

@@ -101,9 +101,13 @@ FieldSource source_of(std::string name, Field field, bool single) {
 }
 
 void write_rows(Hdf5File& file, const std::string& name, Int3 extent, int dimensions, const FieldSource& source) {
+  const int rows = dimensions == 3 ? extent[1] : 1;
   file.write(name, dataset_shape(extent, dimensions, source.components), source.single,
              [&](std::size_t index, std::span<double> slab) {
-               for_each_row(extent, dimensions, index, slab, source.fill_row);
+               const std::size_t length = slab.size() / rows;
+               for (int j = 0; j < rows; ++j)
+                 source.fill_row(along(dimensions - 1, static_cast<int>(index)) + along(1, j),
+                                 slab.subspan(j * length, length));
              });
 }
 

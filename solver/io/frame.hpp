@@ -13,16 +13,6 @@ constexpr std::int64_t format_version = 1;
 /// The slowest axis first, then the components if there are several.
 DatasetShape dataset_shape(Int3 extent, int dimensions, int components = 1);
 
-/// Calls `body(start, row)` for each row along x of one entry of the slowest axis.
-template <class Value, class Body>
-void for_each_row(Int3 extent, int dimensions, std::size_t index, std::span<Value> slab, const Body& body) {
-  const int rows = dimensions == 3 ? extent[1] : 1;
-  const std::size_t length = slab.size() / rows;
-  for (int j = 0; j < rows; ++j) {
-    body(along(dimensions - 1, static_cast<int>(index)) + along(1, j), slab.subspan(j * length, length));
-  }
-}
-
 struct Field {
   Int3 extent{};
   int components = 1;
@@ -32,12 +22,6 @@ struct Field {
     return ((static_cast<std::size_t>(at[2]) * extent[1] + at[1]) * extent[0] + at[0]) * components + component;
   }
   double operator()(Int3 at, int component = 0) const { return values[index(at, component)]; }
-};
-
-/// A box of cells.
-struct Block {
-  Int3 first{};
-  Int3 extent{};
 };
 
 /// Throws InputError on a file that is foreign, damaged, or of a newer format.
@@ -63,9 +47,9 @@ class FrameFile {
   /// Any dataset that has this extent.
   Field read(const std::string& dataset, Int3 extent) const { return read(dataset, extent, {{}, extent}); }
 
- private:
   Field read(const std::string& dataset, Int3 extent, const Block& block) const;
 
+ private:
   Hdf5File file_;
   Grid grid_;
   std::vector<std::string> names_;

@@ -162,6 +162,22 @@ Hdf5File::Handle Hdf5File::create_dataset(const std::string& name, const Dataset
   return Handle(check(H5Dcreate2(file_, name.c_str(), type, space, link, creation, H5P_DEFAULT), name));
 }
 
+void Hdf5File::write_pieces(const std::string& name, std::size_t size,
+                            const std::function<void(const Append&)>& produce) {
+  Handle dataset = create_dataset(name, {size}, H5T_IEEE_F64LE);
+  const Handle space(H5Dget_space(dataset));
+  hsize_t start = 0;
+  produce([&](std::span<const double> values) {
+    const hsize_t count = values.size();
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, nullptr, &count, nullptr);
+    check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, Handle(H5Screate_simple(1, &count, nullptr)), space, H5P_DEFAULT,
+                   values.data()),
+          name);
+    start += count;
+  });
+  check(dataset.close(), name);
+}
+
 void Hdf5File::write_virtual(const std::string& name, const DatasetShape& shape, bool single,
                              const std::vector<VirtualPiece>& pieces) {
   check(create_dataset(name, shape, single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE, pieces).close(), name);
@@ -285,20 +301,6 @@ std::vector<double> Hdf5File::read(const std::string& name, const DatasetShape& 
   std::vector<double> values(product(count));
   check(H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values.data()), name);
   return values;
-}
-
-void Hdf5File::read(const std::string& name, const SlabSink& sink) const {
-  const DatasetShape extent = shape(name);
-  const Handle dataset = open_dataset(name);
-  const Handle space(H5Dget_space(dataset));
-  const std::size_t slab = product(extent, 1);
-  std::vector<double> values;
-  for_each_run(space, extent, [&](std::size_t first, std::size_t count, hid_t memory_id) {
-    const Handle memory(memory_id);
-    values.resize(count * slab);
-    check(H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values.data()), name);
-    for (std::size_t i = 0; i < count; ++i) sink(first + i, std::span(values).subspan(i * slab, slab));
-  });
 }
 
 }  // namespace millrace

@@ -14,7 +14,6 @@ using DatasetShape = std::vector<std::size_t>;
 
 /// Produces entry `index` of a dataset's first axis.
 using SlabSource = std::function<void(std::size_t index, std::span<double> values)>;
-using SlabSink = std::function<void(std::size_t index, std::span<const double> values)>;
 
 /// Entry [first][second] of a virtual dataset is the whole dataset of the same name in another file.
 struct VirtualPiece {
@@ -41,6 +40,9 @@ class Hdf5File {
   void set_attribute(const std::string& owner, const std::string& name, std::int64_t value);
   void write(const std::string& name, std::span<const double> values);
   void write(const std::string& name, const std::vector<std::string>& texts);
+  /// One axis of `size` doubles, which `produce` hands over in order, a piece at a time.
+  using Append = std::function<void(std::span<const double>)>;
+  void write_pieces(const std::string& name, std::size_t size, const std::function<void(const Append&)>& produce);
   /// What no piece covers is NaN.
   void write_virtual(const std::string& name, const DatasetShape& shape, bool single,
                      const std::vector<VirtualPiece>& pieces);
@@ -58,7 +60,7 @@ class Hdf5File {
   DatasetShape shape(const std::string& name) const;
   bool is_single(const std::string& name) const;
   std::vector<double> read(const std::string& name) const;
-  void read(const std::string& name, const SlabSink& sink) const;
+
   /// A box of entries.
   std::vector<double> read(const std::string& name, const DatasetShape& first, const DatasetShape& count) const;
 

@@ -55,6 +55,61 @@ std::vector<double> average_terms(const Case& setup) {
           static_cast<double>(setup.output.averages->summed_axis(setup.problem.grid.dimensions()))};
 }
 
+/// Calls `body` for blocks of about a megabyte, in the order of the file.
+void for_each_run(const Block& block, int dimensions, const std::function<void(const Block&)>& body) {
+  constexpr Offset run_values = 1 << 17;
+  const int slowest = dimensions - 1;
+  const Offset slab = Offset{block.extent[0]} * (dimensions == 3 ? block.extent[1] : 1);
+  const auto slabs = static_cast<int>(std::max<Offset>(1, run_values / slab));
+  for (int done = 0; done < block.extent[slowest]; done += slabs) {
+    Block run{block.first + along(slowest, done), block.extent};
+    run.extent[slowest] = std::min(slabs, block.extent[slowest] - done);
+    body(run);
+  }
+}
+
+void write_average_record(Hdf5File& file, const Case& setup, const Snapshot& snapshot) {
+  const Grid& grid = setup.problem.grid;
+  const Int3 extent = setup.output.averages.value_or(AverageSettings{}).summed_cells(grid);
+  const auto size = average_record::size(extent, grid.dimensions(), static_cast<int>(snapshot.scalars.size()));
+  file.write_pieces("/state/averages", size, [&](const Hdf5File::Append& append) {
+    append(std::span(snapshot.averages).first(average_record::moments));
+    for (const HostField& array : snapshot.average_arrays) {
+      for_each_run({{}, extent}, grid.dimensions(), [&](const Block& run) {
+        std::vector<double> values;
+        for_each_in(run, [&](Int3 at) { values.push_back(array(at)); });
+        append(values);
+      });
+    }
+  });
+}
+
+/// Of sums along the axis that the ranks divide, the first rank takes all.
+void read_average_record(const Hdf5File& file, const Grid& grid, const AverageSettings& settings, Snapshot& snapshot) {
+  const std::string name = "/state/averages";
+  const auto scalars = static_cast<int>(snapshot.scalars.size());
+  const Int3 extent = settings.summed_cells(grid);
+  if (file.shape(name) !=
+      DatasetShape{static_cast<std::size_t>(average_record::size(extent, grid.dimensions(), scalars))})
+    throw InputError(fmt::format("{}: {} does not fit the case", file.path().string(), name));
+  snapshot.hold_averages(average_record::arrays(grid.dimensions(), scalars));
+  std::ranges::fill(snapshot.averages, 0);
+  std::ranges::copy(file.read(name, {0}, {average_record::moments}), snapshot.averages.begin());
+  if (const int summed = settings.summed_axis(grid.dimensions()); summed >= 0 && snapshot.own.first[summed] > 0) return;
+
+  const Field whole{extent, 1, {}};
+  std::size_t start = average_record::moments;
+  for (const HostField& array : snapshot.average_arrays) {
+    for_each_run(snapshot.average_block, grid.dimensions(), [&](const Block& run) {
+      const std::size_t first = whole.index(run.first);
+      const std::vector<double> values =
+          file.read(name, {start + first}, {whole.index(run.first + run.extent + Int3{-1, -1, -1}) - first + 1});
+      for_each_in(run, [&](Int3 at) { array.set(at, values[whole.index(at) - first]); });
+    });
+    start += whole.index(along(2, extent[2]));
+  }
+}
+
 struct StateField {
   std::string name;
   HostField values;
@@ -139,7 +194,7 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
     }
     file.write("/state/drive", snapshot.drive);
     if (!snapshot.averages.empty()) {
-      file.write("/state/averages", snapshot.averages);
+      write_average_record(file, setup, snapshot);
       file.write("/state/average_terms", average_terms(setup));
     }
     file.write("/state/frame_times", times.frames);
@@ -149,8 +204,8 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
   });
 }
 
-Checkpoint open_checkpoint(const fs::path& path) {
-  verify_checksum(path);
+Checkpoint open_checkpoint(const fs::path& path, bool is_verified) {
+  if (!is_verified) verify_checksum(path);
   const FrameFile frame(path);
   const Hdf5File& file = frame.file();
   if (!file.has("/state")) throw InputError(path.string() + " is a frame, not a checkpoint");
@@ -169,7 +224,8 @@ Checkpoint open_checkpoint(const fs::path& path) {
 
 void read_state(const Checkpoint& checkpoint, const Case& setup, Snapshot& snapshot) {
   const Grid& grid = setup.problem.grid;
-  const Hdf5File file(checkpoint.path, Hdf5File::Mode::read);
+  const FrameFile frame(checkpoint.path);
+  const Hdf5File& file = frame.file();
   const auto read_record = [&](const std::string& name, std::size_t size) {
     if (file.shape(name) != DatasetShape{size})
       throw InputError(fmt::format("{}: {} does not fit the case", checkpoint.path.string(), name));
@@ -182,19 +238,14 @@ void read_state(const Checkpoint& checkpoint, const Case& setup, Snapshot& snaps
   if (file.has("/state/drive")) std::ranges::copy(read_record("/state/drive", 3), snapshot.drive.begin());
   if (setup.output.averages && file.has("/state/averages") &&
       file.read("/state/average_terms") == average_terms(setup)) {
-    snapshot.averages = read_record("/state/averages",
-                                    average_record::size(setup.output.averages->summed_cells(grid), grid.dimensions(),
-                                                         static_cast<int>(snapshot.scalars.size())));
+    read_average_record(file, grid, *setup.output.averages, snapshot);
   }
   for (const StateField& field : state_fields(grid, snapshot)) {
     if (field.name == held_pressure_name && !file.has(field.name)) continue;  // diffusion was explicit until now
-    if (file.shape(field.name) != dataset_shape(field.extent, grid.dimensions())) {
-      throw InputError(fmt::format("{}: {} does not fit the grid", checkpoint.path.string(), field.name));
-    }
-    file.read(field.name, [&](std::size_t index, std::span<const double> slab) {
-      for_each_row(field.extent, grid.dimensions(), index, slab, [&](Int3 start, std::span<const double> row) {
-        for (int i = 0; i < field.extent[0]; ++i) field.values.set(start + field.first + along(0, i), row[i]);
-      });
+    const Block own{snapshot.own.first, snapshot.own.extent + Int3{-field.first[0], -field.first[1], -field.first[2]}};
+    for_each_run(own, grid.dimensions(), [&](const Block& run) {
+      const Field values = frame.read(field.name, field.extent, run);
+      for_each_index(run.extent, [&](Int3 at) { field.values.set(run.first + field.first + at, values(at)); });
     });
   }
 }

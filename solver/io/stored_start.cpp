@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <optional>
+#include <set>
+#include <utility>
+
 #include "solver/error.hpp"
 #include "solver/io/frame.hpp"
 
@@ -36,6 +40,41 @@ Between locate(const std::vector<double>& points, double x, double period, bool 
   return {low, low + 1, extrapolates ? weight : std::clamp(weight, 0.0, 1.0)};
 }
 
+/// The parts of a dataset that some points need. Around a periodic axis, those lie at both its ends.
+class Pieces {
+ public:
+  Pieces(const FrameFile& frame, const std::string& dataset, Int3 extent,
+         const std::array<std::vector<Between>, 3>& places) {
+    std::vector<Block> blocks{{{}, extent}};
+    for (int d = 0; d < 3; ++d) {
+      std::set<int> needed;
+      for (const Between& place : places[d]) needed.insert({place.low, place.high});
+      const auto gap = std::ranges::adjacent_find(needed, [&](int a, int b) { return 2 * (b - a) > extent[d] + 2; });
+      for (Block block : std::exchange(blocks, {})) {
+        const auto add = [&](int first, int last) {
+          block.first[d] = first;
+          block.extent[d] = last - first + 1;
+          blocks.push_back(block);
+        };
+        add(*needed.begin(), gap == needed.end() ? *needed.rbegin() : *gap);
+        if (gap != needed.end()) add(*std::next(gap), *needed.rbegin());
+      }
+    }
+    for (const Block& block : blocks) pieces_.emplace_back(block.first, frame.read(dataset, extent, block));
+  }
+
+  double operator()(Int3 at, int component) const {
+    const auto holds = [&](const auto& piece) {
+      return at[0] >= piece.first[0] && at[1] >= piece.first[1] && at[2] >= piece.first[2];
+    };
+    const auto& [first, field] = *std::find_if(pieces_.rbegin(), pieces_.rend(), holds);
+    return field({at[0] - first[0], at[1] - first[1], at[2] - first[2]}, component);
+  }
+
+ private:
+  std::vector<std::pair<Int3, Field>> pieces_;  ///< in rising order along each axis
+};
+
 class StoredStart {
  public:
   explicit StoredStart(const Problem& problem) : problem_(problem), frame_(problem.initial_file) {
@@ -59,22 +98,21 @@ class StoredStart {
     const Grid& grid = problem_.grid;
     const int dimensions = frame_.grid().dimensions();
     const bool is_staggered = frame_.file().has("/state/u");
-    const Field centred = is_staggered ? Field{} : frame_.field("velocity");
+    const Block& own = snapshot.own;
     for (int c = 0; c < grid.dimensions(); ++c) {
       if (!is_staggered) {
-        interpolate(centred, c, centres, {}, c, snapshot.velocity[c]);
+        interpolate("/fields/velocity", c, centres, c, own, snapshot.velocity[c]);
       } else if (c < dimensions) {
-        interpolate(frame_.read(fmt::format("/state/{}", component_names[c]), frame_.grid().cells() + along(c)), 0, c,
-                    {}, c, snapshot.velocity[c]);
+        interpolate(fmt::format("/state/{}", component_names[c]), 0, c, c, own, snapshot.velocity[c]);
       }
-      close_low_face(c, snapshot.velocity[c]);
+      if (own.first[c] == 0) close_low_face(c, own, snapshot.velocity[c]);
     }
     for (std::size_t i = 0; i < problem_.scalars.size(); ++i) {
       const Scalar& scalar = problem_.scalars[i];
       if (frame_.has_field(scalar.name)) {
-        interpolate(frame_.field(scalar.name), 0, centres, frame_.solid_cells(), centres, snapshot.scalars[i]);
+        interpolate("/fields/" + scalar.name, 0, centres, centres, own, snapshot.scalars[i]);
       } else {
-        for_each_index(grid.cells(), [&](Int3 at) { snapshot.scalars[i].set(at, scalar.initial(grid.centre(at))); });
+        for_each_in(own, [&](Int3 at) { snapshot.scalars[i].set(at, scalar.initial(grid.centre(at))); });
       }
     }
   }
@@ -84,13 +122,13 @@ class StoredStart {
     throw InputError(problem_.initial_file.string() + " " + cause);
   }
 
-  /// The stored values are on the faces along `stored_on`, and the new ones on those along `wanted_on`. Cells that are
-  /// `skipped` count only where there are no others. A scalar is not extrapolated, so that it keeps its bounds.
-  void interpolate(const Field& field, int component, int stored_on, const std::vector<bool>& skipped, int wanted_on,
+  /// The stored values are on the faces along `stored_on`, and the new ones on those along `wanted_on`. For a scalar,
+  /// solid cells count only where there are no others, and nothing is extrapolated, so that it keeps its bounds.
+  void interpolate(const std::string& dataset, int component, int stored_on, int wanted_on, const Block& own,
                    const HostField& result) const {
     const Grid& stored = frame_.grid();
     const Grid& grid = problem_.grid;
-    const Int3 extent = grid.cells() + along(wanted_on);
+    const Int3 extent = own.extent + along(wanted_on);
     std::array<std::vector<Between>, 3> places;
     for (int d = 0; d < 3; ++d) {
       places[d].resize(extent[d]);
@@ -99,10 +137,15 @@ class StoredStart {
       const bool wraps =
           problem_.is_periodic(d) && d != stored_on && std::abs(length - grid.axes[d].length()) < 1e-6 * length;
       const std::vector<double> points = coordinates(stored.axes[d], d == stored_on);
-      std::ranges::transform(coordinates(grid.axes[d], d == wanted_on), places[d].begin(), [&](double x) {
+      const std::vector<double> wanted = coordinates(grid.axes[d], d == wanted_on);
+      std::ranges::transform(std::span(wanted).subspan(own.first[d], extent[d]), places[d].begin(), [&](double x) {
         return locate(points, x, wraps ? length : 0, wanted_on != centres && stored.axes[d].cells() > 1);
       });
     }
+    const Pieces field(frame_, dataset, stored.cells() + along(stored_on), places);
+    std::optional<Pieces> solid;
+    if (wanted_on == centres && frame_.has_field("solid"))
+      solid.emplace(frame_, "/fields/solid", stored.cells(), places);
     for_each_index(extent, [&](Int3 at) {
       double sum = 0;
       double total = 0;
@@ -114,21 +157,20 @@ class StoredStart {
           source[d] = corner[d] == 0 ? place.low : place.high;
           weight *= corner[d] == 0 ? 1 - place.weight : place.weight;
         }
-        if (!skipped.empty() && skipped[stored.number(source)]) weight *= 1e-9;
+        if (solid && (*solid)(source, 0) > 0.5) weight *= 1e-9;
         if (weight == 0) return;
         sum += weight * field(source, component);
         total += weight;
       });
       if (!std::isfinite(sum)) fail("holds a value that is not finite");
-      result.set(at + along(wanted_on, -1), sum / total);
+      result.set(own.first + at + along(wanted_on, -1), sum / total);
     });
   }
 
   /// No kernel writes the velocity across a closed low face.
-  void close_low_face(int c, const HostField& velocity) const {
-    Int3 extent = problem_.grid.cells();
-    extent[c] = 1;
-    for_each_index(extent, [&](Int3 at) {
+  void close_low_face(int c, Block own, const HostField& velocity) const {
+    own.extent[c] = 1;
+    for_each_in(own, [&](Int3 at) {
       if (!is_open(problem_.part(problem_.part_at(face_of(c, false), c, at)).kind)) velocity.set(at + along(c, -1), 0);
     });
   }

@@ -4,6 +4,7 @@
 
 #include "kernels/modes.hpp"
 #include "kernels/projection.hpp"
+#include "solver/runtime/halos.hpp"
 #include "solver/runtime/record.hpp"
 
 namespace millrace {
@@ -51,8 +52,10 @@ std::unique_ptr<Pass<T>> make_dense_pass(Device& device, const Layout& layout, i
 }  // namespace
 
 template <class T>
-Passes<T>::Passes(Device& device, const Geometry<T>& geometry, const std::vector<AxisOperator>& operators, bool tuned) {
-  const Layout& layout = geometry.layout;
+Passes<T>::Passes(Device& device, Geometry<T> geometry, const std::vector<AxisOperator>& operators, bool tuned)
+    : start(geometry.layout(geometry.layout.own().first)) {
+  Layout& layout = geometry.layout;
+  layout = {layout.own().extent, -1, 0, layout.layers, layout.row, layout.plane, layout.origin + start, layout.size};
   for (int axis = 0; axis + 1 < static_cast<int>(operators.size());) {
     auto pass = tuned ? make_transform_pass(device, geometry, axis, operators) : nullptr;
     if (pass) {
@@ -74,7 +77,7 @@ template <class T>
 void Passes<T>::record(Program& program, T* field, T* spare, std::size_t first,
                        const std::function<void(T*)>& solve) const {
   const auto run = [&](const Pass<T>& pass, Direction direction) {
-    pass.record(program, direction, field, pass.is_in_place() ? field : spare);
+    pass.record(program, direction, element_of(field, start), element_of(pass.is_in_place() ? field : spare, start));
     if (!pass.is_in_place()) std::swap(field, spare);
   };
   for (std::size_t i = first; i < list.size(); ++i) run(*list[i], Direction::forward);
@@ -99,7 +102,8 @@ DirectSolver<T, Dim>::DirectSolver(Program& setup, const Geometry<T>& geometry,
 
 template <class T, int Dim>
 void DirectSolver<T, Dim>::record(Program& program, const Components<T>& velocity) const {
-  for_each(program, "divergence", geometry_.layout.cells, Divergence<T, Dim>{geometry_, velocity, pressure_});
+  exchange_halos(program, geometry_, velocity[Dim - 1], {1, 1, true});
+  for_each(program, "divergence", geometry_.layout, Divergence<T, Dim>{geometry_, velocity, pressure_});
   record_passes(program, 0, {});
 }
 
@@ -107,8 +111,7 @@ template <class T, int Dim>
 void DirectSolver<T, Dim>::record(Program& program, const PartialDivergence<T>& partial, const Tick& tick) const {
   const bool completed = first_pass().record_completing(program, partial, pressure_);
   if (!completed)
-    for_each(program, "complete divergence", geometry_.layout.cells,
-             CompleteDivergence<T>{geometry_, partial, pressure_});
+    for_each(program, "complete divergence", geometry_.layout, CompleteDivergence<T>{geometry_, partial, pressure_});
   record_passes(program, completed ? 1 : 0, tick);
 }
 

@@ -10,12 +10,13 @@ namespace millrace {
 template <class T>
 struct Passes {
   /// `tuned` allows other passes than the dense ones.
-  Passes(Device& device, const Geometry<T>& geometry, const std::vector<AxisOperator>& operators, bool tuned);
+  Passes(Device& device, Geometry<T> geometry, const std::vector<AxisOperator>& operators, bool tuned);
 
   /// Goes forward from pass `first`, lets `solve` work on the modes in place, and goes all the way back. A pass that is
   /// not in place comes twice, so the result ends in `field`.
   void record(Program& program, T* field, T* spare, std::size_t first, const std::function<void(T*)>& solve) const;
 
+  Offset start;  ///< of this rank's layers, which the passes take for a grid of their own
   std::vector<std::unique_ptr<Pass<T>>> list;
   std::array<std::vector<double>, 2> eigenvalues{{{0}, {0}}};
   double gain = 1;

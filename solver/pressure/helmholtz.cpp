@@ -1,6 +1,7 @@
 #include "solver/pressure/helmholtz.hpp"
 
 #include "kernels/chebyshev.hpp"
+#include "solver/runtime/halos.hpp"
 #include "solver/runtime/record.hpp"
 
 namespace millrace {
@@ -33,7 +34,7 @@ class DirectHelmholtz final : public Helmholtz<T> {
       } else {
         field.passes.record(program, values, spare_, 0,
                             [&](T* modes) { field.lines.record(program, modes, modes, {}); });
-        for_each(program, "add change", layout_.cells, AddShifted<T>{layout_, spread, before, values});
+        for_each(program, "add change", layout_, AddShifted<T>{layout_, spread, before, values});
       }
       values = element_of(values, layout_.size);
       before = element_of(before, layout_.size);
@@ -83,13 +84,14 @@ class SweptHelmholtz final : public Helmholtz<T> {
     program.repeat_while("diffusion has sweeps left", goes_on, [&](Program& pair) {
       pair.set_stage("diffusion");
       for (int parity = 0; parity < 2; ++parity) {
-        for_each(pair, "sweep", layout.cells,
+        exchange_halos(pair, geometry_, iterates_[parity], {Fields, 1, false});
+        for_each(pair, "sweep", layout,
                  Sweep<T, Dim, Fields>{geometry_, ties_, excess_, values, iterates_[parity], iterates_[1 - parity],
                                        sweeps_, parity});
       }
       once(pair, "count sweeps", CountSweeps{sweeps_, goes_on});
     });
-    for_each(program, "add change", layout.cells, AddSwept<T>{layout, Fields, before, iterates_[0], values});
+    for_each(program, "add change", layout, AddSwept<T>{layout, Fields, before, iterates_[0], values});
   }
 
   int words_moved() const override { return 14 * Fields; }

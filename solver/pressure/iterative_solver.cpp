@@ -1,15 +1,16 @@
 #include "solver/pressure/iterative_solver.hpp"
 
+#include "solver/runtime/halos.hpp"
 #include "solver/runtime/record.hpp"
 
 namespace millrace {
 namespace {
 
-double mean_weight(const Obstacles& obstacles) {
+double mean_weight(const Obstacles& obstacles, const Ranks& ranks) {
   const std::vector<AxisOperator>& operators = obstacles.operators;
   double volume = 0;
   bool is_fixed = false;
-  for_each_index(obstacles.layout.cells, [&](Int3 at) {
+  for_each_in(obstacles.layout.own(), [&](Int3 at) {
     const Openings open = obstacles(at);
     double product = open.is_fluid() ? 1 : 0;
     for (int d = 0; d < static_cast<int>(operators.size()); ++d) {
@@ -20,7 +21,8 @@ double mean_weight(const Obstacles& obstacles) {
     }
     volume += product;
   });
-  return is_fixed || volume == 0 ? 0 : 1 / volume;
+  volume = ranks.total(volume);
+  return ranks.any(is_fixed) || volume == 0 ? 0 : 1 / volume;
 }
 
 }  // namespace
@@ -31,7 +33,7 @@ IterativeSolver<T, Dim>::IterativeSolver(Device& device, const Operator& laplaci
     : laplacian_(laplacian),
       direct_(direct),
       fill_ghosts_(std::move(fill_ghosts)),
-      mean_weight_(mean_weight(obstacles)) {
+      mean_weight_(mean_weight(obstacles, device.ranks())) {
   const auto field = [&] { return device.allocate<T>(obstacles.layout.size, obstacles.layout.origin); };
   vectors_ = {field(), field(), direct.pressure(), field(), device.allocate<Iteration>(1)};
   if (multigrid) multigrid_ = std::make_unique<Multigrid<T, Dim>>(device, laplacian, obstacles, fill_ghosts_);
@@ -41,7 +43,8 @@ template <class T, int Dim>
 void IterativeSolver<T, Dim>::record(Program& program, const Components<T>& velocity, IterationRules rules) const {
   const Layout& layout = laplacian_.geometry.layout;
   rules.unconverged = program.device().allocate<Condition>(1);
-  reduce(program, "divergence", layout.cells, BeginIteration<T, Dim>{laplacian_, velocity, vectors_, rules});
+  exchange_halos(program, laplacian_.geometry, velocity[Dim - 1], {1, 1, true});
+  reduce(program, "divergence", layout, BeginIteration<T, Dim>{laplacian_, velocity, vectors_, rules});
   program.repeat_while("the pressure has not converged", rules.unconverged, [&](Program& iteration) {
     iteration.set_stage("pressure");
     if (multigrid_) {
@@ -49,12 +52,11 @@ void IterativeSolver<T, Dim>::record(Program& program, const Components<T>& velo
     } else {
       direct_.record(iteration);
     }
-    reduce(iteration, "weigh residual", layout.cells, WeighResidual<T, Operator>{laplacian_, vectors_});
-    for_each(iteration, "turn direction", layout.cells, TurnDirection<T>{layout, vectors_});
+    reduce(iteration, "weigh residual", layout, WeighResidual<T, Operator>{laplacian_, vectors_});
+    for_each(iteration, "turn direction", layout, TurnDirection<T>{layout, vectors_});
     fill_ghosts_(iteration, vectors_.direction);
-    reduce(iteration, "find step length", layout.cells,
-           FindStepLength<T, Operator>{laplacian_, vectors_, mean_weight_});
-    reduce(iteration, "step, test convergence", layout.cells, TakeStep<T, Operator>{laplacian_, vectors_, rules});
+    reduce(iteration, "find step length", layout, FindStepLength<T, Operator>{laplacian_, vectors_, mean_weight_});
+    reduce(iteration, "step, test convergence", layout, TakeStep<T, Operator>{laplacian_, vectors_, rules});
   });
   fill_ghosts_(program, vectors_.solution);
 }

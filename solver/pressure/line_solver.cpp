@@ -42,10 +42,17 @@ int LineSolver<T>::plan_scan([[maybe_unused]] const DeviceTraits& device, [[mayb
 }
 
 template <class T>
-LineSolver<T>::LineSolver(Device& device, const Layout& layout, int axis, const AxisOperator& op,
-                          const std::array<std::vector<double>, 2>& eigenvalues, bool singular, double scale,
-                          bool tuned)
-    : layout_(layout), axis_(axis), scale_(T(scale)) {
+LineSolver<T>::LineSolver(Device& device, const Layout& field_layout, int axis, const AxisOperator& op,
+                          std::array<std::vector<double>, 2> eigenvalues, bool singular, double scale, bool tuned)
+    : field_layout_(field_layout), layout_(field_layout), axis_(axis), scale_(T(scale)) {
+  if (field_layout.is_divided()) {
+    layout_ = pencils_.emplace(device, field_layout).layout();
+    const Share share = pencils_->share();
+    if (std::vector<double>& all = eigenvalues.at(axis - 1); all.size() > 1)
+      all = {all.begin() + share.first, all.begin() + share.first + share.count};
+    singular &= share.first == 0;
+  }
+  const Layout& layout = layout_;
   const int columns = layout.cells[0] * static_cast<int>(eigenvalues[1].size());
   const int stored_every =
       tuned && device.traits().gpu ? plan_scan(device.traits(), op, {layout.cells[0], rows_of_columns(), 1}) : 1;
@@ -78,7 +85,7 @@ void LineSolver<T>::factor(Program& program, Spread spread) const {
   constexpr int cpu_lanes = 32;
   const int rows = factors_.columns / factors_.across;
   if (program.on_gpu()) {
-    for_each(program, "factor lines", {factors_.across, rows, 1},
+    for_each(program, "factor lines", Int3{factors_.across, rows, 1},
              FactorLines<T, 1>{factors_, exact_rows_, eigenvalues_[0], eigenvalues_[1], spread});
   } else {
     for_each_on_cpu(program, "factor lines", {divide_up(factors_.across, cpu_lanes), rows, 1},
@@ -88,9 +95,18 @@ void LineSolver<T>::factor(Program& program, Spread spread) const {
 
 template <class T>
 void LineSolver<T>::record_adding(Program& program, T* field, const T* before, Spread spread) const {
-  const bool is_fused = factors_.stored_every == many_rows && !uniform_;
-  record(program, field, field, {}, before, is_fused ? spread : Spread{});
-  if (!is_fused) for_each(program, "add change", layout_.cells, AddShifted<T>{layout_, spread, before, field});
+  if (factors_.stored_every == many_rows && !uniform_ && !pencils_)
+    return record(program, field, field, {}, before, spread);
+  record(program, field, field, {});
+  for_each(program, "add change", field_layout_, AddShifted<T>{field_layout_, spread, before, field});
+}
+
+template <class T>
+void LineSolver<T>::record(Program& program, T* from, T* to, const Tick& tick) const {
+  if (!pencils_) return record(program, from, to, tick, nullptr, {});
+  pencils_->record_from_layers(program, from);
+  record(program, pencils_->values(), pencils_->values(), tick, nullptr, {});
+  pencils_->record_to_layers(program, to);
 }
 
 template <class T>
@@ -103,7 +119,7 @@ void LineSolver<T>::record(Program& program, [[maybe_unused]] T* from, T* to, co
     for_each_on_cpu(program, name, {divide_up(factors_.across, cpu_lanes), rows_of_columns(), 1},
                     SolveLines<T, cpu_lanes>{factors_, to, layout_.row, layout_.stride(axis_), scale_});
   } else if (!scans()) {
-    for_each(program, name, {factors_.across, rows_of_columns(), 1},
+    for_each(program, name, Int3{factors_.across, rows_of_columns(), 1},
              SolveLines<T, 1>{factors_, to, layout_.row, layout_.stride(axis_), scale_});
   } else {
 #ifdef __CUDACC__

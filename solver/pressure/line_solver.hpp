@@ -1,8 +1,11 @@
 // The tridiagonal solves along the last axis.
 #pragma once
 
+#include <optional>
+
 #include "kernels/clock.hpp"
 #include "solver/pressure/axis_operator.hpp"
+#include "solver/pressure/pencils.hpp"
 #include "solver/runtime/program.hpp"
 
 namespace millrace {
@@ -12,17 +15,15 @@ class LineSolver {
  public:
   /// `eigenvalues` are those of the other axes, and a single one along y stands for all. `scale` multiplies the
   /// right-hand side.
-  LineSolver(Device& device, const Layout& layout, int axis, const AxisOperator& op,
-             const std::array<std::vector<double>, 2>& eigenvalues, bool singular, double scale, bool tuned);
+  LineSolver(Device& device, const Layout& field_layout, int axis, const AxisOperator& op,
+             std::array<std::vector<double>, 2> eigenvalues, bool singular, double scale, bool tuned);
 
   /// Must have ended before the kernel ahead of record() starts, since a scan reads its factors early.
   void factor(Program& program, Spread spread = {}) const;
   /// Solves in place, and goes on as AddShifted does.
   void record_adding(Program& program, T* field, const T* before, Spread spread) const;
   /// Only the scan can write to another array than it reads. A wanted `tick` is called on the way.
-  void record(Program& program, T* from, T* to, const Tick& tick) const {
-    record(program, from, to, tick, nullptr, {});
-  }
+  void record(Program& program, T* from, T* to, const Tick& tick) const;
 
   bool scans() const { return factors_.stored_every > 1; }
   int words_moved() const { return scans() ? 2 : 6; }
@@ -33,7 +34,9 @@ class LineSolver {
   /// Picks the shape of the scan, and returns its rows to a thread: 1 if the lines are too long for it.
   int plan_scan(const DeviceTraits& device, const AxisOperator& op, Int3 columns);
 
-  Layout layout_;
+  Layout field_layout_;
+  std::optional<Pencils<T>> pencils_;  ///< on several ranks
+  Layout layout_;                      ///< in which the lines are solved
   int axis_;
   T scale_;
   LineFactors<T> factors_{};

@@ -1,8 +1,10 @@
 #include "solver/run/machine.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <charconv>
+#include <thread>
 
 #include "solver/error.hpp"
 
@@ -28,21 +30,58 @@ std::string Machine::launch_name() const {
 }
 
 std::string Machine::description() const {
-  if (!device->traits().gpu) return fmt::format("the CPU ({})", device->traits().name);
-  return fmt::format("the {} ({}{})", device->traits().name, launch_name(), launch.pdl ? " + PDL" : "");
+  const std::string ranks = device->rank_count() > 1 ? fmt::format("{} ranks, each with ", device->rank_count()) : "";
+  if (!device->traits().gpu) return fmt::format("{}the CPU ({})", ranks, device->traits().name);
+  return fmt::format("{}the {} ({}{})", ranks, device->traits().name, launch_name(), launch.pdl ? " + PDL" : "");
 }
 
-Machine open_machine(const MachineRequest& request, const Case& setup) {
-  Machine machine;
-  if (request.kind != DeviceKind::cpu) {
-    try {
-      machine.device = open_gpu(request.gpu_index, request.is_shared);
-    } catch (const MachineError& error) {
-      if (request.kind == DeviceKind::gpu) throw MachineError(fmt::format("no usable GPU: {}", error.what()));
-      machine.notes.push_back(fmt::format("no usable GPU ({}): running on the CPU", error.what()));
-    }
+MachineRequest for_rank(MachineRequest request, const Ranks& ranks) {
+  if (ranks.count == 1) return request;
+  if (request.gpu_index < 0 && request.kind != DeviceKind::cpu)
+    request.gpu_index = ranks.local_rank % std::max(1, count_gpus());
+  const int cores = static_cast<int>(std::thread::hardware_concurrency());
+  if (request.threads == 0) request.threads = std::clamp(cores / ranks.local_count, 1, omp_get_max_threads());
+  return request;
+}
+
+namespace {
+
+/// All ranks end up with the same kind of device.
+void open_gpus(const MachineRequest& request, Machine& machine) {
+  std::string fault = "another rank has none";
+  try {
+    machine.device = open_gpu(std::max(0, request.gpu_index), request.is_shared);
+  } catch (const MachineError& error) {
+    fault = error.what();
   }
-  if (!machine.device) machine.device = open_cpu(request.threads, setup.problem.grid.cell_count());
+  if (!request.ranks->any(!machine.device)) return;
+  machine.device.reset();
+  if (request.kind == DeviceKind::gpu) throw MachineError("no usable GPU: " + fault);
+  machine.notes.push_back(fmt::format("no usable GPU ({}): running on the CPU", fault));
+}
+
+void link_ranks(const Ranks& ranks, Machine& machine) {
+  Device& device = *machine.device;
+  if (!device.traits().gpu) return device.join(ranks, open_host_link(ranks));
+  std::vector<std::array<char, 16>> cards(ranks.count);
+  ranks.gather(&device.traits().identity, cards.data(), sizeof cards[0]);
+  std::ranges::sort(cards);
+  const bool shares_card = std::ranges::adjacent_find(cards) != cards.end();
+  if (shares_card)
+    machine.notes.emplace_back("warning: some ranks share a GPU, which is far slower than one rank on it");
+  device.join(ranks, open_nccl_link(ranks, shares_card));
+}
+
+}  // namespace
+
+Machine open_machine(const MachineRequest& asked, const Case& setup) {
+  const Ranks& ranks = *asked.ranks;
+  const MachineRequest request = for_rank(asked, ranks);
+  Machine machine;
+  if (request.kind != DeviceKind::cpu) open_gpus(request, machine);
+  if (!machine.device) machine.device = open_cpu(request.threads, setup.problem.grid.cell_count() / ranks.count);
+  if (ranks.count > 1) link_ranks(ranks, machine);
+
   const LaunchChoice choice = choose_launch(request.launch, machine.device->traits());
   machine.launch = choice.mode;
   if (!choice.note.empty()) machine.notes.push_back(choice.note);

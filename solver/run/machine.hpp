@@ -10,10 +10,11 @@ enum class DeviceKind : std::uint8_t { automatic, gpu, cpu };
 
 struct MachineRequest {
   DeviceKind kind = DeviceKind::automatic;
-  int gpu_index = 0;
-  int threads = 0;  ///< 0: all
+  int gpu_index = -1;  ///< by default the first, or on several ranks one for each
+  int threads = 0;     ///< 0: all
   LaunchMode launch;
-  bool is_shared = false;  ///< with other runs of this process
+  const Ranks* ranks = &single_rank();  ///< that divide the grid among them
+  bool is_shared = false;               ///< with other runs of this process
 };
 
 /// From auto, cpu, gpu or gpu:N. Throws InputError.
@@ -29,6 +30,9 @@ struct Machine {
   std::string description() const;
 };
 
-Machine open_machine(const MachineRequest& request, const Case& setup);
+/// This rank's GPU and its share of the cores, where the request leaves them open.
+MachineRequest for_rank(MachineRequest request, const Ranks& ranks);
+
+Machine open_machine(const MachineRequest& asked, const Case& setup);
 
 }  // namespace millrace

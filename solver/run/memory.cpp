@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "solver/error.hpp"
+#include "solver/flow/axis_order.hpp"
 #include "solver/flow/simulation.hpp"
 #include "solver/run/schedule.hpp"
 #include "solver/runtime/host_memory.hpp"
@@ -30,8 +31,8 @@ void require(const Case& setup, const char* place, double needed, bool is_least,
       setup.precision == Precision::single_precision ? "" : ", or solver.precision: single"));
 }
 
-MemoryNeed least_memory(const Case& setup) {
-  const double field = field_values(setup.problem.grid, 0) * value_bytes(setup);
+MemoryNeed least_memory(const Case& setup, int ranks) {
+  const double field = field_values(setup.problem.grid, 0) * value_bytes(setup) / ranks;
   const int dimensions = setup.problem.grid.dimensions();
   const auto scalars = static_cast<double>(setup.problem.scalars.size());
   return {(3 * dimensions + 1 + 4 * scalars) * field, (dimensions + 1 + scalars) * field, ""};
@@ -52,9 +53,10 @@ MemoryNeed most_memory(const Case& setup) {
   return {arrays, (5 + scalars) * values * value_bytes(setup) + averages, ""};
 }
 
-MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const Solid>& solid, bool gpu) {
-  if (field_values(setup.problem.grid, 0) >= most_values) return least_memory(setup);
+MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const Solid>& solid, bool gpu, const Ranks& ranks) {
+  if (field_values(setup.problem.grid, 0) / ranks.count >= most_values) return least_memory(setup, ranks.count);
   const auto device = open_dry_device(gpu);
+  device->join(ranks, nullptr);
   const Simulation simulation(setup, solid, *device, {});
   return {static_cast<double>(device->allocated_bytes()),
           static_cast<double>(simulation.snapshot_bytes() + simulation.average_bytes()) +
@@ -69,30 +71,44 @@ double program_bytes() {
 
 void require_room(const Case& setup, const std::shared_ptr<const Solid>& solid, const Device& device) {
   const MemoryNeed most = most_memory(setup);
-  if (most.arrays + most.staging < static_cast<double>(device.available_bytes()) &&
+  if (device.rank_count() == 1 && most.arrays + most.staging < static_cast<double>(device.available_bytes()) &&
       most.staging < static_cast<double>(available_host_bytes()))
     return;  // counting takes as long as laying the bodies out
 
-  require_room(setup, count_memory(setup, solid, device.traits().gpu), device);
+  require_room(setup, count_memory(setup, solid, device.traits().gpu, device.ranks()), device);
 }
 
 void require_room(const Case& setup, const MemoryNeed& need, const Device& device) {
   const bool gpu = device.traits().gpu;
   if (gpu) require(setup, "GPU", need.arrays, need.step_name.empty(), device.available_bytes());
-  require(setup, "host", need.staging + (gpu ? 0 : need.arrays), need.step_name.empty(), available_host_bytes());
+  require(setup, "host", device.ranks().local_count * (need.staging + (gpu ? 0 : need.arrays)), need.step_name.empty(),
+          available_host_bytes());
 }
 
 void require_room_for_bodies(const Case& setup) {
-  constexpr double mask_and_regions = 12;
+  constexpr double regions = 4;
   if (!setup.problem.bodies.empty())
-    require(setup, "host", mask_and_regions * field_values(setup.problem.grid, 0), true, available_host_bytes());
+    require(setup, "host", regions * field_values(setup.problem.grid, 0), true, available_host_bytes());
 }
 
-void require_supported_size(const Case& setup) {
-  if (field_values(setup.problem.grid, 0) < most_values) return;
+void require_supported_size(const Case& setup, int ranks) {
+  if (field_values(setup.problem.grid, 0) / ranks < most_values) return;
+  throw InputError(fmt::format(
+      "domain: {} cells put over 2^31 values in one field, which is more than one device takes; use more ranks",
+      setup.problem.grid.shape()));
+}
+
+void require_divisible(const Case& setup, int ranks) {
+  if (ranks == 1) return;
+  const Grid& grid = setup.problem.grid;
+  const Int3 order = choose_axis_order(setup);
+  const int last = order[grid.dimensions() - 1];
+  const int before = order[grid.dimensions() - 2];
+  const int most = std::min(grid.axes[last].cells() / 2, grid.axes[before].cells());
+  if (ranks <= most) return;
   throw InputError(
-      fmt::format("domain: {} cells put over 2^31 values in one field, which is more than one device takes",
-                  setup.problem.grid.shape()));
+      fmt::format("domain: {} cells can go to at most {} ranks, since each needs two cells along {} and one along {}",
+                  grid.shape(), most, axis_names[last], axis_names[before]));
 }
 
 std::string format_bytes(double bytes) {

@@ -17,7 +17,8 @@ struct MemoryNeed {
 /// A generous bound; takes no time.
 MemoryNeed most_memory(const Case& setup);
 /// Records the case on a dry device. The step has no name if the grid is too large for that: then this is the least.
-MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const Solid>& solid, bool gpu);
+MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const Solid>& solid, bool gpu,
+                        const Ranks& ranks = single_rank());
 /// What this process holds now, with what a run adds to that besides its arrays.
 double program_bytes();
 
@@ -26,8 +27,11 @@ void require_room(const Case& setup, const std::shared_ptr<const Solid>& solid, 
 
 void require_room(const Case& setup, const MemoryNeed& need, const Device& device);
 void require_room_for_bodies(const Case& setup);
-/// Throws InputError if one field would have too many values.
-void require_supported_size(const Case& setup);
+/// Throws InputError if a rank would have too many values in one field.
+void require_supported_size(const Case& setup, int ranks = 1);
+
+/// Throws InputError if a rank would have too few cells.
+void require_divisible(const Case& setup, int ranks);
 
 std::string format_bytes(double bytes);
 

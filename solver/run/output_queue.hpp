@@ -1,4 +1,5 @@
 // Hands rows and snapshots to the writer thread. The steps wait only for the copy to the host.
+// On several ranks the first one writes, and all wait while it gathers a snapshot.
 #pragma once
 
 #include <algorithm>
@@ -7,17 +8,21 @@
 #include "solver/flow/simulation.hpp"
 #include "solver/io/run_folder.hpp"
 #include "solver/io/writer_thread.hpp"
+#include "solver/run/gathering.hpp"
 
 namespace millrace {
 
 class OutputQueue {
  public:
-  OutputQueue(Simulation& simulation, RunFolder& folder) : simulation_(simulation), folder_(folder) {}
+  /// Only the first rank has a folder.
+  OutputQueue(Simulation& simulation, RunFolder* folder, const Grid& grid, const Ranks& ranks)
+      : simulation_(simulation), folder_(folder), grid_(grid), ranks_(ranks) {}
 
   void add_rows(std::vector<History> rows) {
+    if (folder_ == nullptr) return;
     writer_.submit([this, rows = std::move(rows)] {
-      folder_.add_rows(rows);
-      folder_.update_indices(false);
+      folder_->add_rows(rows);
+      folder_->update_indices(false);
     });
   }
 
@@ -25,9 +30,13 @@ class OutputQueue {
   void add_snapshot(const Capture& what, std::function<void(const Snapshot&)> write) {
     Slot& slot = free_slot();
     simulation_.capture(slot.snapshot, what);
+    if (ranks_.count > 1) {
+      writer_.wait_for_all();
+      return read_gathered(ranks_, grid_, slot.snapshot, write);
+    }
     slot.ticket = writer_.submit([this, &slot, write = std::move(write)] {
       write(slot.snapshot);
-      folder_.update_indices(false);
+      folder_->update_indices(false);
     });
   }
 
@@ -35,7 +44,7 @@ class OutputQueue {
   Snapshot& spare_snapshot() { return free_slot().snapshot; }
 
   void finish() {
-    writer_.submit([this] { folder_.update_indices(true); });
+    if (folder_ != nullptr) writer_.submit([this] { folder_->update_indices(true); });
     writer_.wait_for_all();
   }
 
@@ -64,7 +73,9 @@ class OutputQueue {
   }
 
   Simulation& simulation_;
-  RunFolder& folder_;
+  RunFolder* folder_;
+  const Grid& grid_;
+  const Ranks& ranks_;
   std::deque<Slot> slots_;
   WriterThread writer_;  // last, so that it ends before the slots go
 };

@@ -7,6 +7,7 @@
 
 #include "solver/bodies/report.hpp"
 #include "solver/error.hpp"
+#include "solver/io/run_folder.hpp"
 #include "solver/io/stored_start.hpp"
 #include "solver/run/memory.hpp"
 #include "solver/run/output_queue.hpp"
@@ -39,16 +40,17 @@ class StepBudget {
 
 class Run {
  public:
-  Run(const Case& setup, const RunOptions& options, RunFolder& folder, const Machine& machine,
+  Run(const Case& setup, const RunOptions& options, RunFolder* folder, const Machine& machine,
       std::shared_ptr<const Solid> solid, const Stopwatch& wall)
       : setup_(setup),
         options_(options),
         folder_(folder),
         machine_(machine),
+        ranks_(machine.device->ranks()),
         wall_(wall),
         schedule_(setup),
         simulation_(setup, std::move(solid), *machine.device, machine.launch),
-        output_(simulation_, folder) {}
+        output_(simulation_, folder, setup.problem.grid, ranks_) {}
 
   RunResult run(const std::optional<Checkpoint>& checkpoint) {
     const Grid& grid = setup_.problem.grid;
@@ -63,7 +65,7 @@ class Run {
     }
     const std::string warning = stability_warning(setup_, simulation_.solid(), simulation_.clock().speed);
     if (!warning.empty()) options_.notice(warning);
-    if (simulation_.solid() != nullptr) folder_.add_surfaces(*simulation_.solid());
+    if (simulation_.solid() != nullptr && folder_ != nullptr) folder_->add_surfaces(*simulation_.solid());
 
     result_.setup_seconds = wall_.seconds();
     take_steps();
@@ -77,7 +79,7 @@ class Run {
     Snapshot* stored = setup_.problem.initial_file.empty() ? nullptr : &output_.spare_snapshot();
     if (stored != nullptr) read_stored_start(setup_.problem, *stored);
     simulation_.start(stored);
-    folder_.start_afresh();
+    if (folder_ != nullptr) folder_->start_afresh();
     output_.add_rows({simulation_.measure()});
     frame_due_ = schedule_.frame_at_start();
     slices_due_ = schedule_.slices_at_start();
@@ -91,14 +93,14 @@ class Run {
       options_.notice(fmt::format("warning: the checkpoint has no such averages, so they start after t = {:g}",
                                   checkpoint.clock.time));
     simulation_.restore(snapshot);
-    folder_.rewind_to(checkpoint);
+    if (folder_ != nullptr) folder_->rewind_to(checkpoint);
     has_frame_ = !checkpoint.times.frames.empty() && checkpoint.times.frames.back() == checkpoint.clock.time;
     options_.notice(fmt::format("resuming from {} at step {}, t = {:g}", checkpoint.path.string(),
                                 checkpoint.clock.step, checkpoint.clock.time));
   }
 
   bool must_stop() const {
-    return (options_.stop != nullptr && options_.stop->load()) || wall_.seconds() >= setup_.time.max_wall;
+    return ranks_.any((options_.stop != nullptr && options_.stop->load()) || wall_.seconds() >= setup_.time.max_wall);
   }
 
   void note_unconverged_solves() {
@@ -122,9 +124,11 @@ class Run {
       Leg leg = schedule_.next_leg(before);
       leg.pause_step = std::min(leg.pause_step, before.step + budget.steps());
       const Stopwatch launch;
+      machine_.device->traffic = {};
       output_.add_rows(simulation_.advance(leg));
+      result_.traffic += machine_.device->traffic;
       const ClockState& now = simulation_.clock();
-      budget.learn(now.step - before.step, launch.seconds());
+      budget.learn(now.step - before.step, ranks_.largest(launch.seconds()));
       result_.steps_taken += now.step - before.step;
       options_.progress(now);
       note_unconverged_solves();
@@ -134,7 +138,7 @@ class Run {
       slices_due_ = schedule_.slices_due(before, now);
       checkpoint_due_ = schedule_.checkpoint_due(before, now);
       if (simulation_.status() != Status::running) return;
-      checkpoint_due_ |= since_checkpoint.seconds() >= setup_.output.checkpoints.every_wall;
+      checkpoint_due_ |= ranks_.any(since_checkpoint.seconds() >= setup_.output.checkpoints.every_wall);
       if (checkpoint_due_) since_checkpoint = {};
       write_what_is_due(false);
     }
@@ -149,10 +153,10 @@ class Run {
                                 checkpoint = checkpoint_due_, is_final](const Snapshot& snapshot) {
       is_spoilt_ = is_spoilt_ || ((checkpoint || is_final) && !is_finite(setup_, snapshot));
       if (is_spoilt_) return;
-      if (frame) folder_.add_frame(snapshot);
-      for (const Slice& slice : slices) folder_.add_slice(slice, snapshot);
-      if (checkpoint) folder_.add_checkpoint(snapshot);
-      if (is_final) folder_.write_final(snapshot);
+      if (frame) folder_->add_frame(snapshot);
+      for (const Slice& slice : slices) folder_->add_slice(slice, snapshot);
+      if (checkpoint) folder_->add_checkpoint(snapshot);
+      if (is_final) folder_->write_final(snapshot);
     });
     has_frame_ |= frame_due_;
     frame_due_ = checkpoint_due_ = false;
@@ -178,11 +182,11 @@ class Run {
     }
     output_.finish();
 
-    if (is_spoilt_) result_.status = Status::diverged;
+    if (ranks_.any(is_spoilt_)) result_.status = Status::diverged;
     if (result_.status == Status::diverged) {
       output_.add_snapshot({}, [this](const Snapshot& snapshot) {
         result_.explanation = explain_divergence(setup_, snapshot);
-        folder_.write_diverged(snapshot);
+        folder_->write_diverged(snapshot);
       });
       output_.finish();
     }
@@ -190,8 +194,9 @@ class Run {
 
   const Case& setup_;
   const RunOptions& options_;
-  RunFolder& folder_;
+  RunFolder* folder_;  ///< on the first rank
   const Machine& machine_;
+  const Ranks& ranks_;
   const Stopwatch& wall_;
   Schedule schedule_;
   RunResult result_;
@@ -203,6 +208,25 @@ class Run {
   Simulation simulation_;
   OutputQueue output_;
 };
+
+/// The first rank, which has the folder, chooses it.
+std::optional<Checkpoint> find_checkpoint(const Case& setup, const RunOptions& options, const RunFolder* folder) {
+  std::optional<Checkpoint> checkpoint;
+  if (folder != nullptr && !options.overwrite) checkpoint = folder->latest_checkpoint(options.notice);
+  if (checkpoint)
+    require_no_conflict(setup, conflicting_keys(setup, parse_case(checkpoint->case_yaml, checkpoint->path)));
+  std::string path = checkpoint ? checkpoint->path.string() : "";
+  options.machine.ranks->broadcast(path);
+  return checkpoint || path.empty() ? checkpoint : open_checkpoint(path, true);
+}
+
+void advise_on_bodies(const Case& setup, const Solid& solid, const RunOptions& options) {
+  for (int body = 0; body < std::ssize(setup.problem.bodies); ++body)
+    std::ranges::for_each(body_warnings(solid, body, report_body(setup, solid, body)), options.notice);
+  if (options.machine.ranks->count > 1 &&
+      choose_preconditioner(solid, setup.iteration.preconditioner) == Preconditioner::multigrid)
+    options.notice("warning: multigrid runs on one rank only, so the direct preconditioner takes its place");
+}
 
 }  // namespace
 
@@ -224,46 +248,49 @@ void require_writers(const Case& setup, const RunOptions& options) {
 
 RunResult run_case(const Case& setup, const RunOptions& options) {
   const Stopwatch wall;
+  const Ranks& ranks = *options.machine.ranks;
   require_writers(setup, options);
-  RunFolder folder(setup, options.write_vtk);
-  const std::optional<Checkpoint> checkpoint =
-      options.overwrite ? std::nullopt : folder.latest_checkpoint(options.notice);
-  if (checkpoint)
-    require_no_conflict(setup, conflicting_keys(setup, parse_case(checkpoint->case_yaml, checkpoint->path)));
+  require_divisible(setup, ranks.count);
+  const auto folder = ranks.is_first() ? std::make_unique<RunFolder>(setup, options.write_vtk) : nullptr;
+  const std::optional<Checkpoint> checkpoint = find_checkpoint(setup, options, folder.get());
+
   require_room_for_bodies(setup);
-  const std::shared_ptr<const Solid> solid = build_solid(setup, options.machine.threads);
+  const std::shared_ptr<const Solid> solid = build_solid(setup, for_rank(options.machine, ranks).threads);
   if (checkpoint) {
     if (solid && solid->mask.digest() != checkpoint->solid_digest)
       require_no_conflict(setup, {"the shape in a mesh file"});
-    RunResult stored;
-    stored.status = status_of(setup, checkpoint->clock);
-    stored.clock = checkpoint->clock;
-    stored.was_finished = stored.status != Status::running && checkpoint->path == folder.final_path() &&
-                          fs::exists(folder.summary_path());
+    RunResult stored{.status = status_of(setup, checkpoint->clock), .clock = checkpoint->clock};
+    stored.was_finished = ranks.any(folder && stored.status != Status::running &&
+                                    checkpoint->path == folder->final_path() && fs::exists(folder->summary_path()));
     if (stored.was_finished) return stored;
   } else {
     sample_initial_speed(setup);
     check_stored_start(setup.problem);
   }
-  for (int body = 0; body < std::ssize(setup.problem.bodies); ++body) {
-    std::ranges::for_each(body_warnings(*solid, body, report_body(setup, *solid, body)), options.notice);
-  }
+  if (solid && ranks.is_first()) advise_on_bodies(setup, *solid, options);
+
   const Machine own_machine = options.borrowed_machine != nullptr ? Machine{} : open_machine(options.machine, setup);
   for (const std::string& note : own_machine.notes) options.notice(note);
   const Machine& machine = options.borrowed_machine != nullptr ? *options.borrowed_machine : own_machine;
   Device& device = *machine.device;
   device.clear();
   require_room(setup, solid, device);
-  require_supported_size(setup);
-  RunResult result = Run(setup, options, folder, machine, solid, wall).run(checkpoint);
-  result.peak_bytes = device.allocated_bytes();
+  require_supported_size(setup, ranks.count);
+  RunResult result = Run(setup, options, folder.get(), machine, solid, wall).run(checkpoint);
+  const std::size_t allocated = device.allocated_bytes();
   device.clear();
 
-  if (options.draw && setup.output.picture && result.status != Status::stopped)
-    options.draw(result.status == Status::diverged ? folder.path() / "diverged.h5" : folder.final_path(), solid.get());
-  if (!device.traits().gpu) result.peak_bytes = peak_resident_bytes();
+  if (folder && options.draw && setup.output.picture && result.status != Status::stopped)
+    options.draw(result.status == Status::diverged ? folder->path() / "diverged.h5" : folder->final_path(),
+                 solid.get());
+  const auto most = [&](std::size_t count) {
+    return static_cast<std::size_t>(ranks.largest(static_cast<double>(count)));
+  };
+  result.peak_bytes = most(device.traits().gpu ? allocated : peak_resident_bytes());
+  result.traffic.bytes = most(result.traffic.bytes);
   result.wall_seconds = wall.seconds();
-  write_text(folder.summary_path(), summary_json(setup, machine, result, folder.history_path()));
+  if (folder) write_text(folder->summary_path(), summary_json(setup, machine, result, folder->history_path()));
+  ranks.any(false);  // all wait, in case that has failed
   return result;
 }
 

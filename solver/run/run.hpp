@@ -43,7 +43,8 @@ struct RunResult {
   double setup_seconds = 0;
   double stepping_seconds = 0;
   double wall_seconds = 0;
-  std::size_t peak_bytes = 0;
+  std::size_t peak_bytes = 0;           ///< this and the next are the most of any rank
+  Device::Traffic traffic;              ///< of the steps
   std::int64_t unconverged_solves = 0;  ///< since the run's start
 };
 

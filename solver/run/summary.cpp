@@ -79,6 +79,7 @@ std::string summary_json(const Case& setup, const Machine& machine, const RunRes
                {"grid", std::vector<int>(cells.begin(), cells.begin() + grid.dimensions())},
                {"device", machine.device->traits().gpu ? "gpu" : "cpu"},
                {"device_name", machine.device->traits().name},
+               {"ranks", machine.device->rank_count()},
                {"launch", machine.launch_name()},
                {"pdl", machine.launch.pdl},
                {"path", result.step_name},
@@ -89,6 +90,12 @@ std::string summary_json(const Case& setup, const Machine& machine, const RunRes
                {"stepping_seconds", result.stepping_seconds},
                {"peak_bytes", result.peak_bytes},
                {"version", MILLRACE_VERSION}};
+  if (machine.device->rank_count() > 1 && result.steps_taken > 0) {
+    summary["sent_bytes_per_step"] =
+        static_cast<double>(result.traffic.bytes) / static_cast<double>(result.steps_taken);
+    summary["exchanges_per_step"] =
+        static_cast<double>(result.traffic.exchanges) / static_cast<double>(result.steps_taken);
+  }
   if (!setup.problem.bodies.empty()) {
     summary["unconverged_solves"] = result.unconverged_solves;
     summary["bodies"] = body_summaries(setup.problem, history, result.status == Status::steady);

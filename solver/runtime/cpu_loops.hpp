@@ -11,14 +11,15 @@ namespace millrace::cpu {
 struct Pieces {
   static constexpr int length = 1024;
 
+  Int3 first;  ///< 0 along x
   Int3 extent;
   int per_row = divide_up(extent[0], length);
 
   Offset count() const { return Offset{per_row} * extent[1] * extent[2]; }
   Int3 start(Offset piece) const {
     const Offset row = piece / per_row;
-    return {static_cast<int>(piece % per_row) * length, static_cast<int>(row % extent[1]),
-            static_cast<int>(row / extent[1])};
+    return {static_cast<int>(piece % per_row) * length, first[1] + static_cast<int>(row % extent[1]),
+            first[2] + static_cast<int>(row / extent[1])};
   }
   int end(Int3 start) const { return smaller(extent[0], start[0] + length); }
 };
@@ -44,8 +45,8 @@ template <bool FindPeak, class Functor>
 }
 
 template <bool FindPeak, class Functor>
-Peak for_each(const Functor& functor, Int3 extent, int threads) {
-  const Pieces pieces{extent};
+Peak for_each(const Functor& functor, const Block& block, int threads) {
+  const Pieces pieces{block.first, block.extent};
   const Offset count = pieces.count();
   Peak peak = 0;
 #pragma omp parallel for schedule(static) num_threads(threads) if (threads > 1 && count > 1) reduction(max : peak)
@@ -81,8 +82,8 @@ template <class Functor>
 }
 
 template <class Functor>
-void reduce(const Functor& functor, Int3 extent, int threads) {
-  const Pieces pieces{extent};
+typename Functor::Value reduce(const Functor& functor, const Block& block, int threads) {
+  const Pieces pieces{block.first, block.extent};
   const Offset count = pieces.count();
   std::vector<typename Functor::Value> partials(count);
 #pragma omp parallel for schedule(static) num_threads(threads) if (threads > 1 && count > 1)
@@ -92,7 +93,7 @@ void reduce(const Functor& functor, Int3 extent, int threads) {
   }
   typename Functor::Value total;
   for (const auto& partial : partials) total.merge(partial);
-  functor.finish(total);
+  return total;
 }
 
 }  // namespace millrace::cpu

@@ -1,11 +1,15 @@
 // Where a run's memory lives and its kernels execute.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "solver/runtime/link.hpp"
 
 namespace millrace {
 
@@ -21,6 +25,7 @@ struct DeviceTraits {
   int shared_bytes = 0;  ///< the most that a block can have
   int architecture = 0;  ///< that the kernels in use were compiled for: 90 for sm_90
   bool conditional_nodes = false;
+  std::array<char, 16> identity{};  ///< of a card
 
   bool has_pdl() const { return architecture >= 90; }
 };
@@ -41,6 +46,7 @@ class Device {
   /// Frees all arrays, to make room for another run.
   void clear() {
     arrays_.clear();
+    scratch_.clear();
     allocated_bytes_ = 0;
   }
 
@@ -51,6 +57,26 @@ class Device {
     int instantiations = 0;
   };
   Kept kept;
+
+  /// Makes it one of several that share a run. A dry device needs no link.
+  void join(const Ranks& ranks, std::unique_ptr<Link> link) {
+    ranks_ = &ranks;
+    link_ = std::move(link);
+  }
+  int rank() const { return ranks_->rank; }
+  int rank_count() const { return ranks_->count; }
+  /// To work with: a dry device is alone in that.
+  const Ranks& ranks() const { return traits_.real ? *ranks_ : single_rank(); }
+  Link* link() const { return link_.get(); }
+
+  /// What the programs played so far have sent to other ranks.
+  struct Traffic {
+    std::size_t bytes = 0;
+    std::size_t exchanges = 0;
+
+    void operator+=(const Traffic& more) { *this = {bytes + more.bytes, exchanges + more.exchanges}; }
+  };
+  Traffic traffic;
 
   /// A zeroed array that lives as long as the device. `origin` elements precede the returned pointer.
   template <class T>
@@ -66,6 +92,14 @@ class Device {
     T* array = allocate<T>(values.size(), origin);
     if (traits_.real && !values.empty()) copy(array - origin, values.data(), values.size() * sizeof(T));
     return array;
+  }
+
+  /// An array that the first caller allocates, for all who ask for that many bytes.
+  template <class T>
+  T* shared_scratch(std::size_t count) {
+    const auto [entry, is_new] = scratch_.try_emplace(count * sizeof(T));
+    if (is_new) entry->second = allocate<T>(count);
+    return static_cast<T*>(entry->second);
   }
 
   /// Calls `make` for the `count` values, unless the device only counts them.
@@ -99,7 +133,10 @@ class Device {
 
  private:
   DeviceTraits traits_;
+  const Ranks* ranks_ = &single_rank();
+  std::unique_ptr<Link> link_;
   std::vector<Memory> arrays_;
+  std::map<std::size_t, void*> scratch_;
   std::size_t allocated_bytes_ = 0;
 };
 
@@ -109,6 +146,9 @@ std::unique_ptr<Device> open_cpu(int threads, std::size_t cells);
 /// Throws MachineError, saying why, if that GPU cannot run this build's kernels.
 /// A device that `is_shared` with other runs of this process never makes them wait, and sleeps while it waits itself.
 std::unique_ptr<Device> open_gpu(int index, bool is_shared = false);
+
+/// 0 if there is no driver.
+int count_gpus();
 
 /// Stands in for an H100 (or, in a build without CUDA, for the CPU) to draw a step or to count its memory.
 std::unique_ptr<Device> open_dry_device(bool gpu);

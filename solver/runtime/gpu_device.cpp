@@ -100,6 +100,11 @@ class SharedGpuDevice final : public GpuDevice {
 
 }  // namespace
 
+int count_gpus() {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
 std::unique_ptr<Device> open_gpu(int index, bool is_shared) {
   constexpr int first_driver_with_conditional_nodes = 12040;
   int driver = 0;
@@ -122,7 +127,8 @@ std::unique_ptr<Device> open_gpu(int index, bool is_shared) {
                             .multiprocessors = properties.multiProcessorCount,
                             .shared_bytes = static_cast<int>(properties.sharedMemPerBlockOptin),
                             .architecture = probe.ptxVersion,
-                            .conditional_nodes = driver >= first_driver_with_conditional_nodes};
+                            .conditional_nodes = driver >= first_driver_with_conditional_nodes,
+                            .identity = std::to_array(properties.uuid.bytes)};
   if (is_shared) return std::make_unique<SharedGpuDevice>(traits);
   return std::make_unique<GpuDevice>(traits);
 }

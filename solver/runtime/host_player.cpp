@@ -45,10 +45,11 @@ class HostPlayer final : public Player {
         while (holds(operation)) play(operation.body);
       } else if (operation.kind == Operation::Kind::branch) {
         if (holds(operation)) play(operation.body);
-      } else if (!operation.is_work()) {
-        play(operation.body);
-      } else {
+      } else if (operation.run) {
         operation.run({.stream = program_.device().stream()});
+        program_.device().traffic += operation.traffic;
+      } else {
+        play(operation.body);
       }
     }
   }

@@ -35,7 +35,12 @@ std::unique_ptr<Player> make_host_player(Program program);
 /// Instantiates the program once, with WHILE and IF nodes for its loops and branches.
 std::unique_ptr<Player> make_graph_player(Program program, bool pdl);
 
+/// For several ranks: all that lies between two conditions is one graph, NCCL's calls included, and the host reads the
+/// conditions. Across a network NCCL needs host nodes, which a conditional node's body cannot hold.
+std::unique_ptr<Player> make_piece_player(Program program, bool pdl);
+
 inline std::unique_ptr<Player> make_player(Program program, LaunchMode mode) {
+  if (mode.graph && program.device().rank_count() > 1) return make_piece_player(std::move(program), mode.pdl);
   return mode.graph ? make_graph_player(std::move(program), mode.pdl) : make_host_player(std::move(program));
 }
 

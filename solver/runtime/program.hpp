@@ -25,6 +25,7 @@ struct Operation {
   std::function<void(const Launch&)> run;
   Condition* condition = nullptr;
   std::vector<Operation> body;
+  Device::Traffic traffic{};  ///< of one run of it
 
   bool is_work() const { return kind == Kind::kernel || kind == Kind::library; }
   bool is_conditional() const { return kind == Kind::loop || kind == Kind::branch; }
@@ -66,6 +67,16 @@ class Program {
     nest(Operation::Kind::fork, "fork", nullptr, record_side);
   }
   void join() { add(Operation::Kind::join, "join", {}); }
+
+  // With other ranks, which must record the same operations in the same order:
+
+  void exchange(std::string name, std::vector<Message> sent, std::vector<Message> received);
+  /// `all` has `bytes` for each rank, and this rank's are filled in.
+  void gather(std::string name, void* all, std::size_t bytes);
+  /// An exchange on a fork, and its join.
+  void exchange_halos(std::vector<Message> sent, std::vector<Message> received);
+  /// If the last thing recorded is such an exchange, records work that needs no halos before its join, and says so.
+  bool beside_halos(const std::function<void()>& record_work);
 
  private:
   void nest(Operation::Kind kind, std::string name, Condition* condition,

@@ -8,11 +8,51 @@
 
 #ifdef __CUDACC__
 #include "kernels/generic.cuh"
+#include "kernels/geometry.hpp"
 #include "solver/runtime/gpu_launch.hpp"
 #endif
 
 namespace millrace {
+
+/// The indices that a functor runs over on this rank.
+struct Range {
+  // NOLINTBEGIN(google-explicit-constructor)
+  Range(Int3 extent) : block{{}, extent} {}
+  Range(const Block& cells) : block(cells) {}
+  /// The rank's cells, for a stencil that writes only its own cell, and reaches two cells at most.
+  Range(const Layout& layout) : block(layout.own()), divided_axis(layout.divided_axis) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  Block block;
+  int divided_axis = -1;
+};
+
 namespace detail {
+
+/// Finishes a reduction from the ranks' shares, in their order, so that all get the same bits.
+template <class Functor>
+struct MergeRanks {
+  Functor functor;
+  const typename Functor::Value* shares;
+  int ranks;
+
+  MILLRACE_HD void operator()() const {
+    typename Functor::Value total;
+    for (int rank = 0; rank < ranks; ++rank) total.merge(shares[rank]);
+    functor.finish(total);
+  }
+};
+
+struct MergePeaks {
+  Peak* shares;
+  int own, ranks;
+  Peak* peak;
+
+  MILLRACE_HD void operator()() const {
+    for (int rank = 0; rank < ranks; ++rank) *peak = larger(*peak, shares[rank]);
+    shares[own] = 0;
+  }
+};
 
 #ifdef __CUDACC__
 /// The first of these shapes, unless a later one leaves clearly fewer threads outside the grid.
@@ -31,81 +71,94 @@ inline Int3 block_shape(Int3 extent) {
 }
 
 template <class Functor>
-std::pair<OverCells<Functor>, LaunchShape> tile(const Program& program, Int3 extent, const Functor& functor,
+std::pair<OverCells<Functor>, LaunchShape> tile(const Program& program, const Block& cells, const Functor& functor,
                                                 Peak* peak) {
+  const Int3 extent = cells.extent;
   const Int3 block = block_shape(extent);
   const Int3 tiles{divide_up(extent[0], block[0]), divide_up(extent[1], block[1]), divide_up(extent[2], block[2])};
   const int blocks = tiles[0] * tiles[1] * tiles[2];
   const bool release_early = blocks <= 2 * program.device().traits().multiprocessors;
-  return {{functor, extent, tiles, release_early, peak}, {.grid = {blocks, 1, 1}, .block = block}};
+  return {{functor, cells.first, cells.first + extent, tiles, release_early, peak},
+          {.grid = {blocks, 1, 1}, .block = block}};
 }
 #endif
 
 template <bool FindPeak, class Functor>
-void record_cpu_cells(Program& program, std::string name, Int3 extent, const Functor& functor, Peak* peak) {
+void record_cpu_cells(Program& program, std::string name, const Block& block, const Functor& functor, Peak* peak) {
   const int threads = program.device().traits().threads;
   program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) {
-    const Peak found = cpu::for_each<FindPeak>(functor, extent, threads);
+    const Peak found = cpu::for_each<FindPeak>(functor, block, threads);
     if (peak != nullptr) *peak = larger(*peak, found);
   });
 }
 
 template <bool FindPeak, class Functor>
-void record_cells(Program& program, std::string name, Int3 extent, const Functor& functor, Peak* peak) {
-  if (extent[0] == 0) return;
+void record_block(Program& program, std::string name, const Block& block, const Functor& functor, Peak* peak) {
+  if (block.extent[0] == 0) return;
 #ifdef __CUDACC__
   if (program.on_gpu()) {
-    const auto [job, shape] = tile(program, extent, functor, peak);
+    const auto [job, shape] = tile(program, block, functor, peak);
     launch(program, std::move(name), for_each_kernel<Functor, FindPeak>, shape, job);
     return;
   }
 #endif
-  record_cpu_cells<FindPeak>(program, std::move(name), extent, functor, peak);
+  record_cpu_cells<FindPeak>(program, std::move(name), block, functor, peak);
 }
 
-}  // namespace detail
-
-/// Calls `functor(at)` for every index below `extent`, in any order.
-template <class Functor>
-void for_each(Program& program, std::string name, Int3 extent, const Functor& functor) {
-  detail::record_cells<false>(program, std::move(name), extent, functor, nullptr);
+/// While halos are on their way, the layers that need none go first.
+template <bool FindPeak, class Functor>
+void record_cells(Program& program, const std::string& name, const Range& range, const Functor& functor, Peak* peak) {
+  constexpr int reach = 2;
+  const int axis = range.divided_axis;
+  const int inner = axis < 0 ? 0 : range.block.extent[axis] - 2 * reach;
+  const auto record_layers = [&](const char* part, int first, int count) {
+    Block block = range.block;
+    block.first[axis] += first;
+    block.extent[axis] = count;
+    record_block<FindPeak>(program, name + part, block, functor, peak);
+  };
+  if (inner > 0 && program.beside_halos([&] { record_layers(", inside", reach, inner); })) {
+    record_layers(", low rim", 0, reach);
+    record_layers(", high rim", reach + inner, reach);
+  } else {
+    record_block<FindPeak>(program, name, range.block, functor, peak);
+  }
 }
 
-/// The same for a functor that is shaped for the CPU, so that no CUDA kernel is built from it.
+/// Unless `share` is null, that gets the total in place of the functor.
 template <class Functor>
-void for_each_on_cpu(Program& program, std::string name, Int3 extent, const Functor& functor) {
-  detail::record_cpu_cells<false>(program, std::move(name), extent, functor, nullptr);
-}
-
-/// Like for_each, raising `*peak` to the largest Peak that the functor returns.
-template <class Functor>
-void for_each(Program& program, std::string name, Int3 extent, const Functor& functor, Peak* peak) {
-  detail::record_cells<true>(program, std::move(name), extent, functor, peak);
-}
-
-/// Merges the Values that `functor(at)` returns, in a fixed order, and calls `functor.finish(total)` once.
-/// A Value consists of doubles. Nothing is recorded for an empty extent.
-template <class Functor>
-void reduce(Program& program, std::string name, Int3 extent, const Functor& functor) {
-  if (extent[0] == 0) return;
+void record_reduction(Program& program, std::string name, const Block& block, const Functor& functor,
+                      typename Functor::Value* share) {
+  if (block.extent[0] == 0) return;
 #ifdef __CUDACC__
   if (program.on_gpu()) {
     constexpr int enough_blocks = 512;  // fixed, so that the sum's order is the same on every card
     constexpr int most_rounds = 16;
-    auto [cells, shape] = detail::tile(program, extent, functor, nullptr);
-    const int last = extent[2] > 1 ? 2 : 1;
+    auto [cells, shape] = tile(program, block, functor, nullptr);
+    const int last = block.extent[2] > 1 ? 2 : 1;
     const int rounds = larger(1, smaller(shape.grid[0] / enough_blocks, most_rounds));
     cells.tiles[last] = divide_up(cells.tiles[last], rounds);
     shape.grid[0] = cells.tiles[0] * cells.tiles[1] * cells.tiles[2];
     Device& device = program.device();
     launch(program, std::move(name), last == 2 ? reduce_kernel<Functor, 2> : reduce_kernel<Functor, 1>, shape,
            Reduction<Functor>{cells, rounds, device.allocate<typename Functor::Value>(shape.grid[0]),
-                              device.allocate<unsigned>(1)});
+                              device.allocate<unsigned>(1), share});
     return;
   }
 #endif
   const int threads = program.device().traits().threads;
-  program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) { cpu::reduce(functor, extent, threads); });
+  program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) {
+    const typename Functor::Value total = cpu::reduce(functor, block, threads);
+    share != nullptr ? void(*share = total) : functor.finish(total);
+  });
+}
+
+}  // namespace detail
+
+/// An element of an array in device memory. A dry device's arrays are null.
+template <class T>
+T* element_of(T* array, Offset index) {
+  return array == nullptr ? nullptr : array + index;
 }
 
 /// Calls `functor()` on one thread.
@@ -120,10 +173,39 @@ void once(Program& program, std::string name, const Functor& functor) {
   program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) { functor(); });
 }
 
-/// An element of an array in device memory. A dry device's arrays are null.
-template <class T>
-T* element_of(T* array, Offset index) {
-  return array == nullptr ? nullptr : array + index;
+/// Calls `functor(at)` for every index of the range, in any order.
+template <class Functor>
+void for_each(Program& program, const std::string& name, const Range& range, const Functor& functor) {
+  detail::record_cells<false>(program, name, range, functor, nullptr);
+}
+
+/// The same for a functor that is shaped for the CPU, so that no CUDA kernel is built from it.
+template <class Functor>
+void for_each_on_cpu(Program& program, std::string name, Int3 extent, const Functor& functor) {
+  detail::record_cpu_cells<false>(program, std::move(name), {{}, extent}, functor, nullptr);
+}
+
+/// Like for_each, raising `*peak` to the largest Peak that the functor returns on any rank.
+template <class Functor>
+void for_each(Program& program, const std::string& name, const Range& range, const Functor& functor, Peak* peak) {
+  Device& device = program.device();
+  if (device.rank_count() == 1) return detail::record_cells<true>(program, name, range, functor, peak);
+  auto* shares = device.allocate<Peak>(device.rank_count());
+  detail::record_cells<true>(program, name, range, functor, element_of(shares, device.rank()));
+  program.gather("gather peaks", shares, sizeof(Peak));
+  once(program, "merge peaks", detail::MergePeaks{shares, device.rank(), device.rank_count(), peak});
+}
+
+/// Merges the Values that `functor(at)` returns on all ranks, in a fixed order, and calls `functor.finish(total)` once
+/// on each. A Value consists of doubles, which start as zeros. A single rank records nothing for an empty range.
+template <class Functor>
+void reduce(Program& program, const std::string& name, const Range& range, const Functor& functor) {
+  Device& device = program.device();
+  if (device.rank_count() == 1) return detail::record_reduction(program, name, range.block, functor, nullptr);
+  auto* shares = device.allocate<typename Functor::Value>(device.rank_count());
+  detail::record_reduction(program, name, range.block, functor, element_of(shares, device.rank()));
+  program.gather("gather shares", shares, sizeof *shares);
+  once(program, "merge shares", detail::MergeRanks<Functor>{functor, shares, device.rank_count()});
 }
 
 /// The extent of a list.

@@ -27,36 +27,62 @@ constexpr int gpu_places = 32;
 
 class Sweep {
  public:
-  Sweep(const Members& members, const SweepOptions& options) : members_(members), options_(options), table_(members) {}
+  Sweep(const Members& members, const SweepOptions& options)
+      : members_(members), options_(options), ranks_(*options.run.machine.ranks), next_(ranks_.rank), table_(members) {}
 
   SweepResult run() {
-    request_ = options_.run.machine;
+    request_ = for_rank(options_.run.machine, ranks_);
+    request_.ranks = &single_rank();
     request_.is_shared = true;
     cores_ = request_.threads > 0 ? request_.threads : omp_get_max_threads();
     Machine first = open_machine(request_, members_.load(0));
-    std::ranges::for_each(first.notes, options_.run.notice);
+    if (ranks_.is_first()) std::ranges::for_each(first.notes, options_.run.notice);
     is_on_gpu_ = first.device->traits().gpu;
     request_.kind = is_on_gpu_ ? DeviceKind::gpu : DeviceKind::cpu;
 
     validate(*first.device);
-    table_.require_own_or_absent();
-    const FolderLock lock(members_.directory());
-    if (options_.run.overwrite) discard_runs();
-    table_.write();
+    std::optional<FolderLock> lock;
+    if (ranks_.is_first()) {
+      table_.require_own_or_absent();
+      lock.emplace(members_.directory());
+      if (options_.run.overwrite) discard_runs();
+      table_.write();
+    }
+    ranks_.any(false);  // until the folder is ready
 
     result_.places = count_places(*first.device);
     request_.threads = std::max(1, cores_ / result_.places);
-    options_.run.notice(fmt::format("{} members, {} at a time, on {}", members_.size(), result_.places,
-                                    is_on_gpu_ ? first.description() : "the CPU"));
+    if (ranks_.is_first()) {
+      options_.run.notice(fmt::format("{} members, {} at a time on {}{}", members_.size(), result_.places,
+                                      is_on_gpu_ ? first.description() : "the CPU",
+                                      ranks_.count > 1 ? fmt::format(" of each of {} ranks", ranks_.count) : ""));
+    }
     options_.run.progress({});
     run_members();
-    table_.write();
+    if (!failure_) gather_results();
+    if (ranks_.is_first()) table_.write();
     if (failure_) std::rethrow_exception(failure_);
-    if (result_.ended() == members_.size()) write_datasets(members_);
+    if (ranks_.is_first() && result_.ended() == members_.size()) write_datasets(members_);
+    ranks_.any(false);  // in case that has failed
     return result_;
   }
 
  private:
+  /// The first rank reads the others' rows from their folders.
+  void gather_results() {
+    if (ranks_.count == 1) return;
+    const auto add_up = [&](auto& count) {
+      count = static_cast<std::remove_reference_t<decltype(count)>>(ranks_.total(static_cast<double>(count)));
+    };
+    for (std::size_t* count : {&result_.finished, &result_.skipped, &result_.diverged, &result_.failed}) add_up(*count);
+    add_up(result_.steps_taken);
+    for (std::size_t member = 0; ranks_.is_first() && member < members_.size(); ++member) {
+      const fs::path folder = members_.directory() / Members::name(member);
+      if (member % ranks_.count != 0 && fs::exists(folder / "summary.json"))
+        table_.set(member, SweepTable::read_results(folder));
+    }
+  }
+
   void check_member(std::size_t member, const Device& device) {
     const Case setup = members_.load(member);
     require_writers(setup, options_.run);
@@ -126,8 +152,8 @@ class Sweep {
     constexpr double handles = 80e6;  // of cuBLAS and of a graph, and the rounding of allocations
     const double on_host = largest_.staging + (is_on_gpu_ ? 0 : largest_.arrays);
     double most = options_.places > 0 ? options_.places : is_on_gpu_ ? gpu_places : cores_;
-    most = std::min(
-        {most, static_cast<double>(members_.size()), usable * static_cast<double>(available_host_bytes()) / on_host});
+    most = std::min({most, static_cast<double>(divide_up<std::size_t>(members_.size(), ranks_.count)),
+                     usable * static_cast<double>(available_host_bytes()) / (on_host * ranks_.local_count)});
     if (is_on_gpu_)
       most = std::min(most, usable * static_cast<double>(device.available_bytes()) / (largest_.arrays + handles));
     return std::max(1, static_cast<int>(most));
@@ -145,9 +171,18 @@ class Sweep {
 
       Stopwatch since_table;
       std::unique_lock lock(mutex_);
-      while (!changed_.wait_for(lock, std::chrono::milliseconds(20), [&] { return busy_ == 0; })) {
-        if (options_.run.stop != nullptr && *options_.run.stop) stop_ = true;
-        options_.progress(result_.ended());
+      for (bool goes_on = true; goes_on;) {
+        changed_.wait_for(lock, std::chrono::milliseconds(20), [&] { return busy_ == 0 && ranks_.count == 1; });
+        if (failure_ && busy_ == 0) break;
+        std::array<double, 3> state{stop_ || (options_.run.stop != nullptr && *options_.run.stop) ? 1.0 : 0.0,
+                                    static_cast<double>(busy_), static_cast<double>(result_.ended())};
+        lock.unlock();
+        ranks_.sum(state);
+        lock.lock();
+        if (state[0] > 0) stop_ = true;
+        goes_on = state[1] > 0;
+        if (!ranks_.is_first()) continue;
+        options_.progress(static_cast<std::size_t>(state[2]));
         if (since_table.seconds() < table_interval) continue;
         since_table = {};
         try {
@@ -164,7 +199,7 @@ class Sweep {
 
   void work(Machine& machine) {
     try {
-      for (std::size_t member = next_++; member < members_.size() && !stop_; member = next_++)
+      for (std::size_t member = 0; !stop_ && (member = next_.fetch_add(ranks_.count)) < members_.size();)
         run_member(member, machine);
     } catch (...) {
       stop_ = true;
@@ -218,11 +253,12 @@ class Sweep {
 
   const Members& members_;
   const SweepOptions& options_;
+  const Ranks& ranks_;
   const Stopwatch wall_;
   MachineRequest request_;
   int cores_ = 1;
   bool is_on_gpu_ = false;
-  std::atomic<std::size_t> next_ = 0;
+  std::atomic<std::size_t> next_;
   std::atomic<bool> stop_ = false;
 
   std::mutex mutex_;  ///< guards all below it

@@ -26,7 +26,8 @@ struct SweepResult {
   std::size_t ended() const { return finished + skipped + diverged + failed; }
 };
 
-/// Throws InputError, before any member starts, if one is invalid or its folder holds another run.
+/// Several ranks take the members in turn, and each runs its own. Throws InputError, before any member starts, if one
+/// is invalid or its folder holds another run.
 SweepResult run_sweep(const Members& members, const SweepOptions& options);
 
 /// Lets this process's streams use all of a GPU's queues. It must come before any use of CUDA, and any thread.

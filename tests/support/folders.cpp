@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <set>
 #include <thread>
 #include <utility>
@@ -78,11 +79,24 @@ Process::Process(const fs::path& folder, const std::string& command) {
 
 Process::~Process() {
   if (id_ < 0) return;
+  for (const int child : children()) kill(child, SIGKILL);
   signal(SIGKILL);
   waitpid(id_, nullptr, 0);
 }
 
 void Process::signal(int number) const { kill(id_, number); }
+
+std::vector<int> Process::children() const {
+  std::vector<int> found;
+  for (const fs::directory_entry& entry : fs::directory_iterator("/proc")) {
+    std::string status;
+    std::getline(std::ifstream(entry.path() / "status"), status, '\0');
+    if (status.find(fmt::format("\nPPid:\t{}\n", id_)) != std::string::npos)
+      found.push_back(std::atoi(entry.path().filename().c_str()));
+  }
+  std::ranges::sort(found);
+  return found;
+}
 
 double Process::status_bytes(const std::string& key) const {
   const std::string status = read_text(fmt::format("/proc/{}/status", id_));
@@ -109,6 +123,17 @@ Outcome Process::wait() {
   };
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_text(logs_.path() / "out"),
           read_text(logs_.path() / "err"), seconds(usage.ru_utime) + seconds(usage.ru_stime)};
+}
+
+Process Shell::start_ranks(int count, const std::string& arguments, const std::string& before) const {
+  const char* launcher = std::getenv("MILLRACE_MPIRUN");
+  constexpr const char* open_mpi =
+      "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
+      "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 "
+      "OMPI_MCA_btl=self,vader";
+  return {scratch_.path(),
+          fmt::format("export {} && {} exec '{}' -n {} '{}' {}", open_mpi, before,
+                      launcher != nullptr ? launcher : "mpirun", count, program_path().string(), arguments)};
 }
 
 Process Shell::start(const std::string& arguments, const std::string& before) const {

@@ -42,6 +42,8 @@ class Process {
   Process& operator=(const Process&) = delete;
 
   void signal(int number) const;
+  /// The processes that it has started.
+  std::vector<int> children() const;
   /// From /proc, such as "VmRSS".
   double status_bytes(const std::string& key) const;
   /// Fails the test if that takes a minute.
@@ -71,6 +73,8 @@ class Shell {
   fs::path operator/(const std::string& name) const { return scratch_.path() / name; }
   /// `before` is shell text that ends in `&&`, or sets variables.
   Process start(const std::string& arguments, const std::string& before = "") const;
+  /// Under the launcher that MILLRACE_MPIRUN names.
+  Process start_ranks(int count, const std::string& arguments, const std::string& before = "") const;
   Outcome operator()(const std::string& arguments, const std::string& before = "") const {
     return start(arguments, before).wait();
   }

@@ -1,0 +1,255 @@
+// The real program under a launcher, against itself on one rank.
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "postprocess/compare.hpp"
+#include "solver/io/frame_series.hpp"
+#include "solver/io/table.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/folders.hpp"
+
+namespace millrace::test {
+namespace {
+
+const std::map<std::string, std::string> cases{{"periodic box", R"yaml(domain:
+  x: {range: [0, 2*pi], cells: 32}
+  y: {range: [0, 2*pi], cells: 32}
+  z: {range: [0, 2*pi], cells: 23}
+fluid: {viscosity: 0.01}
+boundaries: {x: periodic, y: periodic, z: periodic}
+initial: {velocity: [sin(x)*cos(y)*cos(z), -cos(x)*sin(y)*cos(z), 0.5], noise: {amplitude: 0.2}}
+time: {max_steps: 12}
+output:
+  fields: {write: [velocity, pressure, vorticity, q_criterion], coarsen: 3, precision: double, every: 0.5}
+  probes: {corner: [0, 0, 0], middle: [1, 2, 3.28]}
+  averages: {over: [z]}
+)yaml"},
+                                               {"channel", R"yaml(domain:
+  x: {range: [0, 4], cells: 32}
+  y: {range: [-1, 1], cells: 26, stretch: {tanh: 2.5}}
+  z: {range: [0, 2], cells: 10}
+fluid: {viscosity: 0.002}
+boundaries: {x: periodic, y: wall, z: periodic}
+initial: {velocity: [1.5*(1 - y^2), 0, 0], noise: {amplitude: 0.2}}
+forcing: {bulk_velocity: {x: 1}, rotation: [0, 0, 0.1]}
+turbulence: {model: wale}
+scalars:
+  heat: {diffusivity: 0.003, initial: -y, buoyancy: [0, 0.1, 0], boundaries: {y_min: {value: 1}, y_max: {flux: -0.01}}}
+time: {max_steps: 12, diffusion: implicit}
+output:
+  fields: {write: []}
+  slices: {across: {x: 1, every: 0.2, precision: double}, wall: {y: 0, every: 0.2, precision: double}}
+  averages: {over: [x, z]}
+)yaml"},
+                                               {"body", R"yaml(domain:
+  x: {range: [0, 3], cells: 37}
+  y: {range: [0, 1.5], cells: 16}
+  z: {range: [0, 1.5], cells: 16}
+fluid: {viscosity: 0.01}
+boundaries: {x_min: {type: inflow, velocity: [1 + 0.1*t, 0, 0]}, x_max: outflow, y: wall, z: periodic}
+bodies:
+  ball: {type: sphere, center: [1.3, 0.7, 0.8], radius: 0.45, surface_velocity: [0.7 - y, x - 1.3, 0]}
+scalars:
+  dye: {diffusivity: 0.001, scheme: bounded, initial: sin(3*x), boundaries: {x_min: {value: 0}, ball: {value: 1}}}
+time: {max_steps: 12}
+solver: {tolerance: 1e-13}
+output: {fields: {write: []}, probes: {behind: [1.8, 0.7, 0.8]}, averages: {}}
+)yaml"}};
+
+struct Job : Shell {
+  explicit Job(const std::string& yaml) { write_text(*this / "case.yaml", yaml); }
+
+  Outcome on(int ranks, const std::string& arguments) const {
+    return ranks == 1 ? (*this)(arguments + device_option()) : start_ranks(ranks, arguments + device_option()).wait();
+  }
+
+  Outcome run(int ranks, const std::string& folder, const std::string& options = "") const {
+    Outcome outcome = on(
+        ranks, fmt::format("run case.yaml --set output.history.every_steps=3 --set output.picture=false --output {} {}",
+                           folder, options));
+    CAPTURE(ranks, outcome.err);
+    REQUIRE(outcome.code == 0);
+    return outcome;
+  }
+
+  nlohmann::json summary(const std::string& folder) const {
+    return nlohmann::json::parse(read_text(*this / folder / "summary.json"));
+  }
+};
+
+void check_close_tables(const Table& a, const Table& b) {
+  REQUIRE(a.names == b.names);
+  for (const std::string& name : b.names) {
+    CAPTURE(name);
+    if (name == "pressure_iterations") continue;
+    // The rate of change is held in single precision.
+    CHECK_THAT(a.column(name),
+               Catch::Matchers::Approx(b.column(name)).epsilon(name == "rate_of_change" ? 1e-6 : 1e-10).margin(1e-10));
+  }
+}
+
+void check_close_runs(const fs::path& folder, const fs::path& reference) {
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(reference)) {
+    const fs::path name = fs::relative(entry.path(), reference);
+    CAPTURE(name);
+    if (*name.begin() == "checkpoints") continue;
+    REQUIRE(fs::exists(folder / name));
+    if (name.extension() == ".csv") check_close_tables(read_table(folder / name), read_table(entry.path()));
+    if (name.extension() != ".h5" || *name.begin() == "bodies") continue;
+    const Comparison comparison =
+        compare_frames(FrameFile(folder / name), FrameFile(entry.path()), {.atol = 1e-13, .rtol = 1e-10});
+    CHECK(comparison.grid_mismatch.empty());
+    for (const FieldDifference& field : comparison.fields) {
+      CAPTURE(field.name, field.largest, field.scale, field.cell);
+      CHECK(field.passed());
+    }
+  }
+}
+
+std::ptrdiff_t count_errors(const std::string& log) {
+  std::ptrdiff_t count = 0;
+  for (std::size_t at = log.find("error: "); at != std::string::npos; at = log.find("error: ", at + 1)) ++count;
+  return count;
+}
+
+}  // namespace
+
+TEST_CASE("Several ranks give the files of one", "[ranks][nccl]") {
+  const std::string name = GENERATE("periodic box", "channel", "body");
+  CAPTURE(name);
+  const Job job(cases.at(name));
+  job.run(1, "one");
+  for (const int ranks : on_gpu() ? std::vector{2} : std::vector{2, 3, 4}) {
+    CAPTURE(ranks);
+    const std::string folder = std::to_string(ranks);
+    job.run(ranks, folder);
+    check_close_runs(job / folder, job / "one");
+    CHECK(job.summary(folder)["ranks"] == ranks);
+    CHECK(job.summary(folder)["launch"] == (on_gpu() ? "graph" : "cpu"));
+    CHECK(job.summary(folder)["sent_bytes_per_step"] > 1000);
+  }
+}
+
+TEST_CASE("Random cases agree on several ranks", "[ranks]") {
+  const unsigned seed = GENERATE(range(0U, 12U));
+  const bool is_flat = seed % 2 == 0;
+  const std::string yaml = random_case(seed, {std::vector(is_flat ? 2 : 3, std::vector{12, 16, 19})});
+  const Problem problem = make_case(yaml).problem;
+  std::string conditions;
+  for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
+    if (problem.is_boundary(face)) conditions += fmt::format("{}: {{value: y + t}}, ", face_names[face]);
+  }
+  Settings settings{
+      "output={fields: {write: []}, averages: {over: [y]}}", "turbulence.model=vreman",
+      fmt::format("scalars.c={{diffusivity: 0.02, initial: sin(5*x + 7*y), scheme: {}, boundaries: {{{}}}}}",
+                  seed % 3 == 0 ? "bounded" : "central", conditions)};
+  if (seed / 2 % 2 == 0) settings.emplace_back("time.diffusion=implicit");
+  if (seed >= 4)
+    settings = settings + random_bodies(seed, problem.grid) +
+               "solver={tolerance: 1e-14, preconditioner: direct, max_iterations: 2000}";
+  const Job job(make_case(yaml, settings).yaml);
+  CAPTURE(seed, read_text(job / "case.yaml"));
+  job.run(1, "one");
+  job.run(2 + static_cast<int>(seed % 3), "several");
+  check_close_runs(job / "several", job / "one");
+}
+
+TEST_CASE("A checkpoint of three ranks resumes on two and on one, and starts another case", "[ranks]") {
+  const Job job(cases.at(GENERATE("periodic box", "channel", "body")));
+  job.run(1, "one");
+  job.run(3, "moved", "--set time.max_steps=3");
+  CHECK_THAT(job.run(2, "moved", "--set time.max_steps=9").err, says("at step 3,"));
+  CHECK_THAT(job.run(1, "moved").err, says("at step 9,"));
+  check_close_runs(job / "moved", job / "one");
+  CHECK_THAT(job.run(2, "moved").err, says("already finished"));
+
+  const std::string finer = "--set 'initial={from: one/final.h5}' --set domain.z.cells=25 --set time.max_steps=1";
+  job.run(1, "finer", finer);
+  job.run(3, "finer_on_three", finer);
+  check_close_runs(job / "finer_on_three", job / "finer");
+}
+
+TEST_CASE("A signal to one rank stops all, and a killed rank loses nothing", "[ranks]") {
+  const Job job(cavity_yaml);
+  const std::string command =
+      "run case.yaml --device cpu --set 'time={max_steps: 12000}' --set output.checkpoints.every_steps=500 --output ";
+  REQUIRE(job.start_ranks(2, command + "whole").wait().code == 0);
+  for (const auto& [signal, file] : {std::pair(SIGUSR1, "000001000.h5"), std::pair(SIGKILL, "000009000.h5")}) {
+    Process process = job.start_ranks(2, command + "broken");
+    process.wait_until([&, name = file] {
+      const auto written = numbered_files(job / "broken/checkpoints");
+      return !written.empty() && written.rbegin()->second.filename() >= name;
+    });
+    kill(process.children().at(1), signal);
+    const Outcome outcome = process.wait();
+    CAPTURE(outcome.err);
+    CHECK((signal == SIGKILL ? outcome.code != 0 : outcome.code == 5));
+  }
+  const Outcome last = job.start_ranks(2, command + "broken").wait();
+  CHECK(last.code == 0);
+  CHECK_THAT(last.err, says("resuming from") && !says("skipping"));
+  check_same_run(job / "broken", job / "whole");
+}
+
+TEST_CASE("An error on any rank ends all of them, with one message", "[ranks]") {
+  const Job job(cavity_yaml);
+  const std::string only_one = "--set 'initial.velocity=[\"if(y > 0.9, 1/0, 0)\", 0]'";
+  for (const auto& [options, code, message] : std::vector<std::tuple<std::string, int, std::string>>{
+           {"--set time.ned=1", 2, "unknown key"},
+           {"--set domain.x.cells=5 --set domain.y.cells=5", 2, "at most 2 ranks"},
+           {only_one, 2, "not finite"},
+           {"--set time.dt=0.5 --set time.end=99", 3, "diverged at step"},
+           {"--output case.yaml/inside", 4, "cannot create"}}) {
+    const Stopwatch wall;
+    const Outcome outcome = job.on(3, "run case.yaml " + options);
+    CAPTURE(outcome.err);
+    CHECK(outcome.code == code);
+    CHECK_THAT(outcome.err, says(message));
+    CHECK(count_errors(outcome.err) == 1);
+    CHECK(wall.seconds() < 10);
+  }
+
+  // The last rank alone has too little memory.
+  const std::string large =
+      "run case.yaml --device cpu --set domain.x.cells=12000 --set domain.y.cells=4000 --overwrite";
+  const Outcome outcome = job.start_ranks(2, fmt::format("{0} : -n 1 bash -c \"ulimit -v 2500000; exec '{1}' {0}\"",
+                                                         large, program_path().string()))
+                              .wait();
+  CAPTURE(outcome.err);
+  CHECK(outcome.code == 4);
+  CHECK_THAT(outcome.err, says("out of memory"));
+  CHECK(count_errors(outcome.err) == 1);
+}
+
+TEST_CASE("Memory on a rank falls as the ranks grow, while files are written too", "[ranks]") {
+  const Job job(cases.at("body"));
+  const auto above_base = [&](int ranks) {
+    const std::string options =
+        "--overwrite --set time.max_steps=1 --set 'solver={iterations: 1}' --set bodies.ball.radius=0.2";
+    job.run(ranks, "run", options);
+    const double base = job.summary("run")["peak_bytes"];
+    job.run(ranks, "run", options + " --set domain.x.cells=200 --set domain.y.cells=64 --set domain.z.cells=64");
+    return job.summary("run")["peak_bytes"].get<double>() - base;
+  };
+  const double two = above_base(2);
+  CHECK_THAT(above_base(4), WithinRel(two / 2, 0.15));
+}
+
+TEST_CASE("A sweep deals its members out, and verify judges once", "[ranks][nccl]") {
+  const Job job(cavity_yaml);
+  const std::string sweep = "sweep case.yaml --set time.end=20 --vary time.dt=0.02,0.5,0.04,0.05,0.01 --output ";
+  CHECK(job.on(1, sweep + "one").code == 3);
+  CHECK(job.on(2, sweep + "two").code == 3);
+  CHECK(read_text(job / "two/sweep.csv") == read_text(job / "one/sweep.csv"));
+  check_same_run(job / "two/000003", job / "one/000003");
+  CHECK(fs::exists(job / "two/dataset.h5"));
+
+  const Outcome verified = job.on(2, "verify case.yaml --set 'checks=[{history: time, value: 2}]'");
+  CHECK(verified.code == 1);
+  CHECK(std::ranges::count(verified.out, '\n') == 3);
+}
+
+}  // namespace millrace::test
