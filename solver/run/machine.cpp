@@ -4,7 +4,6 @@
 #include <omp.h>
 
 #include <charconv>
-#include <thread>
 
 #include "solver/error.hpp"
 
@@ -39,8 +38,9 @@ MachineRequest for_rank(MachineRequest request, const Ranks& ranks) {
   if (ranks.count == 1) return request;
   if (request.gpu_index < 0 && request.kind != DeviceKind::cpu)
     request.gpu_index = ranks.local_rank % std::max(1, count_gpus());
-  const int cores = static_cast<int>(std::thread::hardware_concurrency());
-  if (request.threads == 0) request.threads = std::clamp(cores / ranks.local_count, 1, omp_get_max_threads());
+
+  if (request.threads == 0)
+    request.threads = std::clamp(launcher_cores() / ranks.local_count, 1, omp_get_max_threads());
   return request;
 }
 

@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <thread>
 #include <vector>
 
@@ -92,6 +93,10 @@ class MpiRanks final : public Ranks {
 
 std::unique_ptr<Ranks> join_ranks() {
   if (launched_ranks() == 1) return std::make_unique<Ranks>();
+  // Open MPI counts the machine's cores, not a container's, and ranks that spin on too few are fifty times slower.
+  if (const char* local = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+      local != nullptr && std::atoi(local) > launcher_cores())
+    setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
   auto ranks = std::make_unique<MpiRanks>();
   if (ranks->count == 1) {
     throw InputError(fmt::format(

@@ -1,7 +1,11 @@
 #include "solver/runtime/ranks.hpp"
 
+#include <sched.h>
+#include <unistd.h>
+
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 #include "solver/error.hpp"
 
@@ -14,6 +18,13 @@ int launched_ranks() {
     if (const char* value = std::getenv(name)) return std::max(1, std::atoi(value));
   }
   return 1;
+}
+
+int launcher_cores() {
+  cpu_set_t cores{};
+  if (sched_getaffinity(getppid(), sizeof cores, &cores) != 0)
+    return static_cast<int>(std::thread::hardware_concurrency());
+  return CPU_COUNT(&cores);
 }
 
 const Ranks& single_rank() {

@@ -68,6 +68,9 @@ class Ranks {
 /// What mpirun or srun says, without starting MPI.
 int launched_ranks();
 
+/// That the launcher may use on this machine, however it has bound its ranks.
+int launcher_cores();
+
 /// Starts MPI if a launcher has started several ranks. Throws InputError if this build cannot.
 std::unique_ptr<Ranks> join_ranks();
 

@@ -130,7 +130,7 @@ Process Shell::start_ranks(int count, const std::string& arguments, const std::s
   constexpr const char* open_mpi =
       "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
       "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 "
-      "OMPI_MCA_btl=self,vader";
+      "OMPI_MCA_btl=self,vader ";
   return {scratch_.path(),
           fmt::format("export {} && {} exec '{}' -n {} '{}' {}", open_mpi, before,
                       launcher != nullptr ? launcher : "mpirun", count, program_path().string(), arguments)};
