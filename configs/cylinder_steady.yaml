@@ -1,12 +1,12 @@
 description: >-
   Steady flow around a cylinder in a channel. This is case 2D-1 of Schäfer & Turek (1996), at Re 20, with the values of
   Nabh (1998). N is the number of cells to a diameter.
-  Takes 0 s on an H100.
-parameters: {N: 40, D: 0.1, H: 0.41, U: 0.2}
+  Takes 2 s on an H100.
+parameters: {Re: 20, N: 40, D: 0.1, H: 0.41, U: 0.2}
 domain:
   x: {range: [0, 2.2], refine: {range: [0.1, 0.4], spacing: D/N, growth: 1 + 2/N}}
   y: {range: [0, H], cells: round(N*H/D)}
-fluid: {viscosity: 0.001}
+fluid: {viscosity: U*D/Re}
 boundaries:
   x_min: {type: inflow, velocity: [6*U*y*(H - y)/H^2, 0]}
   x_max: outflow

@@ -151,8 +151,8 @@ class Recorder {
 
   /// A row is measured beside the next pass's steps. On a small grid it would cost a tenth of them.
   void record_forked_loop() const {
+    constexpr int rows_per_pass = 2;  // a turn of the loop costs as much as a third of a step
     auto* stepping = device_.allocate<Condition>(1);
-    auto* row_due = device_.allocate<Condition>(1);
     auto* last_row_due = device_.allocate<Condition>(1);
     auto* row_clock = device_.allocate<Clock>(1);
     const auto measure_aside = [&](Program& history) {
@@ -163,11 +163,14 @@ class Recorder {
     once(run_.loop, "begin", BeginLeg{run_.clock, stepping});
     step_.enter(run_.loop);
     run_.loop.repeat_while(goes_on, stepping, [&](Program& pass) {
-      once(pass, "hand a due row over", HandOverRow{run_.clock, row_clock, row_due});
-      pass.fork([&](Program& side) { side.run_if(row_is_due, row_due, measure_aside); });
-      record_pass(pass, {run_.clock, stepping, nullptr, true});
-      pass.join();
-      step_.settle(pass);
+      for (int row = 0; row < rows_per_pass; ++row) {
+        auto* row_due = device_.allocate<Condition>(1);
+        once(pass, "hand a due row over", HandOverRow{run_.clock, row_clock, row_due});
+        pass.fork([&](Program& side) { side.run_if(row_is_due, row_due, measure_aside); });
+        record_pass(pass, {run_.clock, stepping, nullptr, true});
+        pass.join();
+        step_.settle(pass);
+      }
     });
     flow_.boundaries.fill_velocity_ghosts(run_.loop);
     once(run_.loop, "hand a due row over", HandOverRow{run_.clock, row_clock, last_row_due});

@@ -12,7 +12,9 @@ from conftest import PROGRAM, ROOT, skip_if_not_built
 # The first would run these tests again. ParaView itself is tested in tests/paraview.
 STAND_INS = {
     "scripts/test.sh": f"test -x '{ROOT}/scripts/test.sh'",
-    "scripts/run.sh": f"exec '{ROOT}/scripts/run.sh' \"$@\"" if PROGRAM.parent == ROOT / "build" else 'millrace run "$@"',
+    "scripts/run.sh": f"exec '{ROOT}/scripts/run.sh' \"$@\""
+    if PROGRAM.parent == ROOT / "build"
+    else 'millrace run "$@"',
     "build/paraview": 'test -f "$1"',
     "build/millrace": f"exec '{PROGRAM}' \"$@\"",
 }
@@ -52,7 +54,9 @@ def test_links_lead_somewhere_and_pictures_stay_small():
             assert linked.exists(), f"{page.name}: {target}"
             if heading:
                 titles = re.findall(r"(?m)^#+ (.*)", linked.read_text())
-                assert heading in {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}, page.name
+                assert heading in {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}, (
+                    page.name
+                )
     assert 0 < sum(picture.stat().st_size for picture in ROOT.glob("docs/**/*.png")) < 3e6
 
 

@@ -52,12 +52,13 @@ TEST_CASE("The real graph has its conditional nodes and programmatic edges", "[g
   const auto device = open_gpu(0);
   const Simulation simulation(setup, *device, {.graph = true, .pdl = pdl});
   const std::vector<void*> graphs = simulation.loop_player().graphs();
-  // The launch, the WHILE's body and the IF's body. Strips measure beside the next pass, so their last row comes later.
+  // The launch, the WHILE's body and the IF's body. Strips have two rows to a pass, and measure beside the next steps,
+  // so their last row comes later.
   const int last_row = simulation.recording().step_name == "strips" ? 1 : 0;
-  REQUIRE(std::ssize(graphs) == 3 + last_row);
+  REQUIRE(std::ssize(graphs) == 3 + 2 * last_row);
   const Census body = walk(graphs[1]);
   CHECK(walk(graphs[0]).conditionals == 1 + last_row);
-  CHECK(body.conditionals == 1);
+  CHECK(body.conditionals == 1 + last_row);
   CHECK(body.kernels >= 6);
   CHECK(walk(graphs[2]).kernels >= 1);
 
