@@ -44,7 +44,7 @@ struct NoisePotential {
       const AxisTables<T>& tables = geometry.axes[d];
       const int nodes = axes[d].nodes;
       const double place = ((d == a ? tables.centre : tables.face)[at[d]] - axes[d].low) / axes[d].length * nodes;
-      const int nearest = static_cast<int>(place + 0.5);
+      const int nearest = static_cast<int>(std::floor(place + 0.5));
       const double off = place - nearest;
       weights[d] = {(0.5 - off) * (0.5 - off) / 2, 0.75 - off * off, (0.5 + off) * (0.5 + off) / 2};
       for (int i = 0; i < 3; ++i)

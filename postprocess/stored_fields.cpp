@@ -88,12 +88,12 @@ Field from_gradient(const FrameFile& frame, const Block& block, const std::vecto
 
 StoredFrame::StoredFrame(const fs::path& path) {
   if (lower_case(path.extension().string()) != ".vtr") {
-    frame_.emplace(path);
+    frame_ = std::make_unique<FrameFile>(path);
     return;
   }
   const fs::path copy = scratch_.emplace().path() / path.filename();
   write_hdf5_frame(copy, read_vtk_frame(path));
-  frame_.emplace(copy);
+  frame_ = std::make_unique<FrameFile>(copy);
 }
 
 fs::path last_state(const fs::path& path) {

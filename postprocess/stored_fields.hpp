@@ -1,6 +1,7 @@
 // The fields of a stored frame, and those that follow from them.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "solver/io/frame.hpp"
@@ -12,11 +13,11 @@ class StoredFrame {
  public:
   explicit StoredFrame(const fs::path& path);
   const FrameFile& operator*() const { return *frame_; }
-  const FrameFile* operator->() const { return &*frame_; }
+  const FrameFile* operator->() const { return frame_.get(); }
 
  private:
   std::optional<ScratchFolder> scratch_;
-  std::optional<FrameFile> frame_;
+  std::unique_ptr<FrameFile> frame_;
 };
 
 /// A file itself; of a run's folder, the last state. Throws InputError if there is none.

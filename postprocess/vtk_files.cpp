@@ -36,7 +36,7 @@ Array make_array(const FieldSource& source, const Grid& grid) {
   auto array = vtkSmartPointer<TypedArray>::New();
   array->SetName(source.name.c_str());
   array->SetNumberOfComponents(source.components);
-  auto* next = array->WritePointer(0, static_cast<vtkIdType>(grid.cell_count() * source.components));
+  auto* next = array->WritePointer(0, static_cast<vtkIdType>(grid.cell_count()) * source.components);
   const Int3 cells = grid.cells();
   std::vector<double> row(static_cast<std::size_t>(cells[0]) * source.components);
   for_each_index({1, cells[1], cells[2]}, [&](Int3 start) {

@@ -3,4 +3,4 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 "$root/scripts/build.sh" --tests
-exec ctest --test-dir "$root/build" --output-on-failure "$@"
+exec ctest --test-dir "$root/build" --output-on-failure --parallel 2 "$@"

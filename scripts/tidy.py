@@ -37,6 +37,12 @@ def tidy(files: list[str], options: tuple[str, ...], scratch: Path) -> bool:
         command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT}/.clang-tidy", *checks, unit.name, "--", *options]
         result = subprocess.run(command, capture_output=True, text=True)
     if len(files) > 1 and "clang-diagnostic-error" in result.stdout:
+        print(
+            f"names clash, so {len(files)} files are split:",
+            *(line for line in result.stdout.splitlines() if "clang-diagnostic-error" in line),
+            sep="\n",
+            flush=True,
+        )
         half = len(files) // 2
         return tidy(files[:half], options, scratch) & tidy(files[half:], options, scratch)
     if result.returncode != 0:
@@ -47,16 +53,28 @@ def tidy(files: list[str], options: tuple[str, ...], scratch: Path) -> bool:
 def main() -> int:
     entries = json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text())
     commands = {entry["file"]: entry["command"] for entry in entries}
-    commands.setdefault(str(ROOT / "solver/runtime/no_gpu.cpp"), f"-I{ROOT}")  # a CUDA build leaves it out
+    for stand_in in ROOT.glob("[ps]*/**/no_*.cpp"):  # a build with all libraries leaves them out
+        commands.setdefault(str(stand_in), f"-I{ROOT}")
     files = [file for file in commands if any(part in file for part in sys.argv[2:] or [""])]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         scratch = Path(folder)
         for header in ("texture_fetch_functions.h", "curand_mtgp32_kernel.h"):  # clang wants them; CUDA may lack them
             (scratch / header).touch()
-        groups: dict[tuple[Path, tuple[str, ...]], list[str]] = {}
+        groups: dict[tuple[str, bool], list[str]] = {}
         for file in files:
-            groups.setdefault((Path(file).parent, tuple(clang_options(commands[file], scratch))), []).append(file)
-        passed = all(list(pool.map(lambda key: tidy(groups[key], key[1], scratch), groups)))
+            part = Path(file).relative_to(ROOT).parts
+            has_own_entry_point = (
+                part[1] == "fuzz"
+                or part[1:] == ("support", "main.cpp")
+                or Path(file).name.startswith(("no_", "faulty_"))
+            )
+            groups.setdefault((file if has_own_entry_point else part[0], "nvcc" in commands[file]), []).append(file)
+
+        def tidy_group(group: list[str]) -> bool:
+            options = dict.fromkeys(option for file in group for option in clang_options(commands[file], scratch))
+            return tidy(group, tuple(options), scratch)
+
+        passed = all(list(pool.map(tidy_group, sorted(groups.values(), key=len, reverse=True))))
     print(f"clang-tidy: {len(files)} files, {'all' if passed else 'not all'} clean")
     return 0 if passed else 1
 

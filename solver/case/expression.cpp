@@ -35,7 +35,7 @@ constexpr auto comparisons = std::to_array<Spelling>({{"<=", Op::less_equal},
 constexpr auto sums = std::to_array<Spelling>({{"+", Op::add}, {"-", Op::subtract}});
 constexpr auto products = std::to_array<Spelling>({{"*", Op::multiply}, {"/", Op::divide}});
 constexpr std::string_view all_variables = "xyzt";
-constexpr int deepest_nesting = 100;
+constexpr int deepest_parentheses = 100;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
@@ -117,7 +117,7 @@ class Parser {
   }
 
   void nested(void (Parser::*level)()) {
-    if (++depth_ > deepest_nesting) fail("too many nested operations");
+    if (++depth_ > deepest_parentheses) fail("too many nested operations");
     (this->*level)();
     --depth_;
   }

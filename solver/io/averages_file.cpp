@@ -142,7 +142,7 @@ std::vector<Statistic> list_statistics(const Problem& problem, Means& means) {
   return list;
 }
 
-void write_fields(Hdf5File& file, Means& means, const std::vector<Statistic>& statistics) {
+void write_velocity(Hdf5File& file, Means& means) {
   const Grid& grid = means.grid();
   file.write("/fields/velocity", dataset_shape(grid.cells(), grid.dimensions(), 3), false,
              [&](std::size_t index, std::span<double> slab) {
@@ -152,12 +152,13 @@ void write_fields(Hdf5File& file, Means& means, const std::vector<Statistic>& st
                  for (std::size_t i = 0; i < values.size(); ++i) slab[3 * i + c] = values[i];
                }
              });
-  for (const Statistic& statistic : statistics) {
-    file.write("/fields/" + statistic.name, dataset_shape(grid.cells(), grid.dimensions()), false,
-               [&](std::size_t index, std::span<double> slab) {
-                 std::ranges::copy(statistic.values(static_cast<int>(index)), slab.begin());
-               });
-  }
+}
+
+void write_statistic(Hdf5File& file, const Grid& grid, const Statistic& statistic) {
+  file.write("/fields/" + statistic.name, dataset_shape(grid.cells(), grid.dimensions()), false,
+             [&](std::size_t index, std::span<double> slab) {
+               std::ranges::copy(statistic.values(static_cast<int>(index)), slab.begin());
+             });
 }
 
 std::string profile_text(Means& means, std::vector<Statistic> statistics, int axis) {
@@ -185,13 +186,20 @@ bool has_samples(const Snapshot& snapshot) {
 void write_averages(const fs::path& folder, const Case& setup, const Snapshot& snapshot) {
   Means means(setup, snapshot);
   const std::vector<Statistic> statistics = list_statistics(setup.problem, means);
+  const Statistic solid{"solid", [&](int slab) {
+                          Values marks = means.fluid(slab);
+                          for (double& mark : marks) mark = mark > 0 ? 0 : 1;
+                          return marks;
+                        }};
   write_atomically(folder / "averages.h5", false, [&](const fs::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::create);
     write_header(file, means.grid(), snapshot.averages[average_record::last_time], snapshot.clock.step);
     file.set_attribute("/", "case", setup.yaml);
     file.set_attribute("/", "start", snapshot.averages[average_record::first_time]);
     file.set_attribute("/", "samples", static_cast<std::int64_t>(snapshot.averages[average_record::samples]));
-    write_fields(file, means, statistics);
+    write_velocity(file, means);
+    for (const Statistic& statistic : statistics) write_statistic(file, means.grid(), statistic);
+    if (snapshot.solid) write_statistic(file, means.grid(), solid);
     file.close();
   });
 

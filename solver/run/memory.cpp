@@ -11,7 +11,7 @@
 namespace millrace {
 namespace {
 
-constexpr double most_values = 1U << 31;
+constexpr double most_field_values = 1U << 31;
 
 /// With ghosts, and with as much padding as rows of that many values need.
 double field_values(const Grid& grid, int padding) {
@@ -54,7 +54,7 @@ MemoryNeed most_memory(const Case& setup) {
 }
 
 MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const Solid>& solid, bool gpu, const Ranks& ranks) {
-  if (field_values(setup.problem.grid, 0) / ranks.count >= most_values) return least_memory(setup, ranks.count);
+  if (field_values(setup.problem.grid, 0) / ranks.count >= most_field_values) return least_memory(setup, ranks.count);
   const auto device = open_dry_device(gpu);
   device->join(ranks, nullptr);
   const Simulation simulation(setup, solid, *device, {});
@@ -92,7 +92,7 @@ void require_room_for_bodies(const Case& setup) {
 }
 
 void require_supported_size(const Case& setup, int ranks) {
-  if (field_values(setup.problem.grid, 0) / ranks < most_values) return;
+  if (field_values(setup.problem.grid, 0) / ranks < most_field_values) return;
   throw InputError(fmt::format(
       "domain: {} cells put over 2^31 values in one field, which is more than one device takes; use more ranks",
       setup.problem.grid.shape()));

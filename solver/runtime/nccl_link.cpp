@@ -31,6 +31,7 @@ class Nccl {
   void* library_ = load();
 
  public:
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name
 #define MILLRACE_NCCL_CALL(name) decltype(&nccl##name) name = find<decltype(nccl##name)>("nccl" #name)
   MILLRACE_NCCL_CALL(GetUniqueId);
   MILLRACE_NCCL_CALL(CommInitRank);

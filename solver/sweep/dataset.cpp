@@ -25,7 +25,7 @@ struct StackedField {
 
 /// The members that share a grid.
 struct Stack {
-  std::optional<Grid> grid;
+  Grid grid;  ///< has no axes until a member has a frame
   std::vector<std::size_t> members;
   std::vector<std::vector<double>> times;
   std::map<std::string, StackedField> fields;
@@ -58,7 +58,7 @@ void write_stack(const fs::path& path, const Stack& stack, const Members& member
   const std::size_t count = stack.members.size();
   const std::size_t frames = std::ranges::max(stack.times, {}, &std::vector<double>::size).size();
   Hdf5File file(path, Hdf5File::Mode::create);
-  write_header(file, *stack.grid);
+  write_header(file, stack.grid);
   file.write("/member", {count}, Hdf5File::Storage::integer,
              [&](std::size_t i, std::span<double> entry) { entry[0] = static_cast<double>(stack.members[i]); });
   file.write("/time", {count, frames}, false, [&](std::size_t i, std::span<double> row) {
@@ -98,7 +98,7 @@ void write_datasets(const Members& members) {
         const FrameFile frame(path);
         if (stack == nullptr) {
           const auto found = std::ranges::find_if(
-              stacks, [&](const Stack& other) { return !other.grid || other.grid == frame.grid(); });
+              stacks, [&](const Stack& other) { return other.grid.axes.empty() || other.grid == frame.grid(); });
           join(found != stacks.end() ? *found : stacks.emplace_back());
           stack->grid = frame.grid();
         }
@@ -112,7 +112,7 @@ void write_datasets(const Members& members) {
   }
 
   remove_datasets(members.directory());
-  for (std::size_t number = 0; number < stacks.size() && stacks[number].grid; ++number) {
+  for (std::size_t number = 0; number < stacks.size() && !stacks[number].grid.axes.empty(); ++number) {
     write_atomically(dataset_path(members.directory(), number), false,
                      [&](const fs::path& temporary) { write_stack(temporary, stacks[number], members); });
   }
