@@ -13,6 +13,9 @@ set(device_options --expt-relaxed-constexpr -lineinfo --diag-suppress=1675)  # 1
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
   list(APPEND host_options -Wno-array-bounds -Wno-stringop-overflow -Wno-dangling-reference)  # false alarms, most in fmt
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
+  list(APPEND host_options -Wno-restrict)  # a false alarm in std::string
+endif()
 if(MILLRACE_CPU_ARCH)
   list(APPEND host_options -march=${MILLRACE_CPU_ARCH})
 endif()

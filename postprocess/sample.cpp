@@ -1,6 +1,7 @@
 #include "postprocess/sample.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <sstream>

@@ -47,7 +47,8 @@ millrace_part(millrace_pressure
   USES millrace_grid millrace_runtime
   PRIVATE Eigen3::Eigen FFTW::FFTW)
 # Threads share the products out themselves. GCC misjudges the vector intrinsics that Eigen inlines.
-set_source_files_properties(pressure/axis_operator.cpp pressure/coarsening.cpp pressure/eigen_pass.cpp PROPERTIES
+set_source_files_properties(grid/wall_fit.cpp pressure/axis_operator.cpp pressure/coarsening.cpp pressure/eigen_pass.cpp
+  PROPERTIES
   COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-array-bounds>")
 

@@ -1,6 +1,7 @@
 #include "solver/io/history_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <deque>

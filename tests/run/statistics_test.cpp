@@ -1,5 +1,6 @@
 // Probes, slices, coarse frames and averages, and starts from a stored frame.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "postprocess/compare.hpp"
 #include "postprocess/sample.hpp"
