@@ -3,6 +3,7 @@
 
 #include "app/console.hpp"
 #include "solver/bodies/report.hpp"
+#include "solver/error.hpp"
 #include "solver/flow/simulation.hpp"
 #include "solver/io/stored_start.hpp"
 #include "solver/run/memory.hpp"
@@ -142,11 +143,15 @@ int check_command(const std::string& file, const CaseOptions& options) {
   const double steps = print_steps(setup, solid.get(), speed);
   print_memory(setup, solid);
   print_disk(setup, steps);
+  try {
+    require_supported_size(setup);
+  } catch (const InputError& error) {
+    warnings.push_back(std::string("warning: ") + error.what());
+  }
   std::fflush(stdout);
   for (const std::string& warning : warnings) {
     if (!warning.empty()) fmt::print(stderr, "{}\n", warning);
   }
-  require_supported_size(setup);
   return exit_code::success;
 }
 
