@@ -6,7 +6,11 @@ set(MILLRACE_VTK AUTO CACHE STRING "Write VTK files and read OBJ and PLY: ON, OF
 set(MILLRACE_MPI AUTO CACHE STRING "Run on several ranks: ON, OFF, or AUTO if MPI is found")
 set(MILLRACE_CAIRO AUTO CACHE STRING "Draw pictures: ON, OFF, or AUTO if cairo is found")
 set(MILLRACE_CPU_ARCH native CACHE STRING "The value of -march; empty for the compiler's default")
-option(MILLRACE_WERROR "Treat warnings as errors" ON)
+set(is_tested_compiler OFF)  # another's new warnings must not stop an installation
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
+  set(is_tested_compiler ON)
+endif()
+option(MILLRACE_WERROR "Treat warnings as errors" ${is_tested_compiler})
 option(MILLRACE_TESTS "Build the tests, which need Catch2" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

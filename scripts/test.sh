@@ -3,4 +3,5 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 "$root/scripts/build.sh" --tests
-exec ctest --test-dir "$root/build" --output-on-failure --parallel 2 "$@"
+jobs=$(($(nproc) < 4 ? $(nproc) : 4))
+OMP_NUM_THREADS=1 exec ctest --test-dir "$root/build" --output-on-failure --parallel "$jobs" "$@"

@@ -6,6 +6,7 @@ Usage: tidy.py BUILD_FOLDER [PART_OF_A_PATH...]
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -50,9 +51,14 @@ def tidy(files: list[str], options: tuple[str, ...], scratch: Path) -> bool:
     return result.returncode == 0
 
 
+def sources_in(file: str) -> list[str]:
+    """A unity build compiles several through one."""
+    return re.findall(r'#include "(.*)"', Path(file).read_text()) if "/Unity/" in file else [file]
+
+
 def main() -> int:
     entries = json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text())
-    commands = {entry["file"]: entry["command"] for entry in entries}
+    commands = {file: entry["command"] for entry in entries for file in sources_in(entry["file"])}
     for stand_in in ROOT.glob("[ps]*/**/no_*.cpp"):  # a build with all libraries leaves them out
         commands.setdefault(str(stand_in), f"-I{ROOT}")
     files = [file for file in commands if any(part in file for part in sys.argv[2:] or [""])]

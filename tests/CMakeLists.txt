@@ -10,6 +10,7 @@ add_executable(millrace_tests
   run/run_test.cpp run/statistics_test.cpp runtime/program_test.cpp app/ranks_test.cpp sweep/sweep_test.cpp postprocess/plot_test.cpp support/cases.cpp support/folders.cpp
   support/main.cpp support/meshes.cpp)
 set_source_files_properties(bodies/mesh_test.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version}
                                                   MILLRACE_SOURCE="${PROJECT_SOURCE_DIR}")
 target_compile_options(millrace_tests PRIVATE -O0)  # the work is in the libraries, and this builds much sooner
@@ -28,6 +29,7 @@ endif()
 
 # scripts/fuzz.sh links and runs these. They are compiled here so that they keep up with the parsers.
 add_library(millrace_fuzzers OBJECT fuzz/case.cpp fuzz/csv.cpp fuzz/expression.cpp fuzz/stl.cpp)
+set_target_properties(millrace_fuzzers PROPERTIES UNITY_BUILD OFF)  # each has the same entry point
 target_link_libraries(millrace_fuzzers PRIVATE millrace_kernels)
 target_compile_options(millrace_fuzzers PRIVATE -O0)
 add_dependencies(millrace_tests millrace_fuzzers)
