@@ -93,7 +93,7 @@ class MpiRanks final : public Ranks {
 
 std::unique_ptr<Ranks> join_ranks() {
   if (launched_ranks() == 1) return std::make_unique<Ranks>();
-  // Open MPI counts the machine's cores, not a container's, and ranks that spin on too few are fifty times slower.
+  // Open MPI counts the machine's cores, not a container's, and ranks that spin on too few are far slower.
   if (const char* local = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
       local != nullptr && std::atoi(local) > launcher_cores())
     setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
