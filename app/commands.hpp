@@ -92,7 +92,7 @@ struct BenchArguments {
 
 int run_command(const std::string& file, const CaseOptions& options);
 int check_command(const std::string& file, const CaseOptions& options);
-int graph_command(const std::string& file, const CaseOptions& options);
+int graph_command(const std::string& file, const std::string& program, const CaseOptions& options);
 int sweep_command(const std::string& file, const SweepArguments& arguments, const CaseOptions& options);
 int verify_command(const VerifyArguments& arguments, const CaseOptions& options);
 int bench_command(const BenchArguments& arguments, const CaseOptions& options);

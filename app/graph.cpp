@@ -5,13 +5,17 @@
 
 namespace millrace {
 
-int graph_command(const std::string& file, const CaseOptions& options) {
+int graph_command(const std::string& file, const std::string& program, const CaseOptions& options) {
   const Case setup = load_case(file, options.overrides);
   const auto device = open_dry_device(options.machine.kind != DeviceKind::cpu);
   const LaunchMode launch = options.machine.launch;
   const Simulation simulation(setup, *device, launch);
   const bool pdl = launch.graph && launch.pdl && options.machine.kind != DeviceKind::cpu;
-  fmt::print("{}", to_dot(simulation.recording().loop, pdl));
+  const Recording& run = simulation.recording();
+  const std::map<std::string, const Program*> programs{{"prepare", &run.setup}, {"start", &run.start},
+                                                       {"resume", &run.resume}, {"loop", &run.loop},
+                                                       {"row", &run.row},       {"pressure", &run.pressure}};
+  fmt::print("{}", to_dot(*programs.at(program), pdl && program == "loop"));
   return exit_code::success;
 }
 

@@ -76,7 +76,12 @@ class CommandLine {
     add_plot();
     add_export();
     add_sweep();
-    add_case_command("graph", "Print the recorded step as Graphviz DOT; needs no GPU", graph_command);
+    add_case_command(
+        "graph", "Print the recorded step as Graphviz DOT; needs no GPU",
+        [this](const std::string& file, const CaseOptions& options) { return graph_command(file, program_, options); });
+    app_.get_subcommand("graph")
+        ->add_option("--program", program_, "Which of the run's programs; the time loop by default")
+        ->check(CLI::IsMember({"prepare", "start", "resume", "loop", "row", "pressure"}));
     add_bench();
     add("example", "List the shipped cases, or print one to start from", [this] {
       return example_command(example_);
@@ -114,7 +119,7 @@ class CommandLine {
   }
 
   void add_case_command(const std::string& name, const std::string& description,
-                        int (*action)(const std::string&, const CaseOptions&)) {
+                        const std::function<int(const std::string&, const CaseOptions&)>& action) {
     CLI::App& command = add(name, description, [this, action] { return action(case_file_, options_); });
     command.add_option("case", case_file_, "The case file")->required()->type_name("CASE.yaml");
     add_case_options(command, options_);
@@ -245,6 +250,7 @@ class CommandLine {
   PlotArguments plot_;
   ExportArguments export_;
   std::string example_;
+  std::string program_ = "loop";
 };
 
 int report(const Ranks& ranks, const char* message, int code) {
