@@ -35,7 +35,7 @@ include(cmake/Parts.cmake)
 add_subdirectory(solver)
 add_subdirectory(postprocess)
 add_subdirectory(app)
-add_subdirectory(library)
+add_subdirectory(api)
 include(cmake/Install.cmake)
 
 if(MILLRACE_TESTS)

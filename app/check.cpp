@@ -2,13 +2,13 @@
 #include <fmt/ranges.h>
 
 #include "app/console.hpp"
-#include "solver/bodies/report.hpp"
 #include "solver/error.hpp"
-#include "solver/flow/simulation.hpp"
+#include "solver/geometry/report.hpp"
 #include "solver/io/stored_start.hpp"
 #include "solver/run/memory.hpp"
 #include "solver/run/schedule.hpp"
 #include "solver/run/stability.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace millrace {
 namespace {
@@ -23,7 +23,7 @@ void print_grid(const Problem& problem) {
     const Axis& axis = problem.grid.axes[d];
     fmt::print("  {}         [{:g}, {:g}], {} cells of {:.4g}{}; {} to {}\n", axis_names[d], axis.low(), axis.high(),
                axis.cells(), axis.smallest_width(),
-               axis.is_even() ? "" : fmt::format(" to {:.4g}", axis.largest_width()), kind(d, false), kind(d, true));
+               axis.is_uniform() ? "" : fmt::format(" to {:.4g}", axis.largest_width()), kind(d, false), kind(d, true));
   }
   for (int part = face_count; part < problem.part_count(); ++part) {
     const Patch& patch = problem.patches[part - face_count];
@@ -40,7 +40,7 @@ std::string describe(const Finding& finding, const char* unit, int dimensions) {
 }
 
 /// Returns the body's warnings.
-std::vector<std::string> print_body(const Case& setup, const Solid& solid, int body) {
+std::vector<std::string> print_body(const Case& setup, const BodyGeometry& solid, int body) {
   const int dimensions = setup.problem.grid.dimensions();
   const Body& description = setup.problem.bodies[body];
   const BodyReport report = report_body(setup, solid, body);
@@ -82,11 +82,11 @@ void print_diffusion_advice(const Case& setup, const StepLimits& limits, double 
 }
 
 /// Returns their number.
-double print_steps(const Case& setup, const Solid* solid, double initial_speed) {
+double print_steps(const Case& setup, const BodyGeometry* solid, double initial_cfl_rate) {
   const StepLimits limits = step_limits(setup, solid);
   const TimeSettings& time = setup.time;
-  const double speed = std::max(initial_speed, limits.boundary_speed);
-  const double advection = speed > 0 ? (time.dt > 0 ? stable_courant : time.cfl) / speed : never;
+  const double cfl_rate = std::max(initial_cfl_rate, limits.boundary_cfl_rate);
+  const double advection = cfl_rate > 0 ? (time.dt > 0 ? stable_courant : time.cfl) / cfl_rate : never;
   const auto limit = [](double dt) { return dt == never ? "none" : fmt::format("dt <= {:.4g}", dt); };
   fmt::print("step limits advection: {}; diffusion: {}\n", limit(advection), limit(limits.diffusion));
   print_diffusion_advice(setup, limits, time.dt > 0 ? time.dt : advection);
@@ -99,7 +99,7 @@ double print_steps(const Case& setup, const Solid* solid, double initial_speed) 
   return steps;
 }
 
-void print_memory(const Case& setup, const std::shared_ptr<const Solid>& solid) {
+void print_memory(const Case& setup, const std::shared_ptr<const BodyGeometry>& solid) {
   const double program = program_bytes();
   for (const bool gpu : {true, false}) {
     if (gpu && MILLRACE_CUDA == 0) continue;
@@ -130,17 +130,17 @@ void print_disk(const Case& setup, double steps) {
 
 int check_command(const std::string& file, const CaseOptions& options) {
   const Case setup = load_case(file, options.overrides);
-  const double speed = sample_initial_speed(setup);
+  const double cfl_rate = sample_initial_cfl_rate(setup);
   check_stored_start(setup.problem);
   require_writers(setup, run_options(options));
   require_room_for_bodies(setup);
-  const std::shared_ptr<const Solid> solid = build_solid(setup, options.machine.threads);
-  std::vector<std::string> warnings{stability_warning(setup, solid.get(), speed)};
+  const std::shared_ptr<const BodyGeometry> solid = build_geometry(setup, options.machine.threads);
+  std::vector<std::string> warnings{stability_warning(setup, solid.get(), cfl_rate)};
   fmt::print("case        {} is valid\n", setup.name);
   print_grid(setup.problem);
   for (int body = 0; body < std::ssize(setup.problem.bodies); ++body)
     std::ranges::copy(print_body(setup, *solid, body), std::back_inserter(warnings));
-  const double steps = print_steps(setup, solid.get(), speed);
+  const double steps = print_steps(setup, solid.get(), cfl_rate);
   print_memory(setup, solid);
   print_disk(setup, steps);
   try {

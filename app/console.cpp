@@ -26,7 +26,7 @@ RunResult Console::run() {
   options.notice = [this](const std::string& text) { notice(text); };
   options.progress = [this](const ClockState& now) { progress(now); };
   if (can_draw())
-    options.draw = [this](const fs::path& state, const Solid* solid) { draw_last_state(state, setup_, solid); };
+    options.draw = [this](const fs::path& state, const BodyGeometry* solid) { draw_last_state(state, setup_, solid); };
   RunResult result = run_case(setup_, options);
   clear_bar();
   return result;

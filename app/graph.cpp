@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/commands.hpp"
-#include "solver/flow/simulation.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace millrace {
 

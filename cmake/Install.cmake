@@ -3,8 +3,8 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS millrace)
 install(TARGETS millrace_library EXPORT MillraceTargets)
-install(DIRECTORY include/ TYPE INCLUDE)
-install(DIRECTORY configs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/millrace)
+install(DIRECTORY api/include/ TYPE INCLUDE)
+install(DIRECTORY configs api/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/millrace)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
 

@@ -14,7 +14,7 @@ struct OverCells {
   Int3 end;
   Int3 tiles;  ///< blocks along each axis; the grid is flat, because its y and z are limited to 65,535
   bool release_early;
-  Peak* peak;
+  MaxNorm* max_norm;
 
   MILLRACE_DEVICE Int3 cell(unsigned tile) const {
     const unsigned row = tile / tiles[0];
@@ -29,14 +29,14 @@ struct OverCells {
 template <class Functor>
 constexpr int resident_blocks = requires { typename Functor::NeedsManyRegisters; } ? 2 : 3;
 
-template <class Functor, bool FindPeak>
+template <class Functor, bool FindsMax>
 __global__ void __launch_bounds__(generic_block_size, resident_blocks<Functor>)
     for_each_kernel(const __grid_constant__ OverCells<Functor> job) {
   const Int3 at = job.cell(blockIdx.x);
   wait_for_previous();
   if (job.release_early) release_next();
-  if constexpr (FindPeak) {
-    raise_peak(job.peak, job.contains(at) ? job.functor(at) : 0);
+  if constexpr (FindsMax) {
+    raise_max_norm(job.max_norm, job.contains(at) ? job.functor(at) : 0);
   } else if (job.contains(at)) {
     job.functor(at);
   }

@@ -28,7 +28,7 @@ MILLRACE_DEVICE void release_next() {
 #endif
 }
 
-MILLRACE_DEVICE Peak warp_peak(Peak value) {
+MILLRACE_DEVICE MaxNorm warp_max_norm(MaxNorm value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   return __reduce_max_sync(whole_warp, value);
 #else
@@ -41,16 +41,16 @@ MILLRACE_DEVICE Peak warp_peak(Peak value) {
 
 /// Raises `target` to the largest value in the block, with one atomic operation. All threads must call it,
 /// and it is a barrier. The last warp does the rest, since the first is often the busiest.
-MILLRACE_DEVICE void raise_peak(Peak* target, Peak value) {
-  __shared__ Peak warps[warp_size];
+MILLRACE_DEVICE void raise_max_norm(MaxNorm* target, MaxNorm value) {
+  __shared__ MaxNorm warps[warp_size];
   const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
-  value = warp_peak(value);
+  value = warp_max_norm(value);
   if (thread % warp_size == 0) warps[thread / warp_size] = value;
   __syncthreads();
   const unsigned count = blockDim.x * blockDim.y * blockDim.z / warp_size;
   if (thread / warp_size != count - 1) return;
   const unsigned lane = thread % warp_size;
-  value = warp_peak(lane < count ? warps[lane] : 0);
+  value = warp_max_norm(lane < count ? warps[lane] : 0);
   if (lane == 0) atomicMax(target, value);
 }
 

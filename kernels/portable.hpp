@@ -69,21 +69,21 @@ struct Sum {
 
 /// A magnitude as the bits of a float. These order as the magnitudes do, with NaN above infinity, so an integer
 /// maximum finds the peak in any order, can be atomic, and cannot lose a NaN.
-using Peak = std::uint32_t;
+using MaxNorm = std::uint32_t;
 
 template <class T>
-MILLRACE_HD Peak to_peak(T value) {
+MILLRACE_HD MaxNorm to_max_norm(T value) {
   const auto rounded = static_cast<float>(value);
 #ifdef __CUDA_ARCH__
   return __float_as_uint(rounded) & 0x7fffffffU;
 #else
-  Peak bits = 0;
+  MaxNorm bits = 0;
   std::memcpy(&bits, &rounded, sizeof bits);
   return bits & 0x7fffffffU;
 #endif
 }
 
-MILLRACE_HD double from_peak(Peak bits) {
+MILLRACE_HD double from_max_norm(MaxNorm bits) {
   float value = 0;
   memcpy(&value, &bits, sizeof value);
   return value;

@@ -8,7 +8,7 @@
 
 #include "postprocess/stored_fields.hpp"
 #include "postprocess/vtk_files.hpp"
-#include "solver/grid/stencil.hpp"
+#include "solver/grid/interpolation.hpp"
 #include "solver/io/frame_series.hpp"
 #include "solver/io/surface_file.hpp"
 #include "solver/io/xdmf.hpp"
@@ -56,9 +56,10 @@ std::vector<double> wall_pressures(const FrameFile& frame, const Mesh& surface) 
   std::vector<double> values(surface.vertices.size());
 #pragma omp parallel for schedule(dynamic, 256)
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const Taps fit = fit_at_wall(grid, [&](Int3 at) { return solid[grid.number(at)]; }, surface.vertices[i]);
+    const InterpolationWeights fit =
+        fit_at_wall(grid, [&](Int3 at) { return solid[grid.number(at)]; }, surface.vertices[i]);
     values[i] = fit.empty() ? std::nan("") : 0;
-    for (const Tap& tap : fit) values[i] += tap.weight * pressure(tap.at);
+    for (const InterpolationWeight& entry : fit) values[i] += entry.weight * pressure(entry.at);
   }
   return values;
 }

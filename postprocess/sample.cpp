@@ -9,7 +9,7 @@
 #include "postprocess/stored_fields.hpp"
 #include "solver/case/expression.hpp"
 #include "solver/error.hpp"
-#include "solver/grid/stencil.hpp"
+#include "solver/grid/interpolation.hpp"
 
 namespace millrace {
 
@@ -53,27 +53,27 @@ double Sampler::node_value(const Source& source, int component, Int3 at) const {
     if (!source.faces[face].values.empty()) {
       value += source.faces[face](inside + along(d, -inside[d]), component) - cell;
     } else {
-      for (const Tap& tap : extrapolated_difference(grid_, inside, face))
-        value += tap.weight * source.cells(tap.at, component);
+      for (const InterpolationWeight& entry : extrapolated_difference(grid_, inside, face))
+        value += entry.weight * source.cells(entry.at, component);
     }
   }
   return value;
 }
 
 std::vector<double> Sampler::operator()(const Point& point) const {
-  const Taps nodes = surrounding_nodes(grid_, point);
+  const InterpolationWeights nodes = surrounding_nodes(grid_, point);
   const SolidTest is_solid = [&](Int3 at) { return solid_[grid_.number(at)]; };
   std::vector<double> values;
   for (const Source& source : sources_) {
     if (source.is_pressure && is_near_solid(grid_, is_solid, point)) {
-      const Taps fit = fit_at_wall(grid_, is_solid, point);
+      const InterpolationWeights fit = fit_at_wall(grid_, is_solid, point);
       values.push_back(fit.empty() ? std::numeric_limits<double>::quiet_NaN() : 0);
-      for (const Tap& tap : fit) values.back() += tap.weight * source.cells(tap.at);
+      for (const InterpolationWeight& entry : fit) values.back() += entry.weight * source.cells(entry.at);
       continue;
     }
     for (int c = 0; c < source.components; ++c) {
       values.push_back(0);
-      for (const Tap& node : nodes) values.back() += node.weight * node_value(source, c, node.at);
+      for (const InterpolationWeight& node : nodes) values.back() += node.weight * node_value(source, c, node.at);
     }
   }
   return values;

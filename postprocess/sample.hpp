@@ -1,7 +1,7 @@
 // Second-order interpolation of a stored frame.
 #pragma once
 
-#include "kernels/faces.hpp"
+#include "kernels/grid/faces.hpp"
 #include "solver/io/frame.hpp"
 #include "solver/io/table.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "kernels/faces.hpp"
+#include "kernels/grid/faces.hpp"
 #include "postprocess/vtk_files.hpp"
 #include "solver/case/spelling.hpp"
 #include "solver/error.hpp"

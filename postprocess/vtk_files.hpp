@@ -1,7 +1,7 @@
 // Frames and surfaces in VTK's XML formats. In a build without VTK, each of these throws InputError.
 #pragma once
 
-#include "solver/bodies/mesh.hpp"
+#include "solver/geometry/mesh.hpp"
 #include "solver/io/frame.hpp"
 
 namespace millrace {

@@ -26,7 +26,7 @@ for parser in "${parsers[@]}"; do
       echo 'if(x < 1 and not y, max(1d-3, -Re^2, t), sin(pi*z)**2/nu)' >"$inputs/seed"
       ;;
     stl)
-      sources+=(solver/bodies/{mesh,read_mesh,vtk_mesh}.cpp -DMILLRACE_VTK=0)
+      sources+=(solver/geometry/{mesh,read_mesh,vtk_mesh}.cpp -DMILLRACE_VTK=0)
       facet='facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0.5\nendloop\nendfacet\n'
       printf 'solid a\n%b%bendsolid a\n' "$facet" "${facet/1 0 0/0 0 1}" >"$inputs/text"
       { head -c 80 /dev/zero && printf '\4\0\0\0' && tail -c 200 configs/meshes/sphere.stl; } >"$inputs/binary"

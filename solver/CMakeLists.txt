@@ -1,23 +1,23 @@
 millrace_part(millrace_grid
-  SOURCES grid/axis.cpp grid/point.cpp grid/stencil.cpp grid/wall_fit.cpp
+  SOURCES grid/axis.cpp grid/point.cpp grid/interpolation.cpp grid/wall_fit.cpp
   PRIVATE fmt::fmt Eigen3::Eigen)
 
 millrace_part(millrace_case
   SOURCES case/columns.cpp case/conflicts.cpp case/entry.cpp case/expression.cpp case/problem.cpp
           case/read_bodies.cpp case/read_boundaries.cpp case/read_case.cpp case/read_domain.cpp case/read_output.cpp
-          case/read_physics.cpp case/read_scalars.cpp case/spelling.cpp case/survey.cpp case/text.cpp case/tree.cpp
+          case/read_physics.cpp case/read_scalars.cpp case/spelling.cpp case/sampling.cpp case/text.cpp case/tree.cpp
   USES millrace_grid
   PRIVATE fmt::fmt yaml-cpp::yaml-cpp)
 
-millrace_part(millrace_bodies
-  SOURCES bodies/cut.cpp bodies/implicit_shape.cpp bodies/mesh.cpp bodies/mesh_shape.cpp bodies/placed_body.cpp
-          bodies/read_mesh.cpp bodies/regions.cpp bodies/report.cpp bodies/shape.cpp bodies/solid.cpp
-          bodies/vtk_mesh.cpp
+millrace_part(millrace_geometry
+  SOURCES geometry/cut.cpp geometry/implicit_shape.cpp geometry/mesh.cpp geometry/mesh_shape.cpp geometry/placed_body.cpp
+          geometry/read_mesh.cpp geometry/regions.cpp geometry/report.cpp geometry/shape.cpp geometry/body_geometry.cpp
+          geometry/vtk_mesh.cpp
   USES millrace_case
   PRIVATE fmt::fmt)
-set_source_files_properties(bodies/vtk_mesh.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
+set_source_files_properties(geometry/vtk_mesh.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
 if(MILLRACE_HAS_VTK)
-  target_link_libraries(millrace_bodies PRIVATE VTK::IOGeometry VTK::IOPLY)
+  target_link_libraries(millrace_geometry PRIVATE VTK::IOGeometry VTK::IOPLY)
 endif()
 
 millrace_part(millrace_runtime
@@ -38,38 +38,38 @@ if(MILLRACE_HAS_NCCL)
                               COMPILE_DEFINITIONS MILLRACE_NCCL_LIBRARY="${NCCL_LIBRARY}")
 endif()
 
-millrace_part(millrace_pressure
-  SOURCES pressure/axis_operator.cpp pressure/coarsening.cpp pressure/eigen_pass.cpp pressure/fftw_pass.cpp
-  PORTABLE pressure/direct_solver.cpp pressure/helmholtz.cpp pressure/iterative_solver.cpp pressure/line_solver.cpp
-           pressure/multigrid.cpp pressure/pencils.cpp
-  CUDA pressure/cublas_pass.cpp pressure/dense_rows_pass.cu pressure/gpu_transform_double.cu
-       pressure/gpu_transform_single.cu
+millrace_part(millrace_linear
+  SOURCES linear/poisson/axis_operator.cpp linear/krylov/coarsening.cpp linear/poisson/eigen_pass.cpp linear/poisson/fftw_pass.cpp
+  PORTABLE linear/poisson/direct_solver.cpp linear/helmholtz/helmholtz.cpp linear/krylov/iterative_solver.cpp linear/poisson/tridiagonal_solver.cpp
+           linear/krylov/multigrid.cpp linear/poisson/pencils.cpp
+  CUDA linear/poisson/cublas_pass.cpp linear/poisson/dense_rows_pass.cu linear/poisson/gpu_transform_double.cu
+       linear/poisson/gpu_transform_single.cu
   USES millrace_grid millrace_runtime
   PRIVATE Eigen3::Eigen FFTW::FFTW)
 # Threads share the products out themselves. GCC misjudges the vector intrinsics that Eigen inlines.
-set_source_files_properties(grid/wall_fit.cpp pressure/axis_operator.cpp pressure/coarsening.cpp pressure/eigen_pass.cpp
+set_source_files_properties(grid/wall_fit.cpp linear/poisson/axis_operator.cpp linear/krylov/coarsening.cpp linear/poisson/eigen_pass.cpp
   PROPERTIES
   COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-array-bounds>")
 
-millrace_part(millrace_flow
-  SOURCES flow/axis_order.cpp flow/body_tables.cpp flow/gauge_tables.cpp flow/scalar_tables.cpp flow/simulation.cpp
-          flow/step_limits.cpp flow/tables.cpp flow/velocity_ties.cpp
-  PORTABLE flow/body_step.cpp flow/boundaries.cpp flow/bulk.cpp flow/eddies.cpp flow/flow.cpp flow/gauges.cpp
-           flow/noise.cpp flow/recording.cpp flow/scalars.cpp flow/viscosity.cpp flow/walls.cpp
-  CUDA flow/march_step.cu flow/strip_step.cu
-  USES millrace_bodies millrace_pressure)
+millrace_part(millrace_step
+  SOURCES step/axis_order.cpp terms/immersed/body_tables.cpp diagnostics/probe_tables.cpp terms/scalars/scalar_tables.cpp step/simulation.cpp
+          step/step_limits.cpp step/tables.cpp step/viscous_matrix.cpp
+  PORTABLE step/body_step.cpp step/boundaries.cpp terms/flow_rate.cpp terms/les.cpp step/flow.cpp diagnostics/diagnostics.cpp
+           step/noise.cpp step/recording.cpp terms/scalars/scalars.cpp step/implicit_viscosity.cpp terms/immersed/immersed_boundary.cpp
+  CUDA step/fused/tile_step.cu step/fused/strip_step.cu
+  USES millrace_geometry millrace_linear)
 
 millrace_part(millrace_io
   SOURCES io/averages_file.cpp io/checksum.cpp io/derived.cpp io/files.cpp io/frame.cpp io/frame_series.cpp io/hdf5.cpp
           io/history_file.cpp io/run_folder.cpp io/series.cpp io/snapshot_file.cpp io/stored_start.cpp
           io/surface_file.cpp io/table.cpp io/view.cpp io/writer_thread.cpp io/xdmf.cpp
-  USES millrace_bodies Threads::Threads
+  USES millrace_geometry Threads::Threads
   PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
 
 millrace_part(millrace_run
   SOURCES run/gathering.cpp run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp run/stability.cpp run/summary.cpp
-  USES millrace_flow millrace_io
+  USES millrace_step millrace_io
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
 millrace_part(millrace_sweep
@@ -82,7 +82,7 @@ millrace_part(millrace_bench SOURCES bench/rows.cpp bench/timing.cpp USES millra
 if(MILLRACE_HAS_CUDA)
   # The static runtime looks for the driver only when asked, so the program starts on a machine without one.
   target_link_libraries(millrace_runtime PRIVATE CUDA::cudart_static)
-  target_link_libraries(millrace_pressure PRIVATE CUDA::cublas)
+  target_link_libraries(millrace_linear PRIVATE CUDA::cublas)
 else()
   target_sources(millrace_runtime PRIVATE runtime/no_gpu.cpp)
 endif()

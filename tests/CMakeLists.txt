@@ -4,9 +4,9 @@ string(REGEX MATCH "^[0-9]+" catch_version ${Catch2_VERSION})
 add_executable(millrace_tests
   app/commands_test.cpp app/input_test.cpp app/size_test.cpp app/survival_test.cpp
   bodies/accuracy_test.cpp bodies/balance_test.cpp bodies/geometry_test.cpp bodies/mesh_test.cpp
-  case/expression_test.cpp case/reader_test.cpp flow/accuracy_test.cpp flow/clock_test.cpp flow/forcing_test.cpp
-  flow/implicit_test.cpp flow/patch_test.cpp flow/players_test.cpp flow/scalar_test.cpp flow/tuned_test.cpp
-  flow/turbulence_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp pressure/projection_test.cpp
+  case/expression_test.cpp case/reader_test.cpp step/accuracy_test.cpp step/clock_test.cpp terms/forcing_test.cpp
+  step/implicit_test.cpp step/patch_test.cpp step/players_test.cpp terms/scalar_test.cpp step/tuned_test.cpp
+  terms/turbulence_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp linear/projection_test.cpp
   run/run_test.cpp run/statistics_test.cpp runtime/program_test.cpp app/ranks_test.cpp sweep/sweep_test.cpp postprocess/plot_test.cpp support/cases.cpp support/folders.cpp
   support/main.cpp support/meshes.cpp)
 set_source_files_properties(bodies/mesh_test.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})

@@ -3,7 +3,7 @@
 // It beats the library there by loading the matrix while the kernel before it still runs.
 #pragma once
 
-#include "kernels/geometry.hpp"
+#include "kernels/grid/geometry.hpp"
 #include "kernels/tuned/fft.cuh"
 
 namespace millrace {

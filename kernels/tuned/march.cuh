@@ -6,10 +6,10 @@
 // prefetch. Faces may be periodic, slip, or walls of uniform velocity. In 2D there is one plane, and no march.
 #pragma once
 
-#include "kernels/faces.hpp"
-#include "kernels/momentum.hpp"
+#include "kernels/grid/faces.hpp"
 #include "kernels/overlap.cuh"
-#include "kernels/unprojected.hpp"
+#include "kernels/step/momentum.hpp"
+#include "kernels/step/unprojected.hpp"
 
 namespace millrace {
 
@@ -58,7 +58,7 @@ struct MarchJob {
   T* divergence;  ///< partial: see PartialDivergence
   Clock* clock;
   std::array<MirrorRule<T>, face_count> mirrors;
-  std::array<T, 3> inverse_width;  ///< of the even axes
+  std::array<T, 3> inverse_width;  ///< of the uniform axes
   T viscosity;
   int planes;  ///< to a block
   int prefetch_distance;
@@ -74,21 +74,21 @@ struct TileTables {
   Entry axes[3][length];
 };
 
-/// The first `EvenAxes` axes are even, and need no tables.
-template <class T, int EvenAxes>
+/// The first `UniformAxes` axes are uniform, and need no tables.
+template <class T, int UniformAxes>
 struct MarchSpacing {
   const MarchJob<T>& job;
   const TileTables<T>& tables;
   Int3 at;  ///< in the tables
 
   MILLRACE_DEVICE T inverse_width(int d, int shift = 0) const {
-    return d < EvenAxes ? job.inverse_width[d] : tables.axes[d][at[d] + shift].inverse_width;
+    return d < UniformAxes ? job.inverse_width[d] : tables.axes[d][at[d] + shift].inverse_width;
   }
   MILLRACE_DEVICE T inverse_gap(int d, int shift = 0) const {
-    return d < EvenAxes ? job.inverse_width[d] : tables.axes[d][at[d] + shift].inverse_gap;
+    return d < UniformAxes ? job.inverse_width[d] : tables.axes[d][at[d] + shift].inverse_gap;
   }
   MILLRACE_DEVICE T twice_at_face(int d, T here, T next) const {
-    return d < EvenAxes ? here + next : twice_mean(tables.axes[d][at[d]].skew, here, next);
+    return d < UniformAxes ? here + next : twice_mean(tables.axes[d][at[d]].skew, here, next);
   }
 };
 
@@ -114,7 +114,7 @@ struct RingVelocity {
 MILLRACE_DEVICE void prefetch_to_l2(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
 /// One thread's share of the march, in the tile or in its halo.
-template <class T, int Dim, class Tile, int EvenAxes, int Stage, bool Inner>
+template <class T, int Dim, class Tile, int UniformAxes, int Stage, bool Inner>
 class Marcher {
  public:
   MILLRACE_DEVICE Marcher(const MarchJob<T>& job, MarchShared<T, Dim, Tile>& shared)
@@ -135,8 +135,8 @@ class Marcher {
     });
   }
 
-  /// Returns the largest change (stage 1) or speed (stage 2).
-  MILLRACE_DEVICE Peak march() {
+  /// Returns the largest change (stage 1) or CFL rate (stage 2).
+  MILLRACE_DEVICE MaxNorm march() {
     wait_for_previous();
     const int swapped = job_.clock->swapped;
     dt_ = T(job_.clock->dt);
@@ -163,7 +163,7 @@ class Marcher {
     }
     barrier();
     if (Inner) store_divergence(end_ - 1);
-    return peak_;
+    return max_norm_;
   }
 
  private:
@@ -212,7 +212,7 @@ class Marcher {
     return c * static_cast<unsigned>(layout_.size) + k * static_cast<unsigned>(layout_.plane);
   }
 
-  MILLRACE_DEVICE MarchSpacing<T, EvenAxes> spacing_at(int r, int k) const {
+  MILLRACE_DEVICE MarchSpacing<T, UniformAxes> spacing_at(int r, int k) const {
     const Int3 place = Tile::template place<Inner>(threadIdx.x, r);
     return {job_, shared_.tables, place + Int3{1, 1, k + 1 - first_}};
   }
@@ -258,7 +258,7 @@ class Marcher {
   MILLRACE_DEVICE void stage(int k) {
     for_rows([&](int r) {
       Slot& slot = slots_[r];
-      const MarchSpacing<T, EvenAxes> spacing = spacing_at(r, k);
+      const MarchSpacing<T, UniformAxes> spacing = spacing_at(r, k);
       T value[3];
       for_axes<Dim>([&](int c) {
         value[c] = corrected(slot.unprojected[c], spacing.inverse_gap(c), slot.pressure, slot.next_pressure[c]);
@@ -274,12 +274,12 @@ class Marcher {
 
   MILLRACE_DEVICE void take_base(int r, const T (&value)[3], int k) {
     const Slot& slot = slots_[r];
-    Peak change = 0;
+    MaxNorm change = 0;
     for_axes<Dim>([&](int c) {
       parked_base(c, r, k) = slot.base[c];
-      change = larger(change, to_peak(value[c] - wray::starting_value(slot.unprojected[c], slot.base[c])));
+      change = larger(change, to_max_norm(value[c] - wray::starting_value(slot.unprojected[c], slot.base[c])));
     });
-    if (Stage == 1 && owns_plane(k) && (slot.flags & owned) != 0) peak_ = larger(peak_, change);
+    if (Stage == 1 && owns_plane(k) && (slot.flags & owned) != 0) max_norm_ = larger(max_norm_, change);
   }
 
   MILLRACE_DEVICE void mirror(T (&value)[3], int beyond) const {
@@ -298,9 +298,9 @@ class Marcher {
       Slot& slot = slots_[r];
       const int index = slots_[0].index + r * Tile::pitch;  // spelled so that a thread's rows share their loads
       const RingVelocity<T, Tile> u{{ring_plane(k - 1) + index, ring_plane(k) + index, ring_plane(k + 1) + index}};
-      const MarchSpacing<T, EvenAxes> spacing = spacing_at(r, k);
+      const MarchSpacing<T, UniformAxes> spacing = spacing_at(r, k);
       const int flags = slot.flags | (k == job_.geometry.axes[2].end_face ? 4 * on_wall : 0);
-      if (Stage == 2) peak_ = larger(peak_, (flags & owned) != 0 ? cell_speed<Dim, T>(u, spacing) : 0);
+      if (Stage == 2) max_norm_ = larger(max_norm_, (flags & owned) != 0 ? cell_cfl_rate<Dim, T>(u, spacing) : 0);
       for_axes<Dim>([&](int c) {
         if (Stage != 0) base[r][c] = parked_base(c, r, k);
         const T change = dt_ * momentum_tendency<Dim>(c, u, spacing, job_.viscosity);
@@ -342,31 +342,31 @@ class Marcher {
   T dt_ = 0;
   int first_ = blockIdx.z * job_.planes;
   int end_ = smaller(first_ + job_.planes, layout_.cells[2]);
-  Peak peak_ = 0;
+  MaxNorm max_norm_ = 0;
   Slot slots_[slot_count];
 };
 
-template <class T, int Dim, class Tile, int EvenAxes, int Stage>
+template <class T, int Dim, class Tile, int UniformAxes, int Stage>
 __global__ void __launch_bounds__(Tile::threads, Dim == 3 ? 2 : 3)
     march_kernel(const __grid_constant__ MarchJob<T> job) {
   extern __shared__ __align__(16) std::byte march_shared[];
   auto& shared = *reinterpret_cast<MarchShared<T, Dim, Tile>*>(march_shared);
-  if constexpr (EvenAxes < Dim) {
+  if constexpr (UniformAxes < Dim) {
     const Int3 size{Tile::width, Tile::height, job.planes};
     const Int3 block{static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y), static_cast<int>(blockIdx.z)};
     for_axes<Dim>([&](int d) {
-      if (d < EvenAxes || threadIdx.x >= TileTables<T>::length) return;
+      if (d < UniformAxes || threadIdx.x >= TileTables<T>::length) return;
       const AxisTables<T>& axis = job.geometry.axes[d];
       const int i = smaller<int>(block[d] * size[d] + threadIdx.x - 1, job.geometry.layout.cells[d]);
       shared.tables.axes[d][threadIdx.x] = {axis.inverse_width[i], axis.inverse_gap[i], axis.skew[i]};
     });
     __syncthreads();
   }
-  const Peak peak = threadIdx.x < Tile::inner_threads
-                        ? Marcher<T, Dim, Tile, EvenAxes, Stage, true>(job, shared).march()
-                        : Marcher<T, Dim, Tile, EvenAxes, Stage, false>(job, shared).march();
+  const MaxNorm max_norm = threadIdx.x < Tile::inner_threads
+                               ? Marcher<T, Dim, Tile, UniformAxes, Stage, true>(job, shared).march()
+                               : Marcher<T, Dim, Tile, UniformAxes, Stage, false>(job, shared).march();
   release_next();
-  if (Stage != 0) raise_peak(Stage == 1 ? &job.clock->change_peak : &job.clock->speed_peak, peak);
+  if (Stage != 0) raise_max_norm(Stage == 1 ? &job.clock->max_change : &job.clock->max_cfl_rate, max_norm);
 }
 
 }  // namespace millrace

@@ -3,8 +3,8 @@
 
 #include <cooperative_groups.h>
 
+#include "kernels/step/unprojected.hpp"
 #include "kernels/tuned/real_transform.cuh"
-#include "kernels/unprojected.hpp"
 
 namespace millrace {
 

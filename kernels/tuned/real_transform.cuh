@@ -1,4 +1,4 @@
-// The transforms that diagonalise an even axis: Hartley if it is periodic, and cosine between walls.
+// The transforms that diagonalise a uniform axis: Hartley if it is periodic, and cosine between walls.
 //
 // Two real lines ride one complex FFT, as its real and imaginary parts. The cosine transform follows Makhoul
 // (IEEE Trans. ASSP 28, 1980): even cells forwards, then odd cells backwards, an FFT, and a quarter-sample phase.

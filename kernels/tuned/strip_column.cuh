@@ -1,7 +1,7 @@
 // One thread's part of the fused stage in kernels/tuned/strips.cuh: the correction, the ghosts and the update.
 #pragma once
 
-#include "kernels/open_faces.hpp"
+#include "kernels/step/open_faces.hpp"
 #include "kernels/tuned/real_transform.cuh"
 
 namespace millrace {
@@ -181,16 +181,16 @@ class StripColumn {
     if (outflow_row_ != 0) balance();
   }
 
-  /// The largest change (stage 1) or speed (stage 2).
-  MILLRACE_DEVICE Peak peak() const {
-    std::array<Peak, window_rows> of_row{};
+  /// The largest change (stage 1) or CFL rate (stage 2).
+  MILLRACE_DEVICE MaxNorm max_norm() const {
+    std::array<MaxNorm, window_rows> of_row{};
     if (job_.stage == 1) {
       for_advanced([&](int c, int r) {
-        const Peak change = to_peak(around(r)(c) - wray::starting_value(velocity_[c][r], base_[c][r]));
+        const MaxNorm change = to_max_norm(around(r)(c) - wray::starting_value(velocity_[c][r], base_[c][r]));
         of_row[r] = larger(of_row[r], is_on_box(c, r) ? 0 : change);
       });
     } else {
-      for_window(2, 4, [&](int r) { of_row[r] = cell_speed<2, T>(around(r), spacing(r)); });
+      for_window(2, 4, [&](int r) { of_row[r] = cell_cfl_rate<2, T>(around(r), spacing(r)); });
     }
     return larger(of_row[2], row(3) < cells_[1] ? of_row[3] : 0);
   }

@@ -131,7 +131,8 @@ __global__ void __maxnreg__(160) strip_kernel(const __grid_constant__ StripJob<T
   if (job.stage == 0) {
     __syncthreads();
   } else {
-    raise_peak(job.stage == 1 ? &job.clock->change_peak : &job.clock->speed_peak, column.peak());  // has a barrier too
+    raise_max_norm(job.stage == 1 ? &job.clock->max_change : &job.clock->max_cfl_rate,
+                   column.max_norm());  // has a barrier too
   }
 
   const auto divergence = [&](int i) {

@@ -150,7 +150,7 @@ void draw_plane(const Plane& plane, const Window& window, const ColourScale& col
   axes.finish(page, draw_colour_bar(*canvas, colours, plane.name, axes.box()));
 }
 
-void draw_last_state(const fs::path& state, const Case& setup, const Solid* solid) {
+void draw_last_state(const fs::path& state, const Case& setup, const BodyGeometry* solid) {
   constexpr int pixels = 1000;
   const FrameFile frame(state);
   const Grid& grid = frame.grid();

@@ -3,7 +3,7 @@
 
 #include "postprocess/plot/axes.hpp"
 #include "postprocess/plot/colours.hpp"
-#include "solver/bodies/solid.hpp"
+#include "solver/geometry/body_geometry.hpp"
 
 namespace millrace {
 
@@ -26,6 +26,6 @@ void draw_plane(const Plane& plane, const Window& window, const ColourScale& col
                 std::span<const PlacedBody> bodies, const Page& page);
 
 /// The picture that a run leaves beside its last state: of its first scalar, or else of the speed.
-void draw_last_state(const fs::path& state, const Case& setup, const Solid* solid);
+void draw_last_state(const fs::path& state, const Case& setup, const BodyGeometry* solid);
 
 }  // namespace millrace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "solver/grid/stencil.hpp"
+#include "solver/grid/interpolation.hpp"
 
 namespace millrace {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "solver/error.hpp"
-#include "solver/flow/simulation.hpp"
 #include "solver/io/stored_start.hpp"
 #include "solver/run/run.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace millrace {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "kernels/faces.hpp"
+#include "kernels/grid/faces.hpp"
 #include "solver/case/body.hpp"
 #include "solver/case/scalar.hpp"
 #include "solver/grid/grid.hpp"

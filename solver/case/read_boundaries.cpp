@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "solver/case/sampling.hpp"
 #include "solver/case/sections.hpp"
-#include "solver/case/survey.hpp"
 
 namespace millrace {
 namespace {
@@ -144,14 +144,14 @@ bool read_boundaries(const Entry& boundaries, int dimensions, Problem& problem) 
 }
 
 void check_boundary_values(const Entry& boundaries, const Problem& problem, double end, bool has_bodies) {
-  const BoundarySurvey survey = survey_boundaries(problem, end);
-  if (!survey.not_finite.empty()) boundaries.fail(survey.not_finite);
+  const BoundarySamples samples = sample_boundaries(problem, end);
+  if (!samples.not_finite.empty()) boundaries.fail(samples.not_finite);
   if (has_bodies || problem.has_face(FaceKind::outflow) || problem.has_face(FaceKind::pressure)) return;
-  if (survey.imbalance >= tolerated_imbalance) {
+  if (samples.imbalance >= tolerated_imbalance) {
     boundaries.fail(
         fmt::format("the inflow has no way out: at t = {:g} the net flux is {:.3g}% of the gross; "
                     "add an outflow or a pressure face, or balance the inflows",
-                    survey.imbalance_time, 100 * survey.imbalance));
+                    samples.imbalance_time, 100 * samples.imbalance));
   }
 }
 

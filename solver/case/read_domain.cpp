@@ -64,7 +64,7 @@ Axis read_axis(const Entry& entry) {
   entry.read_all({[&] { range = entry["range"].interval(); },
                   [&] { cells = static_cast<int>(entry["cells"].whole(2, most_cells_per_axis)); },
                   [&] { entry.if_given("stretch", read_stretch); }});
-  return steepness == 0 ? even_axis(range, cells) : tanh_axis(range, cells, steepness, toward);
+  return steepness == 0 ? uniform_axis(range, cells) : tanh_axis(range, cells, steepness, toward);
 }
 
 }  // namespace

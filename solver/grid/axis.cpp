@@ -47,7 +47,7 @@ std::optional<std::vector<double>> growing_widths(double length, double growth) 
 
 Axis::Axis(std::vector<double> faces) : faces_(std::move(faces)) {
   const double rounding = 8 * std::numeric_limits<double>::epsilon() * std::max(std::abs(low()), std::abs(high()));
-  for (int i = 0; i <= cells(); ++i) even_ &= std::abs(low() + length() * i / cells() - faces_[i]) <= rounding;
+  for (int i = 0; i <= cells(); ++i) uniform_ &= std::abs(low() + length() * i / cells() - faces_[i]) <= rounding;
 }
 
 int Axis::cell_at(double coordinate) const {
@@ -66,7 +66,7 @@ double Axis::largest_width() const {
   return result;
 }
 
-Axis even_axis(Interval range, int cells) {
+Axis uniform_axis(Interval range, int cells) {
   return mapped_axis(range, cells, [](double s) { return s; });
 }
 
@@ -87,7 +87,7 @@ Axis refined_axis(Interval range, Interval core, double spacing, double growth) 
     const auto below = growing_widths((core.low - range.low) / width, growth);
     const auto above = growing_widths((range.high - core.high) / width, growth);
     if (!below || !above) continue;
-    std::vector<double> faces = even_axis(core, cells).faces();
+    std::vector<double> faces = uniform_axis(core, cells).faces();
     for (const double next : *above) faces.push_back(faces.back() + next * width);
     std::ranges::reverse(faces);
     for (const double next : *below) faces.push_back(faces.back() - next * width);

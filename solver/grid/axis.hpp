@@ -22,8 +22,8 @@ class Axis {
   int cell_at(double coordinate) const;
 
   /// Whether the cells are equal up to rounding; their widths are then exactly equal.
-  bool is_even() const { return even_; }
-  double width(int cell) const { return even_ ? length() / cells() : faces_[cell + 1] - faces_[cell]; }
+  bool is_uniform() const { return uniform_; }
+  double width(int cell) const { return uniform_ ? length() / cells() : faces_[cell + 1] - faces_[cell]; }
   double smallest_width() const;
   double largest_width() const;
 
@@ -31,7 +31,7 @@ class Axis {
 
  private:
   std::vector<double> faces_;
-  bool even_ = true;
+  bool uniform_ = true;
 };
 
 struct Interval {
@@ -41,13 +41,13 @@ struct Interval {
 
 enum class Toward : std::uint8_t { both, min, max };
 
-Axis even_axis(Interval range, int cells);
+Axis uniform_axis(Interval range, int cells);
 
 /// Crowds the cells towards one end or both, by a hyperbolic tangent of the given steepness.
 Axis tanh_axis(Interval range, int cells, double steepness, Toward toward);
 
-/// An even core with cells no wider than `spacing`, and geometric series on both sides whose neighbouring cells differ
-/// by at most the factor `growth`. Both ranges are met exactly. Throws InputError if no such axis exists.
+/// A uniform core with cells no wider than `spacing`, and geometric series on both sides whose neighbouring cells
+/// differ by at most the factor `growth`. Both ranges are met exactly. Throws InputError if no such axis exists.
 Axis refined_axis(Interval range, Interval core, double spacing, double growth);
 
 }  // namespace millrace

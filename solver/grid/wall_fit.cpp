@@ -1,7 +1,7 @@
 #include <Eigen/Cholesky>
 
-#include "kernels/faces.hpp"
-#include "solver/grid/stencil.hpp"
+#include "kernels/grid/faces.hpp"
+#include "solver/grid/interpolation.hpp"
 
 namespace millrace {
 namespace {
@@ -54,7 +54,7 @@ class Neighbourhood {
 
 }  // namespace
 
-Taps fit_at_wall(const Grid& grid, const SolidTest& is_solid, const Point& point) {
+InterpolationWeights fit_at_wall(const Grid& grid, const SolidTest& is_solid, const Point& point) {
   constexpr int terms = 10;
   constexpr double damping = 1e-6;  // in a narrow gap, terms that the cells do not determine stay zero
   using Terms = Eigen::Matrix<double, terms, 1>;
@@ -66,14 +66,14 @@ Taps fit_at_wall(const Grid& grid, const SolidTest& is_solid, const Point& point
   Eigen::Matrix<double, terms, terms> normal = damping * Eigen::Matrix<double, terms, terms>::Identity();
   normal(0, 0) = 0;
   normal.diagonal().segment<3>(1) *= damping;
-  Taps taps;
+  InterpolationWeights weights;
   for (const Int3 at : around.fluid_cells()) {
-    taps.push_back({at, 1 / (1 + std::pow(norm(around.offset(at)), 4))});
-    normal += taps.back().weight * basis(at) * basis(at).transpose();
+    weights.push_back({at, 1 / (1 + std::pow(norm(around.offset(at)), 4))});
+    normal += weights.back().weight * basis(at) * basis(at).transpose();
   }
   const Terms constant = normal.ldlt().solve(Terms::Unit(0));
-  for (Tap& tap : taps) tap.weight *= constant.dot(basis(tap.at));
-  return taps;
+  for (InterpolationWeight& entry : weights) entry.weight *= constant.dot(basis(entry.at));
+  return weights;
 }
 
 }  // namespace millrace

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "solver/bodies/solid.hpp"
+#include "solver/geometry/body_geometry.hpp"
 #include "solver/io/frame.hpp"
 
 namespace millrace {

@@ -1,9 +1,9 @@
-// Turns the integrals of kernels/averages.hpp into means and central moments, and writes them.
+// Turns the integrals of kernels/diagnostics/averages.hpp into means and central moments, and writes them.
 #pragma once
 
 #include "solver/case/case.hpp"
-#include "solver/grid/snapshot.hpp"
 #include "solver/io/files.hpp"
+#include "solver/state/snapshot.hpp"
 
 namespace millrace {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "solver/bodies/solid.hpp"
+#include "solver/geometry/body_geometry.hpp"
 
 namespace millrace {
 

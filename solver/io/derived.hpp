@@ -4,7 +4,7 @@
 #include <span>
 
 #include "solver/case/case.hpp"
-#include "solver/grid/snapshot.hpp"
+#include "solver/state/snapshot.hpp"
 
 namespace millrace {
 

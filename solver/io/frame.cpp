@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "kernels/faces.hpp"
+#include "kernels/grid/faces.hpp"
 #include "solver/error.hpp"
 
 namespace millrace {

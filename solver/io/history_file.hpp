@@ -2,8 +2,8 @@
 #pragma once
 
 #include "solver/case/case.hpp"
-#include "solver/grid/snapshot.hpp"
 #include "solver/io/files.hpp"
+#include "solver/state/snapshot.hpp"
 
 namespace millrace {
 

@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <ranges>
 
-#include "solver/bodies/solid.hpp"
 #include "solver/error.hpp"
+#include "solver/geometry/body_geometry.hpp"
 #include "solver/io/averages_file.hpp"
 #include "solver/io/frame.hpp"
 #include "solver/io/surface_file.hpp"
@@ -142,7 +142,7 @@ void RunFolder::remove_surfaces() const {
   }
 }
 
-void RunFolder::add_surfaces(const Solid& solid) const {
+void RunFolder::add_surfaces(const BodyGeometry& solid) const {
   make_directories(path() / "bodies");
   for (std::size_t body = 0; body < solid.bodies.size(); ++body) {
     const Mesh& surface = solid.bodies[body].surface();

@@ -30,7 +30,7 @@ class RunFolder {
   /// Removes what was written after the checkpoint.
   void rewind_to(const Checkpoint& checkpoint);
 
-  void add_surfaces(const Solid& solid) const;
+  void add_surfaces(const BodyGeometry& solid) const;
   void add_rows(const std::vector<History>& rows) const { history_.add(rows); }
   void add_frame(const Snapshot& snapshot);
   void add_slice(const Slice& slice, const Snapshot& snapshot);

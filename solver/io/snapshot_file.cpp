@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "kernels/averages.hpp"
-#include "solver/bodies/solid.hpp"
+#include "kernels/diagnostics/averages.hpp"
 #include "solver/error.hpp"
+#include "solver/geometry/body_geometry.hpp"
 #include "solver/io/checksum.hpp"
 #include "solver/io/derived.hpp"
 #include "solver/io/frame.hpp"
@@ -22,8 +22,8 @@ struct ClockAttribute {
 constexpr auto clock_attributes = std::to_array<ClockAttribute>({{"time_error", &ClockState::time_error},
                                                                  {"last_dt", &ClockState::last_dt},
                                                                  {"longest_dt", &ClockState::longest_dt},
-                                                                 {"speed", &ClockState::speed},
-                                                                 {"speed_growth", &ClockState::speed_growth},
+                                                                 {"speed", &ClockState::cfl_rate},
+                                                                 {"speed_growth", &ClockState::cfl_rate_growth},
                                                                  {"rate_of_change", &ClockState::rate_of_change}});
 
 void write_face_velocities(Hdf5File& file, const Grid& grid, const DerivedFields& derived, bool single) {
@@ -192,7 +192,7 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
       file.write("/state/bodies", snapshot.body_record);
       file.set_attribute("/state", "solid_digest", std::int64_t{snapshot.solid->mask.digest()});
     }
-    file.write("/state/drive", snapshot.drive);
+    file.write("/state/drive", snapshot.gradient);
     if (!snapshot.averages.empty()) {
       write_average_record(file, setup, snapshot);
       file.write("/state/average_terms", average_terms(setup));
@@ -235,7 +235,7 @@ void read_state(const Checkpoint& checkpoint, const Case& setup, Snapshot& snaps
   if (snapshot.solid)
     snapshot.body_record =
         read_record("/state/bodies", body_record::loads + load_count * snapshot.solid->bodies.size());
-  if (file.has("/state/drive")) std::ranges::copy(read_record("/state/drive", 3), snapshot.drive.begin());
+  if (file.has("/state/drive")) std::ranges::copy(read_record("/state/drive", 3), snapshot.gradient.begin());
   if (setup.output.averages && file.has("/state/averages") &&
       file.read("/state/average_terms") == average_terms(setup)) {
     read_average_record(file, grid, *setup.output.averages, snapshot);

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "solver/case/case.hpp"
-#include "solver/grid/snapshot.hpp"
 #include "solver/io/frame.hpp"
+#include "solver/state/snapshot.hpp"
 
 namespace millrace {
 

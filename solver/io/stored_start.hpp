@@ -2,7 +2,7 @@
 #pragma once
 
 #include "solver/case/case.hpp"
-#include "solver/grid/snapshot.hpp"
+#include "solver/state/snapshot.hpp"
 
 namespace millrace {
 

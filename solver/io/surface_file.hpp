@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/bodies/mesh.hpp"
+#include "solver/geometry/mesh.hpp"
 #include "solver/io/files.hpp"
 
 namespace millrace {

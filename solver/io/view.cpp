@@ -1,6 +1,6 @@
 #include "solver/io/view.hpp"
 
-#include "solver/grid/stencil.hpp"
+#include "solver/grid/interpolation.hpp"
 
 namespace millrace {
 

@@ -116,7 +116,7 @@ void read_gathered(const Ranks& ranks, const Grid& grid, const Snapshot& own,
                  .solid = own.solid,
                  .body_record = own.body_record,
                  .held_pressure = own.held_pressure,
-                 .drive = own.drive,
+                 .gradient = own.gradient,
                  .average_arrays = own.average_arrays};
   if (!own.averages.empty())
     whole.averages.assign(own.averages.begin(), own.averages.begin() + average_record::moments);

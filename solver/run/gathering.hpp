@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "solver/grid/grid.hpp"
-#include "solver/grid/snapshot.hpp"
 #include "solver/runtime/ranks.hpp"
+#include "solver/state/snapshot.hpp"
 
 namespace millrace {
 

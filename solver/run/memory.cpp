@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "solver/error.hpp"
-#include "solver/flow/axis_order.hpp"
-#include "solver/flow/simulation.hpp"
 #include "solver/run/schedule.hpp"
 #include "solver/runtime/host_memory.hpp"
+#include "solver/step/axis_order.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace millrace {
 namespace {
@@ -53,7 +53,8 @@ MemoryNeed most_memory(const Case& setup) {
   return {arrays, (5 + scalars) * values * value_bytes(setup) + averages, ""};
 }
 
-MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const Solid>& solid, bool gpu, const Ranks& ranks) {
+MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const BodyGeometry>& solid, bool gpu,
+                        const Ranks& ranks) {
   if (field_values(setup.problem.grid, 0) / ranks.count >= most_field_values) return least_memory(setup, ranks.count);
   const auto device = open_dry_device(gpu);
   device->join(ranks, nullptr);
@@ -69,7 +70,7 @@ double program_bytes() {
   return static_cast<double>(resident_bytes()) + writing;
 }
 
-void require_room(const Case& setup, const std::shared_ptr<const Solid>& solid, const Device& device) {
+void require_room(const Case& setup, const std::shared_ptr<const BodyGeometry>& solid, const Device& device) {
   const MemoryNeed most = most_memory(setup);
   if (device.rank_count() == 1 && most.arrays + most.staging < static_cast<double>(device.available_bytes()) &&
       most.staging < static_cast<double>(available_host_bytes()))

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "solver/bodies/solid.hpp"
+#include "solver/geometry/body_geometry.hpp"
 #include "solver/runtime/device.hpp"
 
 namespace millrace {
@@ -17,13 +17,13 @@ struct MemoryNeed {
 /// A generous bound; takes no time.
 MemoryNeed most_memory(const Case& setup);
 /// Records the case on a dry device. The step has no name if the grid is too large for that: then this is the least.
-MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const Solid>& solid, bool gpu,
+MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const BodyGeometry>& solid, bool gpu,
                         const Ranks& ranks = single_rank());
 /// What this process holds now, with what a run adds to that besides its arrays.
 double program_bytes();
 
 /// These throw MachineError with the bytes needed and available.
-void require_room(const Case& setup, const std::shared_ptr<const Solid>& solid, const Device& device);
+void require_room(const Case& setup, const std::shared_ptr<const BodyGeometry>& solid, const Device& device);
 
 void require_room(const Case& setup, const MemoryNeed& need, const Device& device);
 void require_room_for_bodies(const Case& setup);

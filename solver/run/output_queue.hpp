@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <deque>
 
-#include "solver/flow/simulation.hpp"
 #include "solver/io/run_folder.hpp"
 #include "solver/io/writer_thread.hpp"
 #include "solver/run/gathering.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace millrace {
 

@@ -5,8 +5,8 @@
 
 #include <utility>
 
-#include "solver/bodies/report.hpp"
 #include "solver/error.hpp"
+#include "solver/geometry/report.hpp"
 #include "solver/io/run_folder.hpp"
 #include "solver/io/stored_start.hpp"
 #include "solver/run/memory.hpp"
@@ -41,7 +41,7 @@ class StepBudget {
 class Run {
  public:
   Run(const Case& setup, const RunOptions& options, RunFolder* folder, const Machine& machine,
-      std::shared_ptr<const Solid> solid, const Stopwatch& wall)
+      std::shared_ptr<const BodyGeometry> solid, const Stopwatch& wall)
       : setup_(setup),
         options_(options),
         folder_(folder),
@@ -63,7 +63,7 @@ class Run {
     } else {
       start();
     }
-    const std::string warning = stability_warning(setup_, simulation_.solid(), simulation_.clock().speed);
+    const std::string warning = stability_warning(setup_, simulation_.solid(), simulation_.clock().cfl_rate);
     if (!warning.empty()) options_.notice(warning);
     if (simulation_.solid() != nullptr && folder_ != nullptr) folder_->add_surfaces(*simulation_.solid());
 
@@ -121,11 +121,11 @@ class Run {
     options_.progress(simulation_.clock());
     while (simulation_.status() == Status::running && !must_stop()) {
       const ClockState before = simulation_.clock();
-      Leg leg = schedule_.next_leg(before);
-      leg.pause_step = std::min(leg.pause_step, before.step + budget.steps());
+      LaunchLimits limits = schedule_.next_launch(before);
+      limits.pause_step = std::min(limits.pause_step, before.step + budget.steps());
       const Stopwatch launch;
       machine_.device->traffic = {};
-      output_.add_rows(simulation_.advance(leg));
+      output_.add_rows(simulation_.advance(limits));
       result_.traffic += machine_.device->traffic;
       const ClockState& now = simulation_.clock();
       budget.learn(now.step - before.step, ranks_.largest(launch.seconds()));
@@ -220,7 +220,7 @@ std::optional<Checkpoint> find_checkpoint(const Case& setup, const RunOptions& o
   return checkpoint || path.empty() ? checkpoint : open_checkpoint(path, true);
 }
 
-void advise_on_bodies(const Case& setup, const Solid& solid, const RunOptions& options) {
+void advise_on_bodies(const Case& setup, const BodyGeometry& solid, const RunOptions& options) {
   for (int body = 0; body < std::ssize(setup.problem.bodies); ++body)
     std::ranges::for_each(body_warnings(solid, body, report_body(setup, solid, body)), options.notice);
   if (options.machine.ranks->count > 1 &&
@@ -255,7 +255,7 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
   const std::optional<Checkpoint> checkpoint = find_checkpoint(setup, options, folder.get());
 
   require_room_for_bodies(setup);
-  const std::shared_ptr<const Solid> solid = build_solid(setup, for_rank(options.machine, ranks).threads);
+  const std::shared_ptr<const BodyGeometry> solid = build_geometry(setup, for_rank(options.machine, ranks).threads);
   if (checkpoint) {
     if (solid && solid->mask.digest() != checkpoint->solid_digest)
       require_no_conflict(setup, {"the shape in a mesh file"});
@@ -264,7 +264,7 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
                                     checkpoint->path == folder->final_path() && fs::exists(folder->summary_path()));
     if (stored.was_finished) return stored;
   } else {
-    sample_initial_speed(setup);
+    sample_initial_cfl_rate(setup);
     check_stored_start(setup.problem);
   }
   if (solid && ranks.is_first()) advise_on_bodies(setup, *solid, options);

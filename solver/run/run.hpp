@@ -4,8 +4,8 @@
 #include <atomic>
 #include <chrono>
 
-#include "kernels/clock.hpp"
-#include "solver/bodies/solid.hpp"
+#include "kernels/step/clock.hpp"
+#include "solver/geometry/body_geometry.hpp"
 #include "solver/io/frame.hpp"
 #include "solver/run/machine.hpp"
 
@@ -29,7 +29,7 @@ struct RunOptions {
   std::function<void(const ClockState&)> progress = [](const ClockState&) {};
   FrameWriter write_vtk;  ///< without it, a case that asks for such frames is refused
   /// Makes a picture of the last state, from the file that holds it. The solid is null without bodies.
-  std::function<void(const fs::path&, const Solid*)> draw;
+  std::function<void(const fs::path&, const BodyGeometry*)> draw;
   const Machine* borrowed_machine = nullptr;  ///< in place of `machine`; the run frees what it allocates there
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/averages.hpp"
+#include "kernels/diagnostics/averages.hpp"
 #include "solver/io/derived.hpp"
 #include "solver/io/snapshot_file.hpp"
 #include "solver/io/view.hpp"
@@ -80,14 +80,14 @@ Schedule::Schedule(const Case& setup)
   }
 }
 
-Leg Schedule::next_leg(const ClockState& now) const {
+LaunchLimits Schedule::next_launch(const ClockState& now) const {
   const double frame = frames_.after(now.time);
   double pause = checkpoints_.after(now.time) - checkpoints_.tolerance();
   for (const Slice& slice : slices_) {
     const Cadence cadence = cadence_of(slice, end_);
     pause = std::min(pause, cadence.after(now.time) - cadence.tolerance());
   }
-  return {.landing = land_on_frames_ ? frame : never,
+  return {.target_time = land_on_frames_ ? frame : never,
           .pause_time = land_on_frames_ ? pause : std::min(pause, frame - frames_.tolerance()),
           .pause_step = std::min(next_multiple(now.step, frame_steps_), next_multiple(now.step, checkpoint_steps_))};
 }

@@ -1,7 +1,7 @@
 // When frames and checkpoints fall due.
 #pragma once
 
-#include "kernels/clock.hpp"
+#include "kernels/step/clock.hpp"
 #include "solver/case/case.hpp"
 
 namespace millrace {
@@ -24,7 +24,7 @@ class Schedule {
   explicit Schedule(const Case& setup);
 
   /// As far as the steps from `now` may go before something falls due.
-  Leg next_leg(const ClockState& now) const;
+  LaunchLimits next_launch(const ClockState& now) const;
 
   bool frame_at_start() const;
   bool frame_due(const ClockState& before, const ClockState& now) const;

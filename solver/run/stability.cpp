@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "solver/case/survey.hpp"
-#include "solver/flow/simulation.hpp"
+#include "solver/case/sampling.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace millrace {
 namespace {
@@ -25,25 +25,25 @@ struct Extreme {
 
 }  // namespace
 
-double sample_initial_speed(const Case& setup) {
+double sample_initial_cfl_rate(const Case& setup) {
   const Problem& problem = setup.problem;
   if (!is_constant(problem.acceleration))
-    survey_field(problem, problem.acceleration, "forcing.acceleration", setup.time.end);
-  return survey_field(problem, problem.initial_velocity, "initial.velocity", 0).speed;
+    sample_vector(problem, problem.acceleration, "forcing.acceleration", setup.time.end);
+  return sample_vector(problem, problem.initial_velocity, "initial.velocity", 0).cfl_rate;
 }
 
-double stability_limit(const Case& setup, const Solid* solid, double speed) {
+double stability_limit(const Case& setup, const BodyGeometry* solid, double cfl_rate) {
   const StepLimits limits = step_limits(setup, solid);
-  speed = std::max(speed, limits.boundary_speed);
-  return std::min(limits.diffusion, speed > 0 ? stable_courant / speed : never);
+  cfl_rate = std::max(cfl_rate, limits.boundary_cfl_rate);
+  return std::min(limits.diffusion, cfl_rate > 0 ? stable_courant / cfl_rate : never);
 }
 
-std::string stability_warning(const Case& setup, const Solid* solid, double speed) {
+std::string stability_warning(const Case& setup, const BodyGeometry* solid, double cfl_rate) {
   if (setup.time.cfl > stable_courant) {
     return fmt::format("warning: time.cfl = {:g} is above the stability limit of {:.3g}", setup.time.cfl,
                        stable_courant);
   }
-  const double limit = stability_limit(setup, solid, speed);
+  const double limit = stability_limit(setup, solid, cfl_rate);
   if (setup.time.dt <= limit) return "";
   return fmt::format("warning: time.dt = {:g} is above the stability limit of {:.3g}", setup.time.dt, limit);
 }

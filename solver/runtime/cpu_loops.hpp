@@ -25,36 +25,36 @@ struct Pieces {
 };
 
 /// No cell may read what another writes, which lets the compiler vectorise the row.
-template <bool FindPeak, class Functor>
-[[gnu::flatten, gnu::noinline]] Peak run_row(const Functor& shared, Int3 start, int end) {
+template <bool FindsMax, class Functor>
+[[gnu::flatten, gnu::noinline]] MaxNorm run_row(const Functor& shared, Int3 start, int end) {
   const Functor functor = shared;  // a local copy, which no store can alias
   const int j = start[1];
   const int k = start[2];
-  Peak peak = 0;
+  MaxNorm max_norm = 0;
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC ivdep
 #endif
   for (int i = start[0]; i < end; ++i) {
-    if constexpr (FindPeak) {
-      peak = larger(peak, functor(Int3{i, j, k}));
+    if constexpr (FindsMax) {
+      max_norm = larger(max_norm, functor(Int3{i, j, k}));
     } else {
       functor(Int3{i, j, k});
     }
   }
-  return peak;
+  return max_norm;
 }
 
-template <bool FindPeak, class Functor>
-Peak for_each(const Functor& functor, const Block& block, int threads) {
+template <bool FindsMax, class Functor>
+MaxNorm for_each(const Functor& functor, const Block& block, int threads) {
   const Pieces pieces{block.first, block.extent};
   const Offset count = pieces.count();
-  Peak peak = 0;
-#pragma omp parallel for schedule(static) num_threads(threads) if (threads > 1 && count > 1) reduction(max : peak)
+  MaxNorm max_norm = 0;
+#pragma omp parallel for schedule(static) num_threads(threads) if (threads > 1 && count > 1) reduction(max : max_norm)
   for (Offset piece = 0; piece < count; ++piece) {
     const Int3 start = pieces.start(piece);
-    peak = larger(peak, run_row<FindPeak>(functor, start, pieces.end(start)));
+    max_norm = larger(max_norm, run_row<FindsMax>(functor, start, pieces.end(start)));
   }
-  return peak;
+  return max_norm;
 }
 
 /// The values come first, in a loop that can be vectorised. Four running totals then hide the latency of merging.

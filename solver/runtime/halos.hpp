@@ -1,7 +1,7 @@
 // Fills the layers beyond a rank's own from its neighbours.
 #pragma once
 
-#include "kernels/geometry.hpp"
+#include "kernels/grid/geometry.hpp"
 #include "solver/runtime/program.hpp"
 
 namespace millrace {

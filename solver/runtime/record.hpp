@@ -8,7 +8,7 @@
 
 #ifdef __CUDACC__
 #include "kernels/generic.cuh"
-#include "kernels/geometry.hpp"
+#include "kernels/grid/geometry.hpp"
 #include "solver/runtime/gpu_launch.hpp"
 #endif
 
@@ -43,13 +43,13 @@ struct MergeRanks {
   }
 };
 
-struct MergePeaks {
-  Peak* shares;
+struct MergeMaxNorms {
+  MaxNorm* shares;
   int own, ranks;
-  Peak* peak;
+  MaxNorm* max_norm;
 
   MILLRACE_HD void operator()() const {
-    for (int rank = 0; rank < ranks; ++rank) *peak = larger(*peak, shares[rank]);
+    for (int rank = 0; rank < ranks; ++rank) *max_norm = larger(*max_norm, shares[rank]);
     shares[own] = 0;
   }
 };
@@ -72,42 +72,44 @@ inline Int3 block_shape(Int3 extent) {
 
 template <class Functor>
 std::pair<OverCells<Functor>, LaunchShape> tile(const Program& program, const Block& cells, const Functor& functor,
-                                                Peak* peak) {
+                                                MaxNorm* max_norm) {
   const Int3 extent = cells.extent;
   const Int3 block = block_shape(extent);
   const Int3 tiles{divide_up(extent[0], block[0]), divide_up(extent[1], block[1]), divide_up(extent[2], block[2])};
   const int blocks = tiles[0] * tiles[1] * tiles[2];
   const bool release_early = blocks <= 2 * program.device().traits().multiprocessors;
-  return {{functor, cells.first, cells.first + extent, tiles, release_early, peak},
+  return {{functor, cells.first, cells.first + extent, tiles, release_early, max_norm},
           {.grid = {blocks, 1, 1}, .block = block}};
 }
 #endif
 
-template <bool FindPeak, class Functor>
-void record_cpu_cells(Program& program, std::string name, const Block& block, const Functor& functor, Peak* peak) {
+template <bool FindsMax, class Functor>
+void record_cpu_cells(Program& program, std::string name, const Block& block, const Functor& functor,
+                      MaxNorm* max_norm) {
   const int threads = program.device().traits().threads;
   program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) {
-    const Peak found = cpu::for_each<FindPeak>(functor, block, threads);
-    if (peak != nullptr) *peak = larger(*peak, found);
+    const MaxNorm found = cpu::for_each<FindsMax>(functor, block, threads);
+    if (max_norm != nullptr) *max_norm = larger(*max_norm, found);
   });
 }
 
-template <bool FindPeak, class Functor>
-void record_block(Program& program, std::string name, const Block& block, const Functor& functor, Peak* peak) {
+template <bool FindsMax, class Functor>
+void record_block(Program& program, std::string name, const Block& block, const Functor& functor, MaxNorm* max_norm) {
   if (block.extent[0] == 0) return;
 #ifdef __CUDACC__
   if (program.on_gpu()) {
-    const auto [job, shape] = tile(program, block, functor, peak);
-    launch(program, std::move(name), for_each_kernel<Functor, FindPeak>, shape, job);
+    const auto [job, shape] = tile(program, block, functor, max_norm);
+    launch(program, std::move(name), for_each_kernel<Functor, FindsMax>, shape, job);
     return;
   }
 #endif
-  record_cpu_cells<FindPeak>(program, std::move(name), block, functor, peak);
+  record_cpu_cells<FindsMax>(program, std::move(name), block, functor, max_norm);
 }
 
 /// While halos are on their way, the layers that need none go first.
-template <bool FindPeak, class Functor>
-void record_cells(Program& program, const std::string& name, const Range& range, const Functor& functor, Peak* peak) {
+template <bool FindsMax, class Functor>
+void record_cells(Program& program, const std::string& name, const Range& range, const Functor& functor,
+                  MaxNorm* max_norm) {
   constexpr int reach = 2;
   const int axis = range.divided_axis;
   const int inner = axis < 0 ? 0 : range.block.extent[axis] - 2 * reach;
@@ -115,13 +117,13 @@ void record_cells(Program& program, const std::string& name, const Range& range,
     Block block = range.block;
     block.first[axis] += first;
     block.extent[axis] = count;
-    record_block<FindPeak>(program, name + part, block, functor, peak);
+    record_block<FindsMax>(program, name + part, block, functor, max_norm);
   };
   if (inner > 0 && program.beside_halos([&] { record_layers(", inside", reach, inner); })) {
     record_layers(", low rim", 0, reach);
     record_layers(", high rim", reach + inner, reach);
   } else {
-    record_block<FindPeak>(program, name, range.block, functor, peak);
+    record_block<FindsMax>(program, name, range.block, functor, max_norm);
   }
 }
 
@@ -185,15 +187,16 @@ void for_each_on_cpu(Program& program, std::string name, Int3 extent, const Func
   detail::record_cpu_cells<false>(program, std::move(name), {{}, extent}, functor, nullptr);
 }
 
-/// Like for_each, raising `*peak` to the largest Peak that the functor returns on any rank.
+/// Like for_each, raising `*max_norm` to the largest MaxNorm that the functor returns on any rank.
 template <class Functor>
-void for_each(Program& program, const std::string& name, const Range& range, const Functor& functor, Peak* peak) {
+void for_each(Program& program, const std::string& name, const Range& range, const Functor& functor,
+              MaxNorm* max_norm) {
   Device& device = program.device();
-  if (device.rank_count() == 1) return detail::record_cells<true>(program, name, range, functor, peak);
-  auto* shares = device.allocate<Peak>(device.rank_count());
+  if (device.rank_count() == 1) return detail::record_cells<true>(program, name, range, functor, max_norm);
+  auto* shares = device.allocate<MaxNorm>(device.rank_count());
   detail::record_cells<true>(program, name, range, functor, element_of(shares, device.rank()));
-  program.gather("gather peaks", shares, sizeof(Peak));
-  once(program, "merge peaks", detail::MergePeaks{shares, device.rank(), device.rank_count(), peak});
+  program.gather("gather peaks", shares, sizeof(MaxNorm));
+  once(program, "merge peaks", detail::MergeMaxNorms{shares, device.rank(), device.rank_count(), max_norm});
 }
 
 /// Merges the Values that `functor(at)` returns on all ranks, in a fixed order, and calls `functor.finish(total)` once

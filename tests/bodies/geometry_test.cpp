@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "solver/bodies/report.hpp"
+#include "solver/geometry/report.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/catch.hpp"
 
@@ -30,7 +30,7 @@ struct Examined {
         warnings(fmt::format("{}", fmt::join(body_warnings(solid, 0, report), "\n"))) {}
 
   Case setup;
-  Solid solid;
+  BodyGeometry solid;
   BodyReport report;
   std::string warnings;
 };

@@ -11,12 +11,12 @@ namespace millrace::test {
 TEST_CASE("Stretched faces follow the documented formula", "[grid]") {
   const Axis both = tanh_axis({1, 3}, 8, 1.5, Toward::both);
   CHECK_THAT(both.faces()[1], WithinRel(2 + std::tanh(1.5 * (2.0 / 8 - 1)) / std::tanh(1.5), 1e-15));
-  CHECK_FALSE(both.is_even());
+  CHECK_FALSE(both.is_uniform());
   const Axis low = tanh_axis({0, 1}, 8, 1.5, Toward::min);
   const Axis high = tanh_axis({0, 1}, 8, 1.5, Toward::max);
   CHECK(low.smallest_width() == low.width(0));
   CHECK_THAT(high.width(7), WithinRel(low.width(0), 1e-13));
-  CHECK(Axis({0, 0.1, 0.2, 0.3}).is_even());
+  CHECK(Axis({0, 0.1, 0.2, 0.3}).is_uniform());
 }
 
 TEST_CASE("A refined axis meets its ranges and keeps its bounds", "[grid]") {

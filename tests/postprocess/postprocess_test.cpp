@@ -8,7 +8,9 @@
 namespace millrace::test {
 namespace {
 
-Grid stretched_grid(int cells) { return {{tanh_axis({0, 1}, cells, 1, Toward::min), even_axis({-1, 1}, cells + 1)}}; }
+Grid stretched_grid(int cells) {
+  return {{tanh_axis({0, 1}, cells, 1, Toward::min), uniform_axis({-1, 1}, cells + 1)}};
+}
 
 /// A file as another program would write it: only the format, the grid and one field.
 fs::path foreign_file(const fs::path& path, const Grid& grid, const std::string& name, const std::string& expression) {
@@ -43,7 +45,7 @@ TEST_CASE("Comparing scales by the reference's maximum, and finds the worst cell
   CHECK_FALSE(compare(grid, "c", "sqrt(x - 0.5)", {.atol = 1e9}).passed());
   CHECK(compare(grid, "pressure", "if(y > 0.5, 15, 6)", {.rtol = 1e-14}).passed());
   CHECK_THAT(compare(stretched_grid(9), "c", "1", {}).grid_mismatch, says("9 x 10"));
-  CHECK_THAT(compare({{even_axis({0, 1}, 8), grid.axes[1]}}, "c", "1", {}).grid_mismatch, says("along x"));
+  CHECK_THAT(compare({{uniform_axis({0, 1}, 8), grid.axes[1]}}, "c", "1", {}).grid_mismatch, says("along x"));
   CHECK_FALSE(compare_frames(FrameFile(foreign_file(scratch.path() / "c.h5", grid, "other", "1")),
                              FrameFile(scratch.path() / "b.h5"), {.atol = 1e9})
                   .passed());

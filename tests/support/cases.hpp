@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "solver/flow/simulation.hpp"
 #include "solver/run/run.hpp"
+#include "solver/step/simulation.hpp"
 
 namespace millrace::test {
 

@@ -1,7 +1,7 @@
 // Mesh files as other programs write them.
 #pragma once
 
-#include "solver/bodies/mesh.hpp"
+#include "solver/geometry/mesh.hpp"
 
 namespace millrace::test {
 

@@ -1,0 +1,90 @@
+#include <fmt/format.h>
+
+#include "millrace/millrace.hpp"
+#include "solver/case/spelling.hpp"
+#include "solver/error.hpp"
+#include "solver/io/snapshot_file.hpp"
+#include "solver/io/stored_start.hpp"
+#include "solver/run/machine.hpp"
+#include "solver/run/memory.hpp"
+#include "solver/run/stability.hpp"
+#include "solver/step/simulation.hpp"
+
+namespace millrace {
+
+struct __attribute__((visibility("hidden"))) Solver::State {
+  State(Case loaded, const MachineRequest& request) : setup(std::move(loaded)), machine(open_machine(request, setup)) {
+    require_room_for_bodies(setup);
+    std::shared_ptr<const BodyGeometry> solid = build_geometry(setup, 0);
+    require_room(setup, solid, *machine.device);
+    require_supported_size(setup);
+    simulation = std::make_unique<Simulation>(setup, std::move(solid), *machine.device, machine.launch);
+    snapshot = simulation->allocate_snapshot();
+    const bool is_stored = !setup.problem.initial_file.empty();
+    if (is_stored) read_stored_start(setup.problem, snapshot);
+    simulation->start(is_stored ? &snapshot : nullptr);
+  }
+
+  const Snapshot& present() {
+    if (captured_step != simulation->clock().step) simulation->capture(snapshot, {});
+    captured_step = simulation->clock().step;
+    return snapshot;
+  }
+
+  Case setup;
+  Machine machine;
+  std::unique_ptr<Simulation> simulation;
+  Snapshot snapshot;
+  std::int64_t captured_step = -1;
+};
+
+Solver::Solver(const std::string& case_file, const std::vector<std::string>& settings, const std::string& device) {
+  MachineRequest request;
+  parse_device(device, request);
+  state_ = std::make_unique<State>(load_case(case_file, {settings, {}}), request);
+}
+
+Solver::Solver(Solver&& other) noexcept = default;
+Solver& Solver::operator=(Solver&& other) noexcept = default;
+Solver::~Solver() = default;
+
+bool Solver::advance_to(double time) {
+  Simulation& simulation = *state_->simulation;
+  while (simulation.status() == Status::running && simulation.clock().time < time)
+    simulation.advance({time, never, no_step});
+  if (simulation.status() == Status::diverged)
+    throw std::runtime_error(explain_divergence(state_->setup, state_->present()));
+  return simulation.status() == Status::running;
+}
+
+double Solver::time() const { return state_->simulation->clock().time; }
+
+std::int64_t Solver::step() const { return state_->simulation->clock().step; }
+
+int Solver::dimensions() const { return state_->setup.problem.grid.dimensions(); }
+
+std::vector<double> Solver::faces(int axis) const {
+  if (axis < 0 || axis >= dimensions()) throw InputError(fmt::format("a {}D case has no axis {}", dimensions(), axis));
+  return state_->setup.problem.grid.axes[axis].faces();
+}
+
+std::vector<double> Solver::field(const std::string& name) const {
+  const Grid& grid = state_->setup.problem.grid;
+  FrameSettings all = checkpoint_content(state_->setup);
+  all.write.insert(all.write.end(), {Quantity::vorticity, Quantity::q_criterion, Quantity::speed});
+  const View view(grid);
+  std::vector<std::string> names;
+  for (const FieldSource& source : frame_content(state_->setup, state_->present(), all, view).fields) {
+    if (names.emplace_back(source.name) != name) continue;
+    std::vector<double> values(grid.cell_count() * source.components);
+    const Int3 cells = grid.cells();
+    for_each_index({1, cells[1], cells[2]}, [&](Int3 start) {
+      source.fill_row(start, std::span(values).subspan(grid.number(start) * source.components,
+                                                       static_cast<std::size_t>(cells[0]) * source.components));
+    });
+    return values;
+  }
+  throw InputError(fmt::format("the case has no field '{}'; {}", name, suggest(name, names)));
+}
+
+}  // namespace millrace

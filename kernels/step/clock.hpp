@@ -1,0 +1,253 @@
+// Time, the choice of dt, and the decision to stop: all made on the device.
+#pragma once
+
+#include "kernels/condition.hpp"
+
+namespace millrace {
+
+/// Wray's three-stage Runge-Kutta scheme in base form, with R the momentum tendency and P the projection:
+///   u1 = P(u0 + 8/15 dt R(u0)),   base = u0 + 1/4 dt R(u0)
+///   u2 = P(base + 5/12 dt R(u1))
+///   u3 = P(base + 3/4 dt R(u2))
+namespace wray {
+
+constexpr int stages = 3;
+constexpr double base_weight = 1.0 / 4;
+
+MILLRACE_HD constexpr double weight(int stage) {
+  if (stage == 0) return 8.0 / 15;
+  return stage == 1 ? 5.0 / 12 : 3.0 / 4;
+}
+
+/// The fraction of the step that a stage's result has reached.
+MILLRACE_HD constexpr double reach(int stage) { return stage == 0 ? weight(0) : base_weight + weight(stage); }
+
+/// One value's unprojected result, from its change dt R. Stage 0 writes `base`; the others read it.
+template <class T>
+MILLRACE_HD T advance(int stage, T value, T change, T& base) {
+  if (stage != 0) return base + T(weight(stage)) * change;
+  base = value + T(base_weight) * change;
+  return value + T(weight(0)) * change;
+}
+
+/// With bodies each stage starts from the one before: u + dt (weight R + zeta R_before), over this share of the step.
+MILLRACE_HD constexpr double span(int stage) { return reach(stage) - (stage == 0 ? 0 : reach(stage - 1)); }
+
+/// The next stage's zeta.
+MILLRACE_HD constexpr double carried_weight(int stage) {
+  return stage == stages - 1 ? 0 : span(stage + 1) - weight(stage + 1);
+}
+
+/// What the stage's R counts for in the whole step.
+MILLRACE_HD constexpr double final_weight(int stage) { return weight(stage) + carried_weight(stage); }
+
+/// advance() in that form. `carried` is dt zeta R_before, which stage 0 does not read.
+template <class T>
+MILLRACE_HD T advance_from_last(int stage, T value, T change, T& carried) {
+  const T result = value + T(weight(stage)) * change + (stage == 0 ? 0 : carried);
+  // The new value depends on the old, since on a GPU a store that overtakes a load of its own address is slow.
+  carried = T(carried_weight(stage)) * change + (stage == 1 ? 0 * carried : 0);
+  return result;
+}
+
+/// Recovers u0 from stage 0's two results, which spares the fused steps a copy of it.
+template <class T>
+MILLRACE_HD T starting_value(T unprojected, T base) {
+  return base + T(base_weight / (weight(0) - base_weight)) * (base - unprojected);
+}
+
+}  // namespace wray
+
+enum class Status : int { running, finished, steady, max_steps, diverged, stopped };
+
+/// What the case asks of the clock. A "CFL rate" here is |u|/dx + |v|/dy + |w|/dz: the Courant number per unit time.
+struct StepRules {
+  double fixed_dt;  ///< 0 for adaptive steps
+  double cfl;
+  double dt_limit;        ///< from diffusion and from the boundaries' CFL rate
+  double diffusion_rate;  ///< 1 / diffusion's share of that limit, to which eddies add
+  double first_dt;        ///< a longer step may only be a tenth of the time that has passed
+  double end;
+  double steady;  ///< 0 for no steady test
+  std::int64_t max_steps;
+  std::int64_t history_every;
+};
+
+/// Where one launch ends. Only `target_time` changes the solution.
+struct LaunchLimits {
+  double target_time;  ///< a time to reach exactly; at most the end
+  double pause_time;   ///< return after the first step that reaches it
+  std::int64_t pause_step;
+};
+
+/// The part of the clock that a checkpoint holds.
+struct ClockState {
+  double time;
+  double time_error;  ///< what rounding has added to `time` since the last target time
+  double last_dt;
+  double longest_dt;  ///< since the start-up
+  double cfl_rate;    ///< the largest, as the last stage saw it, a third of a step ago
+  double cfl_rate_growth;
+  double rate_of_change;
+  std::int64_t step;
+
+  /// A flow from rest may shorten its first steps by any factor.
+  static constexpr int start_up_steps = 100;
+
+  MILLRACE_HD bool has_run_away() const {
+    constexpr double runaway_courant = 100;
+    return !(cfl_rate * last_dt < runaway_courant);
+  }
+  /// Whether the adaptive step has shrunk so far that the run would never end.
+  MILLRACE_HD bool has_stalled(double cfl) const {
+    constexpr double of_longest = 1e-3;
+    constexpr double of_time = 1e-12;
+    return cfl_rate * larger(longest_dt * of_longest, time * of_time) > cfl;
+  }
+};
+
+struct Clock {
+  // What every stage reads comes first, in one cache line.
+  double dt;
+  int idle;     ///< a row or the launch's end is due: unrolled steps store nothing until it has been served
+  int swapped;  ///< an odd number of steps have run since a fused step was entered
+  MaxNorm max_cfl_rate;
+  MaxNorm max_change;  ///< largest |u1 - u0|
+  int row_due;
+  int launch_over;
+  int rows;  ///< history rows collected in this launch
+  Status status;
+  MaxNorm eddy_rate;  ///< 1 / the longest stable step under the eddy viscosity alone
+  double next_time;
+  ClockState state;
+  StepRules rules;
+  LaunchLimits launch;
+
+  MILLRACE_HD double stage_time(int stage) const {
+    return stage == wray::stages - 1 ? next_time : state.time + wray::reach(stage) * dt;
+  }
+
+  MILLRACE_HD double start_time(int stage) const { return stage == 0 ? state.time : stage_time(stage - 1); }
+
+  /// Solves dt (CFL rate + growth (lag + dt)) = cfl, so that an accelerating flow keeps its Courant number as well.
+  /// The rounding is spelled out: several kernels plan steps, and no bit may depend on which one did.
+  MILLRACE_HD double stable_dt() const {
+    if (rules.fixed_dt > 0) return rules.fixed_dt;
+    const double now = std::fma(state.cfl_rate_growth, state.last_dt * (1 - wray::reach(1)), state.cfl_rate);
+    const double dt_flow = 2 * rules.cfl / (now + std::sqrt(std::fma(now, now, 4 * state.cfl_rate_growth * rules.cfl)));
+    double limit = smaller(rules.dt_limit, larger(rules.first_dt, 0.1 * state.time));
+    if (eddy_rate != 0) limit = smaller(limit, 1 / (rules.diffusion_rate + from_max_norm(eddy_rate)));
+    return smaller(limit, dt_flow);
+  }
+
+  /// Picks the next step. The approach to a target time is spread over the last steps, so that none is a sliver.
+  MILLRACE_HD void plan() {
+    constexpr double slack = 1e-6;
+    constexpr double spread_steps = 3;
+    dt = stable_dt();
+    const double left = launch.target_time - state.time;
+    const double steps = larger(1.0, std::ceil(left / dt - slack));
+    const bool fits = rules.fixed_dt > 0 && std::fabs(left - steps * dt) <= slack * dt;
+    if (steps <= spread_steps && !fits) dt = left / steps;
+    next_time = steps == 1 ? launch.target_time : state.time + (dt - state.time_error);
+  }
+
+  MILLRACE_HD bool launch_ends_at(std::int64_t step, double time) const {
+    return time >= smaller(launch.target_time, launch.pause_time) ||
+           step >= smaller(launch.pause_step, rules.max_steps);
+  }
+
+  /// A blow-up is caught while the numbers are still finite, so that its place can be found.
+  MILLRACE_HD Status judge() const {
+    constexpr double runaway_change = 1e30;
+    if (state.has_run_away() || !(state.rate_of_change * state.last_dt < runaway_change)) return Status::diverged;
+    if (rules.fixed_dt == 0 && state.has_stalled(rules.cfl)) return Status::diverged;
+    if (state.time >= rules.end) return Status::finished;
+    // The first step cannot feel a wall that starts moving from rest.
+    if (state.step > 1 && state.rate_of_change < rules.steady) return Status::steady;
+    return state.step >= rules.max_steps ? Status::max_steps : Status::running;
+  }
+
+  MILLRACE_HD void finish_step() {
+    const double cfl_rate = from_max_norm(max_cfl_rate);
+    const double since_last_rate = state.last_dt * (1 - wray::reach(1)) + dt * wray::reach(1);
+    state.cfl_rate_growth = larger(0.0, (cfl_rate - state.cfl_rate) / since_last_rate);
+    state.cfl_rate = cfl_rate;
+    state.rate_of_change = from_max_norm(max_change) / (wray::reach(0) * dt);
+    state.time_error = next_time == launch.target_time ? 0 : (next_time - state.time) - (dt - state.time_error);
+    state.time = next_time;
+    state.last_dt = dt;
+    state.longest_dt = state.step < ClockState::start_up_steps ? 0 : larger(state.longest_dt, dt);
+    ++state.step;
+    max_cfl_rate = max_change = 0;
+    swapped ^= 1;
+
+    status = judge();
+    launch_over = static_cast<int>(status != Status::running || launch_ends_at(state.step, state.time));
+    row_due = static_cast<int>(state.step % rules.history_every == 0);
+    idle = launch_over | row_due;
+    plan();
+  }
+};
+
+/// The b of a stage's implicit diffusion, (1 - b L) change = r. The scheme is Crank and Nicolson's, but a run's first
+/// step is backward Euler, which damps a rough start and keeps the second order (Rannacher 1984).
+struct Spread {
+  const Clock* clock = nullptr;  ///< null for none
+  double rate = 0;               ///< the diffusivity times the stage's span
+  bool is_backward = false;      ///< in every step
+
+  MILLRACE_HD double share() const { return is_backward || clock->state.step == 0 ? 1 : 0.5; }
+  MILLRACE_HD double operator()() const { return rate * share() * clock->dt; }
+};
+
+/// Starts a launch.
+struct BeginLaunch {
+  Clock* clock;
+  Condition* stepping;
+
+  MILLRACE_HD void operator()() const {
+    clock->idle = clock->row_due = clock->launch_over = clock->rows = 0;
+    clock->max_cfl_rate = clock->max_change = 0;
+    clock->plan();
+    stepping->set(true);
+  }
+};
+
+/// Ends a step. The last one of a loop's body has the conditions, and sets them.
+struct EndOfStep {
+  Clock* clock = nullptr;
+  Condition* stepping = nullptr;
+  Condition* row_due = nullptr;
+  bool is_wanted = false;  ///< false for a default EndOfStep, which stands for none
+
+  MILLRACE_HD void operator()() const {
+    Clock now = *clock;
+    if (now.idle == 0) {
+      now.finish_step();
+      *clock = now;
+    }
+    if (stepping == nullptr) return;
+    stepping->set(now.launch_over == 0);
+    if (row_due != nullptr) row_due->set(now.row_due != 0);
+  }
+};
+
+/// Hands a row that is due to a copy of the clock, so that the steps can go on while it is measured.
+struct HandOverRow {
+  Clock* clock;
+  Clock* copy;
+  Condition* row_due;
+
+  MILLRACE_HD void operator()() const {
+    const Clock now = *clock;
+    row_due->set(now.row_due != 0);
+    *copy = now;
+    if (now.row_due == 0) return;
+    clock->rows = now.rows + 1;
+    clock->row_due = 0;
+    clock->idle = now.launch_over;
+  }
+};
+
+}  // namespace millrace

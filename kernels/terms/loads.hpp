@@ -1,0 +1,108 @@
+// The force and moment on a body: exactly what the fluid's discrete momentum loses to it over a step.
+#pragma once
+
+#include "kernels/step/incremental.hpp"
+#include "kernels/terms/immersed.hpp"
+
+namespace millrace {
+
+/// A solid point whose volume exchanges momentum with the fluid through some of its sides.
+struct ContactPoint {
+  Int3 at;
+  int c;
+  int sides;  ///< bit face_of(d, high)
+};
+
+/// Adds one stage's share to the force at each contact, and then at each cut link. Runs between solve and correction.
+template <class T, int Dim>
+struct NoteForces {
+  Geometry<T> geometry;
+  const ContactPoint* contacts;
+  int contact_count;
+  const CutLink<T>* links;
+  const T* wall_values;
+  Components<T> velocity;
+  const T* predicted;
+  const T* pressure;
+  PressureIncrement<T> increment;
+  T viscosity;
+  T flux_weight;
+  T span;
+  bool is_first;
+  double* forces;
+
+  MILLRACE_HD void operator()(Int3 number) const {
+    const int i = number[0];
+    const double force = i < contact_count ? contact_force(contacts[i]) : link_force(i - contact_count);
+    forces[i] = (is_first ? 0 : forces[i]) + force;
+  }
+
+  MILLRACE_HD double link_force(int i) const {
+    const CutLink<T>& link = links[i];
+    return -span * viscosity * link.volume *
+           link.added(predicted[link.here], wall_values[i], velocity[0][link.neighbour]);
+  }
+
+  /// The stress includes nu du_d/dx_c. That moves no fluid, having no divergence, but the moment needs it.
+  MILLRACE_HD double contact_force(const ContactPoint& point) const {
+    const int c = point.c;
+    const LocalVelocity<T> u{velocity, geometry.layout, geometry.layout(point.at)};
+    const LocalSpacing<T> spacing{geometry, point.at};
+    double force = 0;
+    for (int face = 0; face < 2 * Dim; ++face) {
+      if ((point.sides >> face & 1) == 0) continue;
+      const int d = axis_of(face);
+      const int side = is_high(face) ? 0 : -1;
+      const T transposed = transposed_slope(c, d, side, u, spacing);
+      double flux =
+          flux_weight * (four_momentum_fluxes(c, d, side, u, spacing, viscosity) / 4 - viscosity * transposed);
+      if (c == d) {
+        const Offset cell = geometry.layout(point.at + along(c, side + 1));
+        flux += span * (pressure[cell] + increment(cell));
+      }
+      for (int e = 0; e < Dim; ++e) {
+        if (e != d) flux *= (e == c ? geometry.axes[e].face_length : geometry.axes[e].cell_length)[point.at[e]];
+      }
+      force += is_high(face) ? -flux : flux;
+    }
+    return force;
+  }
+};
+
+/// Where one of those forces acts, in the case's own order of axes.
+struct Lever {
+  std::array<double, 3> arm;
+  int c;
+  int force;
+};
+
+struct SumLoads {
+  const Lever* levers;
+  const double* forces;
+  double* loads;
+
+  struct Value {
+    std::array<double, 6> loads{};
+
+    MILLRACE_HD void merge(const Value& other) {
+      for (int i = 0; i < 6; ++i) loads[i] += other.loads[i];
+    }
+  };
+
+  MILLRACE_HD Value operator()(Int3 number) const {
+    const Lever& lever = levers[number[0]];
+    const auto force = [&](int d) { return d % 3 == lever.c ? forces[lever.force] : 0; };
+    Value value;
+    for_axes<3>([&](int d) {
+      value.loads[d] = force(d);
+      value.loads[3 + d] = lever.arm[(d + 1) % 3] * force(d + 2) - lever.arm[(d + 2) % 3] * force(d + 1);
+    });
+    return value;
+  }
+
+  MILLRACE_HD void finish(const Value& total) const {
+    for (int i = 0; i < 6; ++i) loads[i] = total.loads[i];
+  }
+};
+
+}  // namespace millrace

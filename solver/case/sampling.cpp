@@ -1,0 +1,147 @@
+#include "solver/case/sampling.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "solver/error.hpp"
+
+namespace millrace {
+namespace {
+
+struct FaceTotals {
+  double inward = 0;
+  double gross = 0;
+};
+
+FaceTotals sample_face(const Problem& problem, int face, double time, BoundarySamples& samples) {
+  const Grid& grid = problem.grid;
+  const int normal = axis_of(face);
+  Int3 extent = grid.cells();
+  const Int3 layer = along(normal, is_high(face) ? extent[normal] - 1 : 0);
+  extent[normal] = 1;
+  FaceTotals totals;
+  for_each_index(extent, [&](Int3 on_face) {
+    const Int3 at = on_face + layer;
+    double cfl_rate = 0;
+    for (int c = 0; c < grid.dimensions(); ++c) {
+      std::array<double, 3> point = grid.centre(at);
+      point[c] = grid.axes[c].faces()[at[c] + 1];
+      point[normal] = is_high(face) ? grid.axes[normal].high() : grid.axes[normal].low();
+      const double value = problem.part(problem.part_at(face, c, at)).velocity[c](point, time);
+      if (!std::isfinite(value) && samples.not_finite.empty()) {
+        samples.not_finite =
+            fmt::format("{} on {} is not finite at ({:g}), t = {:g}", component_names[c], face_names[face],
+                        fmt::join(point.begin(), point.begin() + grid.dimensions(), ", "), time);
+      }
+      cfl_rate += std::abs(value) / grid.axes[c].width(at[c]);
+      samples.velocity = std::max(samples.velocity, std::abs(value));
+      if (c != normal) continue;
+      const double flux = value * grid.cell_volume(at) / grid.axes[c].width(at[c]);
+      totals.inward += is_high(face) ? -flux : flux;
+      totals.gross += std::abs(flux);
+    }
+    samples.cfl_rate = std::max(samples.cfl_rate, cfl_rate);
+  });
+  return totals;
+}
+
+}  // namespace
+
+std::vector<double> sampling_times(double end, bool changes) {
+  constexpr int later_times = 64;
+  constexpr double horizon_without_end = 100;
+  constexpr double golden = 0.6180339887498949;  // spreads the times so that no period hides between them
+  const double horizon = end == never ? horizon_without_end : end;
+  std::vector<double> times{0};
+  for (int i = 1; changes && i <= later_times; ++i)
+    times.push_back(i == later_times ? horizon : horizon * std::fmod(i * golden, 1.0));
+  return times;
+}
+
+BoundarySamples sample_boundaries(const Problem& problem, double end) {
+  BoundarySamples samples;
+  std::array<FaceTotals, face_count> totals{};
+  std::vector<std::pair<double, FaceTotals>> sums;
+  for (const double time : sampling_times(end, problem.has_changing_face())) {
+    FaceTotals sum;
+    for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
+      const bool is_patched = std::ranges::count(problem.patches, face, &Patch::face) > 0;
+      if (!is_patched && !is_prescribed(problem.faces[face].kind)) continue;
+      if (sums.empty() || is_patched || problem.faces[face].depends_on_time())
+        totals[face] = sample_face(problem, face, time, samples);
+      sum.inward += totals[face].inward;
+      sum.gross += totals[face].gross;
+    }
+    sums.emplace_back(time, sum);
+  }
+
+  // An instant at which the inflows pass through zero holds only rounding errors.
+  double largest_gross = 0;
+  for (const auto& [time, sum] : sums) largest_gross = std::max(largest_gross, sum.gross);
+  for (const auto& [time, sum] : sums) {
+    if (sum.gross <= 1e-9 * largest_gross || std::abs(sum.inward) <= samples.imbalance * sum.gross) continue;
+    samples.imbalance = std::abs(sum.inward) / sum.gross;
+    samples.imbalance_time = time;
+  }
+  return samples;
+}
+
+FieldSamples sample_vector(const Problem& problem, const VectorExpression& field, const std::string& key, double end) {
+  const bool changes = end > 0 && depends_on_time(field);
+  const Grid& grid = problem.grid;
+  const Int3 cells = grid.cells();
+  Int3 samples{};
+  for (int d = 0; d < 3; ++d) samples[d] = std::min(cells[d], changes ? 16 : 64);
+  FieldSamples found;
+  for (const double time : sampling_times(end, changes)) {
+    for_each_index(samples, [&](Int3 sample) {
+      Int3 at{};
+      for (int d = 0; d < 3; ++d) at[d] = sample[d] * (cells[d] - 1) / std::max(1, samples[d] - 1);
+      double cfl_rate = 0;
+      for (int c = 0; c < grid.dimensions(); ++c) {
+        if (at[c] == cells[c] - 1 && !problem.is_periodic(c)) continue;
+        Point point = grid.centre(at);
+        point[c] = grid.axes[c].faces()[at[c] + 1];
+        const double value = std::abs(field[c](point, time));
+        // Inside a body the value is not used, and the run's start finds a bad one outside.
+        if (!std::isfinite(value) && !problem.bodies.empty()) continue;
+        if (!std::isfinite(value)) {
+          throw InputError(
+              fmt::format("{}: {} is not finite at {}", key, component_names[c], to_text(point, grid.dimensions())));
+        }
+        cfl_rate += value / grid.axes[c].width(at[c]);
+        found.largest = std::max(found.largest, value);
+      }
+      found.cfl_rate = std::max(found.cfl_rate, cfl_rate);
+    });
+  }
+  return found;
+}
+
+double sample_range(const Problem& problem, const Scalar& scalar, double end) {
+  constexpr int intervals = 16;
+  const Bounds box = problem.grid.bounds();
+  Interval range{never, -never};
+  const auto include = [&](const Expression& field, int boundary, bool changes) {
+    for (const double time : sampling_times(end, changes)) {
+      for_each_index({intervals + 1, intervals + 1, problem.grid.dimensions() == 3 ? intervals + 1 : 1}, [&](Int3 at) {
+        if (boundary < face_count && at[axis_of(boundary)] != (is_high(boundary) ? intervals : 0)) return;
+        Point point{};
+        for (int d = 0; d < 3; ++d)
+          point[d] = std::lerp(box.low[d], box.high[d], static_cast<double>(at[d]) / intervals);
+        if (const double value = field(point, time); std::isfinite(value))
+          range = {std::min(range.low, value), std::max(range.high, value)};
+      });
+    }
+  };
+  include(scalar.initial, face_count, false);
+  for (int boundary = 0; boundary < problem.boundary_count(); ++boundary) {
+    const ScalarCondition& condition = scalar.conditions[boundary];
+    if (condition.is_value) include(condition.amount, boundary, condition.amount.depends_on_time());
+  }
+  return std::max(0.0, range.high - range.low);
+}
+
+}  // namespace millrace

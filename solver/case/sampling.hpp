@@ -1,0 +1,37 @@
+// What the prescribed velocities and accelerations do over a run, found by sampling them on the host.
+#pragma once
+
+#include "solver/case/case.hpp"
+
+namespace millrace {
+
+struct BoundarySamples {
+  double cfl_rate = 0;   ///< largest |u|/dx + |v|/dy + |w|/dz on a wall or an inflow
+  double velocity = 0;   ///< largest component there
+  double imbalance = 0;  ///< largest net flux through the inflows, as a share of their gross flux
+  double imbalance_time = 0;
+  std::string not_finite;  ///< describes a point where a value is not finite; else empty
+};
+
+/// A net flux up to this share of the gross is taken for the grid's error, and removed.
+constexpr double tolerated_imbalance = 0.01;
+
+/// When to sample a value: if it changes, at 65 times up to `end`, or up to 100 if the run has no end.
+std::vector<double> sampling_times(double end, bool changes);
+
+BoundarySamples sample_boundaries(const Problem& problem, double end);
+
+struct FieldSamples {
+  double cfl_rate = 0;  ///< the largest |u|/dx + |v|/dy + |w|/dz
+  double largest = 0;   ///< component
+};
+
+/// Samples a vector at up to 64 cells an axis, or 16 if it changes before `end`. Throws InputError, with `key` and the
+/// place, if it is not finite.
+FieldSamples sample_vector(const Problem& problem, const VectorExpression& field, const std::string& key, double end);
+
+/// The spread of a scalar's initial and given values, each sampled over the box. Where they are not finite they are
+/// skipped.
+double sample_range(const Problem& problem, const Scalar& scalar, double end);
+
+}  // namespace millrace

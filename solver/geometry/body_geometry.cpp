@@ -1,0 +1,136 @@
+#include "solver/geometry/body_geometry.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <tuple>
+
+#include "solver/case/sampling.hpp"
+#include "solver/error.hpp"
+
+namespace millrace {
+namespace {
+
+[[noreturn]] void refuse_placement(const Body& body, const Bounds& bounds, const Grid& grid, const std::string& fault) {
+  const bool mesh = std::holds_alternative<MeshForm>(body.form);
+  throw InputError(fmt::format(
+      "{}: {}, and the box spans {}.{}", fault,
+      bounds.is_empty() ? "it has no surface there" : "it spans " + to_text(bounds, grid.dimensions()),
+      to_text(grid.bounds(), grid.dimensions()),
+      mesh ? " If the file is in other units, set scale: 0.001 takes millimetres to metres, and 1 confirms the size."
+           : ""));
+}
+
+void add_body(BodyGeometry& solid, const Body& body, int threads) {
+  constexpr double largest_unconfirmed_size = 3;
+  const Grid& grid = solid.problem.grid;
+  const Bounds& bounds = solid.bodies.emplace_back(body, solid.problem).bounds();
+  solid.findings.emplace_back();
+  const bool oversized =
+      !bounds.is_empty() && norm(bounds.size()) > largest_unconfirmed_size * norm(grid.bounds().size());
+  if (std::holds_alternative<MeshForm>(body.form) && !body.scale && oversized)
+    refuse_placement(body, bounds, grid, "the mesh is far larger than the box");
+  const std::size_t earlier_links = solid.links.size();
+  if (!cut_body(solid, static_cast<int>(solid.bodies.size()) - 1, threads))
+    refuse_placement(body, bounds, grid, "no grid line meets the solid");
+  if (solid.links.size() == earlier_links) refuse_placement(body, bounds, grid, "the solid fills the box");
+}
+
+/// Keeps the nearest surface in each direction from each point that still moves with the fluid.
+void prune_links(BodyGeometry& solid) {
+  const Mask& mask = solid.mask;
+  std::erase_if(solid.links, [&](const WallLink& link) {
+    return !mask.is_passage(link.face) || (link.axis == link.face.c && !mask.is_inner(link.face));
+  });
+  const auto direction = [](const WallLink& link) { return std::tuple(link.face, link.axis, link.side); };
+  for (std::vector<WallLink>* links : {&solid.links, &solid.centre_links}) {
+    std::ranges::sort(*links, {},
+                      [&](const WallLink& link) { return std::tuple(direction(link), link.distance, link.body); });
+    links->erase(std::ranges::unique(*links, {}, direction).begin(), links->end());
+  }
+}
+
+/// A flux sits on a cell's centre or edge, and acts on the two or four points around it.
+int sides_shared_with_fluid(const Mask& mask, FaceIndex face) {
+  const auto [c, at] = face;
+  int sides = 0;
+  for (int side = 0; side < 2 * mask.dimensions(); ++side) {
+    const int d = axis_of(side);
+    const FaceIndex next{c, at + along(d, is_high(side) ? 1 : -1)};
+    if (d != c && !mask.is_inner(face)) {
+      sides |= static_cast<int>(mask.exists(c, next.at) && mask.is_passage(next)) << side;  // on a pressure face
+      continue;
+    }
+    const Int3 edge = at + along(d, is_high(side) ? 0 : -1);
+    const bool shared =
+        mask.is_fluid(next) || (d != c && (mask.is_fluid({d, edge}) || mask.is_fluid({d, edge + along(c)})));
+    sides |= static_cast<int>(shared) << side;
+  }
+  return sides;
+}
+
+void find_contacts(BodyGeometry& solid) {
+  const Mask& mask = solid.mask;
+  mask.for_each_face([&](FaceIndex face) {
+    const Owner owner = mask.owner(face.c, face.at);
+    if (owner == 0) return;
+    const int sides = sides_shared_with_fluid(mask, face);
+    const bool is_read =
+        sides != 0 || is_open(mask.kind(face)) || mask.is_active(face.at) || mask.is_active(face.at + along(face.c));
+    if (is_read) solid.contacts.push_back({face, sides, owner - 1});
+  });
+}
+
+void sample_surfaces(BodyGeometry& solid, double end) {
+  const int dimensions = solid.mask.dimensions();
+  for (const WallLink& link : solid.links) {
+    const Body& body = solid.problem.bodies[link.body];
+    if (is_zero(body.surface_velocity)) continue;
+    const Point point = solid.wall_position(link);
+    for (const double time : sampling_times(end, depends_on_time(body.surface_velocity))) {
+      double cfl_rate = 0;
+      for (int c = 0; c < dimensions; ++c) {
+        const double value = std::abs(body.surface_velocity[c](point, time));
+        cfl_rate += value / solid.mask.width(c, link.face.at[c]);
+        solid.surface_velocity = std::max(solid.surface_velocity, value);
+      }
+      if (!std::isfinite(cfl_rate)) {
+        throw InputError(fmt::format("bodies.{}.surface_velocity is not finite at {}, t = {:g}", body.name,
+                                     to_text(point, dimensions), time));
+      }
+      solid.surface_cfl_rate = std::max(solid.surface_cfl_rate, cfl_rate);
+    }
+  }
+}
+
+}  // namespace
+
+BodyGeometry::BodyGeometry(const Case& setup, int threads) : problem(setup.problem), mask(problem) {
+  for (const Body& body : problem.bodies) {
+    try {
+      add_body(*this, body, threads > 0 ? threads : omp_get_max_threads());
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("bodies.{}: {}", body.name, error.what()));
+    }
+  }
+  find_regions(*this, setup.time.end);
+  prune_links(*this);
+  find_contacts(*this);
+  sample_surfaces(*this, setup.time.end);
+}
+
+Point BodyGeometry::centre(int body) const {
+  const std::optional<Reference>& reference = problem.bodies[body].reference;
+  if (reference && reference->center) return *reference->center;
+  return (bodies[body].bounds().is_empty() ? problem.grid.bounds() : bodies[body].bounds()).middle();
+}
+
+std::shared_ptr<const BodyGeometry> build_geometry(const Case& setup, int threads) {
+  constexpr std::size_t most_cells = std::size_t{1} << 30;  // regions and multigrid number them with ints
+  if (setup.problem.bodies.empty()) return nullptr;
+  if (setup.problem.grid.cell_count() > most_cells)
+    throw InputError(fmt::format("bodies: a grid with bodies may have at most {} cells", most_cells));
+  return std::make_shared<const BodyGeometry>(setup, threads);
+}
+
+}  // namespace millrace

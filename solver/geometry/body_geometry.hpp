@@ -1,0 +1,81 @@
+// The bodies as the grid sees them, in the case's own order of axes. docs/numerics.md gives the scheme.
+#pragma once
+
+#include "solver/geometry/mask.hpp"
+#include "solver/geometry/placed_body.hpp"
+
+namespace millrace {
+
+/// The surface lies between a fluid point and its neighbour along an axis.
+struct WallLink {
+  FaceIndex face;
+  int axis;
+  int side;  ///< -1 or 1
+  double distance;
+  int body;
+};
+
+/// A solid point that the fluid's stencil reads.
+struct Contact {
+  FaceIndex face;
+  int sides;  ///< bit face_of(d, high): momentum crosses that side of the point's volume to or from the fluid
+  int body;
+};
+
+/// A face through which a prescribed or convected flux enters or leaves a region.
+struct Port {
+  FaceIndex face;
+  double outward_area;
+  bool adjusted;  ///< takes its share of the net flux
+};
+
+/// Occurrences of something, and the place of the first.
+struct Finding {
+  std::size_t count = 0;
+  Point place{};
+
+  void add(const Point& point) { place = count++ == 0 ? point : place; }
+};
+
+struct BodyFindings {
+  Finding thin;     ///< faces closed to stop a leak through a part under a cell thick
+  Finding pockets;  ///< of fluid, sealed off and made solid
+};
+
+struct BodyGeometry {
+  /// Throws InputError if a body cannot be read, is out of all proportion, leaves no fluid, or blocks an inflow.
+  /// `threads` of 0 takes what OpenMP offers.
+  BodyGeometry(const Case& setup, int threads);
+
+  const Problem problem;
+  std::vector<PlacedBody> bodies;
+  std::vector<BodyFindings> findings;
+  Mask mask;
+  std::vector<WallLink> links;         ///< sorted by point
+  std::vector<WallLink> centre_links;  ///< the same from the cells' centres, in a case with scalars
+  std::vector<Contact> contacts;
+  std::vector<std::vector<Port>> regions;  ///< those whose flux must be balanced
+  double surface_cfl_rate = 0;             ///< the Courant number per unit time that the surfaces prescribe
+  double surface_velocity = 0;             ///< their largest component
+
+  Point wall_position(const WallLink& link) const {
+    return bodies[link.body].unwrapped(mask.position(link.face.c, link.face.at) +
+                                       link.side * link.distance * unit_vector(link.axis));
+  }
+
+  Point position(FaceIndex face, int body) const { return bodies[body].unwrapped(mask.position(face.c, face.at)); }
+
+  /// About which the body's moments are taken.
+  Point centre(int body) const;
+};
+
+/// Null for a case without bodies.
+std::shared_ptr<const BodyGeometry> build_geometry(const Case& setup, int threads);
+
+/// Marks the body's points, and adds a link wherever its surface is. Returns whether the grid sees it at all.
+bool cut_body(BodyGeometry& solid, int body, int threads);
+
+/// Makes sealed pockets solid, and finds the ports of the regions that remain.
+void find_regions(BodyGeometry& solid, double end);
+
+}  // namespace millrace

@@ -1,0 +1,131 @@
+// Lays a body over the grid, one grid line at a time.
+#include <exception>
+
+#include "solver/geometry/body_geometry.hpp"
+
+namespace millrace {
+namespace {
+
+class Cutter {
+ public:
+  Cutter(BodyGeometry& solid, int body) : solid_(solid), mask_(solid.mask), body_(body) {}
+
+  /// Cuts all lines along `axis` through the points of component c. Those through its own points serve the centres too.
+  void cut_lines(int c, int axis, int threads) {
+    Int3 extent = mask_.grid().cells() + along(c, -mask_.first(c, c));
+    extent[axis] = 1;
+    std::vector<Int3> lines;
+    for_each_index(extent, [&](Int3 at) { lines.push_back(at + along(c, c == axis ? 0 : mask_.first(c, c))); });
+    std::vector<Spans> spans(lines.size());
+    std::vector<std::exception_ptr> errors(lines.size());
+#pragma omp parallel for schedule(dynamic, 64) num_threads(threads)
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      try {
+        spans[i] = solid_.bodies[body_].solid(axis, mask_.position(c, lines[i]));
+      } catch (...) {
+        errors[i] = std::current_exception();
+      }
+    }
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      if (errors[i]) std::rethrow_exception(errors[i]);
+      for (const Interval& span : with_images(spans[i], axis)) {
+        seen_ = true;
+        const bool covers_face = cut_span(c, axis, lines[i], span);
+        if (c != axis) continue;
+        cut_span(Mask::centres, axis, lines[i], span);
+        if (!covers_face) note_thin_part(axis, lines[i], span);
+      }
+    }
+  }
+
+  /// A part that lies between two faces would let fluid through, so the faces whose pressure links it crosses close.
+  void close_thin_parts() {
+    std::erase_if(thin_, [&](FaceIndex face) { return mask_.owner(face.c, face.at) != 0; });
+    for (const FaceIndex& face : thin_) {
+      if (!is_beside_solid(face)) solid_.findings[body_].thin.add(mask_.position(face.c, face.at));
+    }
+    for (const FaceIndex& face : thin_) mark(face.c, face.at);
+  }
+
+  bool is_seen() const { return seen_; }
+
+ private:
+  /// Along a periodic axis, spans end at the box, and repeat on both sides of it.
+  Spans with_images(const Spans& spans, int axis) const {
+    if (!mask_.is_periodic(axis)) return spans;
+    const Axis& line = mask_.grid().axes[axis];
+    Spans result;
+    for (const double shift : {-line.length(), 0.0, line.length()}) {
+      for (const Interval& span : spans) {
+        const bool joins = std::isinf(span.low) && std::isinf(spans.back().high) && !result.empty();
+        if (!joins) result.push_back({std::max(span.low, line.low()) + shift, 0});
+        result.back().high = std::min(span.high, line.high()) + shift;
+      }
+    }
+    return result;
+  }
+
+  void mark(int c, Int3 at) { mask_.claim(c, at, static_cast<Owner>(body_ + 1)); }
+
+  /// Returns whether the span covers a point.
+  bool cut_span(int c, int axis, Int3 line, Interval span) {
+    const Axis& cells = mask_.grid().axes[axis];
+    const auto place = [&](int i) { return mask_.coordinate(c, axis, i); };
+    const auto margin = [&](int i) { return surface_margin * mask_.width(axis, i); };
+    const int first = mask_.first(c, axis);
+    int i = std::max(first, cells.cell_at(span.low) - 2);
+    while (i < cells.cells() && place(i) + margin(i) < span.low) ++i;
+    const int start = i;
+    for (; i < cells.cells() && place(i) - margin(i) <= span.high; ++i) mark(c, line + along(axis, i));
+
+    const auto link = [&](int from, int side, double end) {
+      if ((c == Mask::centres && solid_.problem.scalars.empty()) || from < first || from >= cells.cells()) return;
+      const double gap = mask_.gap(c, axis, from, side);
+      const double distance = side * (end - place(from));
+      if (distance > gap + 2 * margin(from + side)) return;
+      (c == Mask::centres ? solid_.centre_links : solid_.links)
+          .push_back({{c, line + along(axis, from)}, axis, side, std::min(distance, gap), body_});
+    };
+    link(start - 1, 1, span.low);
+    link(i, -1, span.high);
+    return i > start;
+  }
+
+  void note_thin_part(int axis, Int3 line, Interval span) {
+    const Axis& cells = mask_.grid().axes[axis];
+    const int cell = cells.cell_at(span.high);
+    if (span.low < cells.low() || span.high > cells.high()) return;
+    const double margin = surface_margin * cells.width(cell);
+    if (span.low - margin <= cells.centre(cell)) thin_.push_back({axis, mask_.wrap(line + along(axis, cell - 1))});
+    if (span.high + margin >= cells.centre(cell)) thin_.push_back({axis, line + along(axis, cell)});
+  }
+
+  /// If so, the line only clipped a corner or a curve of a thick part.
+  bool is_beside_solid(FaceIndex face) const {
+    bool found = false;
+    for_each_index({3, 3, mask_.dimensions() == 3 ? 3 : 1}, [&](Int3 shift) {
+      const Int3 at = face.at + shift + Int3{-1, -1, mask_.dimensions() == 3 ? -1 : 0};
+      found |= mask_.exists(face.c, at) && mask_.owner(face.c, at) != 0;
+    });
+    return found;
+  }
+
+  BodyGeometry& solid_;
+  Mask& mask_;
+  int body_;
+  std::vector<FaceIndex> thin_;
+  bool seen_ = false;
+};
+
+}  // namespace
+
+bool cut_body(BodyGeometry& solid, int body, int threads) {
+  Cutter cutter(solid, body);
+  for (int c = 0; c < solid.mask.dimensions(); ++c) {
+    for (int axis = 0; axis < solid.mask.dimensions(); ++axis) cutter.cut_lines(c, axis, threads);
+  }
+  cutter.close_thin_parts();
+  return cutter.is_seen();
+}
+
+}  // namespace millrace

@@ -1,0 +1,162 @@
+// Which body, if any, holds each point of the staggered grid.
+#pragma once
+
+#include "solver/case/case.hpp"
+
+namespace millrace {
+
+/// One more than the body's index; 0 is fluid.
+using Owner = std::uint16_t;
+
+/// A point of velocity component `c`, indexed as in kernels/grid/geometry.hpp.
+struct FaceIndex {
+  int c;
+  Int3 at;
+
+  auto operator<=>(const FaceIndex&) const = default;
+};
+
+class Mask {
+ public:
+  /// In place of a component: the cells' centres.
+  static constexpr int centres = 3;
+
+  explicit Mask(const Problem& problem) : problem_(problem), grid_(problem.grid), cells_(grid_.cells()) {
+    for (int d = 0; d < dimensions(); ++d) periodic_[d] = problem.is_periodic(d);
+    const std::size_t size = row_of(cells_ + Int3{-1, -1, -1}) + 1;
+    for (int c = 0; c <= centres; ++c) owners_[c].resize(c < dimensions() || c == centres ? size : 0);
+  }
+
+  const Grid& grid() const { return grid_; }
+  int dimensions() const { return grid_.dimensions(); }
+  bool is_periodic(int d) const { return periodic_[d]; }
+
+  /// The lowest index along d of a point of kind c.
+  int first(int c, int d) const { return c == d && !periodic_[d] ? -1 : 0; }
+
+  Int3 wrap(Int3 at) const {
+    for (int d = 0; d < 3; ++d) {
+      if (periodic_[d] && (at[d] < 0 || at[d] >= cells_[d])) at[d] += at[d] < 0 ? cells_[d] : -cells_[d];
+    }
+    return at;
+  }
+
+  /// False for a ghost, unless it is a periodic image.
+  bool exists(int c, Int3 at) const {
+    for (int d = 0; d < 3; ++d) {
+      if (!periodic_[d] && (at[d] < first(c, d) || at[d] >= cells_[d])) return false;
+    }
+    return true;
+  }
+
+  /// Of a point on the box.
+  const Face& condition(FaceIndex face) const {
+    return problem_.part(problem_.part_at(face_of(face.c, face.at[face.c] >= 0), face.c, face.at));
+  }
+  /// The kind of the box's face on which the point lies; `periodic` for all points inside.
+  FaceKind kind(FaceIndex face) const {
+    const int i = face.at[face.c];
+    return i < 0 || i == cells_[face.c] - 1 ? condition(face).kind : FaceKind::periodic;
+  }
+
+  bool is_inner(FaceIndex face) const { return kind(face) == FaceKind::periodic; }
+
+  Owner owner(int c, Int3 at) const {
+    at = wrap(at);
+    const std::vector<Owner>& row = owners_[c][row_of(at)];
+    return row.empty() ? 0 : row[at[0] + 1];
+  }
+  /// Unless the point has an owner already.
+  void claim(int c, Int3 at, Owner body) {
+    if (body == 0 || owner(c, at) != 0) return;
+    at = wrap(at);
+    std::vector<Owner>& row = owners_[c][row_of(at)];
+    row.resize(cells_[0] + 1);
+    row[at[0] + 1] = body;
+  }
+
+  /// Whether the point obeys the momentum equation.
+  bool is_fluid(FaceIndex face) const {
+    return exists(face.c, face.at) && is_inner(face) && owner(face.c, face.at) == 0;
+  }
+
+  /// Whether the pressure moves the point.
+  bool is_passage(FaceIndex face) const {
+    return owner(face.c, face.at) == 0 && (is_inner(face) || kind(face) == FaceKind::pressure);
+  }
+
+  /// Whether the cell has a pressure: one of its faces is a passage, though its centre may be solid.
+  bool is_active(Int3 at) const {
+    if (!exists(centres, at)) return false;
+    at = wrap(at);
+    for (int c = 0; c < dimensions(); ++c) {
+      if (is_passage({c, at}) || is_passage({c, at + along(c, -1)})) return true;
+    }
+    return false;
+  }
+
+  double coordinate(int c, int d, int i) const {
+    return c == d ? grid_.axes[d].faces()[i + 1] : grid_.axes[d].centre(i);
+  }
+
+  Point position(int c, Int3 at) const {
+    Point point{};
+    for (int d = 0; d < dimensions(); ++d) point[d] = coordinate(c, d, at[d]);
+    return point;
+  }
+
+  /// Of cell i along d, ghosts included.
+  double width(int d, int i) const {
+    return grid_.axes[d].width(periodic_[d] ? (i + cells_[d]) % cells_[d] : std::clamp(i, 0, cells_[d] - 1));
+  }
+
+  /// From a point of component c to its neighbour along d, on the side -1 or 1.
+  double gap(int c, int d, int i, int side) const {
+    return c == d ? width(d, i + (side + 1) / 2) : (width(d, i) + width(d, i + side)) / 2;
+  }
+
+  /// Of the volume around a point, along d.
+  double length(FaceIndex face, int d) const {
+    return (width(d, face.at[d]) + width(d, face.at[d] + (d == face.c ? 1 : 0))) / 2;
+  }
+
+  /// Of that volume, across d.
+  double area(FaceIndex face, int d) const {
+    double product = 1;
+    for (int e = 0; e < dimensions(); ++e) product *= e == d ? 1 : length(face, e);
+    return product;
+  }
+
+  /// Calls `body(face)` for every velocity point.
+  template <class Visit>
+  void for_each_face(const Visit& body) const {
+    for (int c = 0; c < dimensions(); ++c) {
+      for_each_index(cells_ + along(c, -first(c, c)), [&](Int3 at) { body(FaceIndex{c, at + along(c, first(c, c))}); });
+    }
+  }
+
+  /// Tells masks apart, to notice a changed mesh file on a resume.
+  std::uint32_t digest() const {
+    std::uint32_t hash = 2166136261U;  // FNV-1a
+    for (const auto& rows : owners_) {
+      for (const std::vector<Owner>& row : rows) {
+        for (int i = 0; i <= cells_[0]; ++i) hash = (hash ^ (row.empty() ? 0 : row[i])) * 16777619U;
+      }
+    }
+    return hash;
+  }
+
+ private:
+  std::size_t row_of(Int3 at) const {
+    const std::size_t plane = dimensions() == 3 ? at[2] + 1 : 0;
+    return plane * (cells_[1] + 1) + at[1] + 1;
+  }
+
+  const Problem& problem_;
+  const Grid& grid_;
+  Int3 cells_;
+  std::array<bool, 3> periodic_{};
+  std::array<std::vector<std::vector<Owner>>, centres + 1> owners_;  ///< rows along x; one that is all fluid is empty
+};
+
+}  // namespace millrace

@@ -1,0 +1,176 @@
+// The connected regions of fluid: which are sealed pockets, and how the flux of the others is balanced.
+#include <fmt/format.h>
+
+#include <map>
+
+#include "solver/case/sampling.hpp"
+#include "solver/error.hpp"
+#include "solver/geometry/body_geometry.hpp"
+#include "solver/grid/groups.hpp"
+
+namespace millrace {
+namespace {
+
+struct Region {
+  Int3 first_cell{};
+  std::size_t cells = 0;
+  double volume = 0;
+  Owner wall = 0;       ///< one of the bodies around it
+  bool driven = false;  ///< it crosses a periodic face, or touches a moving wall
+  std::map<FaceKind, double> open_area;
+  std::vector<Port> ports;
+  bool kept = false;
+
+  bool has(FaceKind kind) const { return open_area.contains(kind); }
+  bool has_exit() const { return has(FaceKind::outflow) || has(FaceKind::pressure); }
+};
+
+class RegionFinder {
+ public:
+  explicit RegionFinder(BodyGeometry& solid)
+      : solid_(solid), mask_(solid.mask), grid_(mask_.grid()), groups_(grid_.cell_count()) {
+    for_each_index(grid_.cells(), [&](Int3 at) {
+      for (int c = 0; c < grid_.dimensions(); ++c) {
+        if (mask_.is_fluid({c, at})) groups_.join(number(at), number(mask_.wrap(at + along(c))));
+      }
+    });
+    for_each_index(grid_.cells(), [&](Int3 at) {
+      if (mask_.is_active(at)) add_cell(region_of(at), at);
+    });
+  }
+
+  /// A region stays if it is large, or if the box can set it in motion.
+  void close_pockets() {
+    constexpr double large_share = 0.1;
+    double largest = 0;
+    double inflow_area = 0;
+    for (auto& [name, region] : regions_) {
+      largest = std::max(largest, region.volume);
+      if (region.has(FaceKind::inflow)) inflow_area += region.open_area[FaceKind::inflow];
+    }
+    for (auto& [name, region] : regions_) {
+      const bool is_fed =
+          region.has(FaceKind::inflow) && region.open_area[FaceKind::inflow] >= large_share * inflow_area;
+      const bool is_blind = region.has(FaceKind::inflow) && !region.has_exit();
+      const bool can_move = region.has_exit() || (is_blind ? is_fed : region.driven);
+      region.kept = region.cells > 1 && (can_move || region.volume >= large_share * largest);
+      if (!region.kept) solid_.findings[std::max<int>(region.wall, 1) - 1].pockets.add(grid_.centre(region.first_cell));
+    }
+    if (std::ranges::none_of(regions_, [](const auto& entry) { return entry.second.kept; })) {
+      throw InputError("bodies: they leave no fluid in the box");
+    }
+    std::vector<std::pair<Int3, Owner>> closed;
+    for_each_index(grid_.cells(), [&](Int3 at) {
+      if (!mask_.is_active(at)) {
+        close_cell(at, wall_of(at));
+      } else if (const Region& region = region_of(at); !region.kept) {
+        closed.emplace_back(at, region.wall);
+      }
+    });
+    for (const auto& [at, wall] : closed) close_cell(at, wall);
+  }
+
+  void find_ports(double end) {
+    for (auto& [name, region] : regions_) {
+      if (!region.kept || region.has(FaceKind::pressure) || region.ports.empty()) continue;
+      if (!region.has(FaceKind::outflow)) require_balance(region, end);
+      const FaceKind taker = region.has(FaceKind::outflow) ? FaceKind::outflow : FaceKind::inflow;
+      for (Port& port : region.ports) {
+        const bool is_solid = mask_.owner(port.face.c, port.face.at) != 0;
+        const Int3 beyond = port.face.at + along(port.face.c, port.outward_area > 0 ? 1 : 0);
+        port.adjusted = region.has(taker) ? !is_solid && mask_.kind(port.face) == taker : !mask_.is_active(beyond);
+      }
+      solid_.regions.push_back(std::move(region.ports));
+    }
+  }
+
+ private:
+  int number(Int3 at) const { return static_cast<int>(grid_.number(at)); }
+
+  Region& region_of(Int3 at) {
+    const int name = groups_.find(number(at));
+    if (last_ == regions_.end() || last_->first != name) last_ = regions_.try_emplace(name).first;
+    return last_->second;
+  }
+
+  void add_cell(Region& region, Int3 at) {
+    if (region.cells++ == 0) region.first_cell = at;
+    region.volume += grid_.cell_volume(at);
+    for (int side = 0; side < 2 * grid_.dimensions(); ++side) {
+      const int c = axis_of(side);
+      const FaceIndex face{c, at + along(c, is_high(side) ? 0 : -1)};
+      const FaceKind kind = mask_.kind(face);
+      const Owner owner = mask_.owner(c, face.at);
+      if (owner != 0) region.wall = owner;
+      if (owner == 0 && is_open(kind)) region.open_area[kind] += mask_.area(face, c);
+      if (owner == 0 && kind == FaceKind::wall) region.driven |= !is_zero(mask_.condition(face).velocity);
+      region.driven |= owner == 0 && kind == FaceKind::periodic && face.at[c] < 0;
+      const bool moves = owner != 0 && !is_zero(solid_.problem.bodies[owner - 1].surface_velocity);
+      if (is_open(kind) ? owner == 0 || moves : moves && kind == FaceKind::periodic) {
+        region.ports.push_back({{c, mask_.wrap(face.at)}, (is_high(side) ? 1 : -1) * mask_.area(face, c), false});
+      }
+    }
+  }
+
+  Owner wall_of(Int3 at) const {
+    Owner wall = mask_.owner(Mask::centres, at);
+    for (int c = 0; c < grid_.dimensions() && wall == 0; ++c)
+      wall = std::max(mask_.owner(c, at), mask_.owner(c, at + along(c, -1)));
+    return wall;
+  }
+
+  void close_cell(Int3 at, Owner wall) {
+    mask_.claim(Mask::centres, at, wall);
+    for (int c = 0; c < grid_.dimensions(); ++c) {
+      mask_.claim(c, at, wall);
+      mask_.claim(c, at + along(c, -1), wall);
+    }
+  }
+
+  /// Of a port that is an inflow or a moving surface.
+  double outward_flux(const Port& port, double time) const {
+    const auto [c, at] = port.face;
+    if (const Owner owner = mask_.owner(c, at); owner != 0) {
+      return port.outward_area *
+             solid_.problem.bodies[owner - 1].surface_velocity[c](solid_.position(port.face, owner - 1), time);
+    }
+    return port.outward_area * mask_.condition(port.face).velocity[c](mask_.position(c, at), time);
+  }
+
+  void require_balance(const Region& region, double end) const {
+    double net = 0;
+    double gross = 0;
+    for (const double time : sampling_times(end, true)) {
+      double sum = 0;
+      for (const Port& port : region.ports) {
+        const double flux = outward_flux(port, time);
+        sum += flux;
+        gross += std::abs(flux);
+      }
+      net += std::abs(sum);
+    }
+    if (!(net > tolerated_imbalance * gross)) return;
+    throw InputError(
+        fmt::format("bodies: the fluid around {} is fed by {} but has no way out; a body blocks it, or a gap is "
+                    "narrower than a cell",
+                    to_text(grid_.centre(region.first_cell), grid_.dimensions()),
+                    region.has(FaceKind::inflow) ? "an inflow" : "a surface_velocity"));
+  }
+
+  BodyGeometry& solid_;
+  Mask& mask_;
+  const Grid& grid_;
+  Groups groups_;
+  std::map<int, Region> regions_;
+  std::map<int, Region>::iterator last_ = regions_.end();
+};
+
+}  // namespace
+
+void find_regions(BodyGeometry& solid, double end) {
+  RegionFinder finder(solid);
+  finder.close_pockets();
+  finder.find_ports(end);
+}
+
+}  // namespace millrace

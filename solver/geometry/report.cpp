@@ -1,0 +1,197 @@
+#include "solver/geometry/report.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/case/sampling.hpp"
+
+namespace millrace {
+namespace {
+
+int largest_axis(Point vector) {
+  return static_cast<int>(std::ranges::max_element(vector, {}, [](double value) { return std::abs(value); }) -
+                          vector.begin());
+}
+
+int flow_axis(const Problem& problem, const Body& body) {
+  if (body.reference) return largest_axis(body.reference->drag);
+  for (const FaceKind kind : {FaceKind::inflow, FaceKind::pressure}) {
+    for (int part = 0; part < problem.part_count(); ++part) {
+      if (problem.part(part).kind == kind) return axis_of(problem.face_of_part(part));
+    }
+  }
+  for (int d = 0; d < 3; ++d) {
+    if (problem.bulk_velocity[d]) return d;
+  }
+  const VectorExpression& gradient = is_zero(problem.acceleration) ? problem.initial_velocity : problem.acceleration;
+  return static_cast<int>(std::ranges::find(gradient, false, &Expression::is_zero) - gradient.begin()) % 3;
+}
+
+/// Sends lines along the flow, much closer together than the grid's.
+void measure_shape(const BodyGeometry& solid, const PlacedBody& body, BodyReport& report) {
+  const Grid& grid = solid.problem.grid;
+  const int axis = report.flow_axis;
+  Bounds window = grid.bounds();
+  Int3 lines{1, 1, 1};
+  double patch = 1;
+  for (int d = 0; d < grid.dimensions(); ++d) {
+    if (d == axis) continue;
+    const bool is_within = report.bounds.low[d] >= window.low[d] && report.bounds.high[d] <= window.high[d];
+    if (is_within || !solid.problem.is_periodic(d)) {
+      window.low[d] = std::max(window.low[d], report.bounds.low[d]);
+      window.high[d] = std::max(window.low[d], std::min(window.high[d], report.bounds.high[d]));
+    }
+    lines[d] = grid.dimensions() == 3 ? 200 : 2000;
+    patch *= window.size()[d] / lines[d];
+  }
+  const Axis& line = grid.axes[axis];
+  for_each_index(lines, [&](Int3 at) {
+    Point point{};
+    for (int d = 0; d < grid.dimensions(); ++d)
+      point[d] = window.low[d] + (at[d] + 0.5 + 1e-3 * d) * window.size()[d] / lines[d];
+    const Spans spans = body.inside(axis, point);
+    if (!spans.empty()) report.frontal_area += patch;
+    for (const Interval& span : spans)
+      report.volume += patch * (std::min(span.high, line.high()) - std::max(span.low, line.low()));
+  });
+  report.blockage = report.frontal_area * line.length() / grid.volume();
+}
+
+/// Counts fractions of cells.
+double cell_coordinate(const Axis& axis, double coordinate) {
+  const int cell = axis.cell_at(coordinate);
+  return cell + (coordinate - axis.faces()[cell]) / axis.width(cell);
+}
+
+Finding find_lost_parts(const BodyGeometry& solid, const Mesh& surface) {
+  const Mask& mask = solid.mask;
+  const Bounds box = mask.grid().bounds();
+  const int depth = mask.dimensions() == 3 ? 1 : 0;
+  std::vector<bool> is_checked(mask.grid().cell_count());
+  Finding lost;
+  const auto check = [&](const Point& point) {
+    for (int d = 0; d < mask.dimensions(); ++d) {
+      if (point[d] <= box.low[d] || point[d] >= box.high[d]) return;
+    }
+    const Int3 cell = mask.grid().cell_at(point);
+    if (is_checked[mask.grid().number(cell)]) return;
+    is_checked[mask.grid().number(cell)] = true;
+    bool is_seen = false;
+    for_each_index({4, 4, 1 + 3 * depth}, [&](Int3 shift) {
+      const Int3 at = cell + shift + Int3{-2, -2, -2 * depth};
+      for (int c = 0; c < mask.dimensions() && !is_seen; ++c) is_seen = mask.exists(c, at) && mask.owner(c, at) != 0;
+    });
+    if (!is_seen) lost.add(point);
+  };
+  for (const auto& [a, b, c] : surface.triangles) {
+    check(surface.vertices[a]);
+    check((1.0 / 3) * (surface.vertices[a] + surface.vertices[b] + surface.vertices[c]));
+  }
+  return lost;
+}
+
+/// A body's extent over its thickness: 5 to 7 for a ball, and about length over thickness for a plate.
+double slenderness(const BodyGeometry& solid) {
+  const Mask& mask = solid.mask;
+  std::vector<double> areas(solid.bodies.size());
+  std::vector<double> volumes(solid.bodies.size());
+  for (const WallLink& link : solid.links) areas[link.body] += mask.area(link.face, link.axis) / mask.dimensions();
+  mask.for_each_face([&](FaceIndex face) {
+    const Owner owner = mask.owner(face.c, face.at);
+    if (owner != 0) volumes[owner - 1] += mask.area(face, 0) * mask.length(face, 0) / mask.dimensions();
+  });
+  double largest = 0;
+  for (std::size_t body = 0; body < areas.size(); ++body) {
+    const double side = areas[body] / 2;
+    if (volumes[body] > 0)
+      largest = std::max(largest, std::pow(side, 1.0 / (mask.dimensions() - 1)) * side / volumes[body]);
+  }
+  return largest;
+}
+
+}  // namespace
+
+BodyReport report_body(const Case& setup, const BodyGeometry& solid, int body) {
+  const Problem& problem = setup.problem;
+  const Grid& grid = problem.grid;
+  const Body& description = problem.bodies[body];
+  BodyReport report;
+  report.bounds = solid.bodies[body].bounds();
+  double links = 0;
+  const bool is_unseen = report.bounds.is_empty();  // an implicit part too thin to draw
+  for (const WallLink& link : solid.links) {
+    if (link.body != body) continue;
+    if (is_unseen) report.bounds.include(solid.wall_position(link));
+    report.spacing += (solid.mask.width(link.axis, link.face.at[link.axis]) - report.spacing) / ++links;
+  }
+  if (report.bounds.is_empty()) return report;
+  report.flow_axis = flow_axis(problem, description);
+  measure_shape(solid, solid.bodies[body], report);
+  report.lost = find_lost_parts(solid, solid.bodies[body].surface());
+
+  report.length = never;
+  for (int d = 0; d < grid.dimensions(); ++d) {
+    const Axis& axis = grid.axes[d];
+    report.cells_across[d] = cell_coordinate(axis, report.bounds.high[d]) - cell_coordinate(axis, report.bounds.low[d]);
+    if (d != report.flow_axis) report.length = std::min({report.length, report.bounds.size()[d], axis.length()});
+  }
+  if (!description.invert) report.length = std::max(report.length, report.bounds.size()[report.flow_axis]);
+  if (description.reference) {
+    report.velocity = description.reference->velocity;
+    report.length = description.reference->length;
+  } else {
+    report.velocity = std::max({sample_boundaries(problem, setup.time.end).velocity, solid.surface_velocity,
+                                sample_vector(problem, problem.initial_velocity, "initial.velocity", 0).largest});
+    for (const std::optional<double>& bulk : problem.bulk_velocity)
+      report.velocity = std::max(report.velocity, std::abs(bulk.value_or(0)));
+  }
+  report.reynolds = report.velocity > 0 ? report.velocity * report.length / problem.viscosity : 0;
+  return report;
+}
+
+std::vector<std::string> body_warnings(const BodyGeometry& solid, int body, const BodyReport& report) {
+  constexpr double most_blockage = 0.1;
+  constexpr double least_layer_cells = 1.5;
+  const Body& description = solid.problem.bodies[body];
+  const auto place = [&](const Point& point) { return to_text(point, solid.mask.dimensions()); };
+  std::vector<std::string> warnings;
+  const auto warn = [&](const std::string& text) {
+    warnings.push_back(fmt::format("warning: {} {}", description.name, text));
+  };
+  if (!description.invert && report.blockage > most_blockage) {
+    warn(fmt::format("has a blockage of {:.3g}% along {}; if it stands for a body in the open, widen the box",
+                     100 * report.blockage, axis_names[report.flow_axis]));
+  }
+  if (const double layer = report.length / std::sqrt(report.reynolds); layer < least_layer_cells * report.spacing) {
+    warn(
+        fmt::format("has a boundary layer of about {:.3g} at Re {:.3g}, which cells of {:.3g} cannot resolve; its "
+                    "forces need cells under {:.3g}",
+                    layer, report.reynolds, report.spacing, layer / least_layer_cells));
+  }
+  if (const Mending& mending = solid.bodies[body].mending(); mending.open_edges > 0) {
+    warn(fmt::format("is not watertight: its mesh has {} open edges, the first at {}; each hole is capped",
+                     mending.open_edges, to_text(mending.first_opening, 3)));
+  }
+  if (const Finding& thin = solid.findings[body].thin; thin.count > 0) {
+    warn(fmt::format("has a part thinner than a cell at {}; {} faces are closed so that nothing leaks",
+                     place(thin.place), thin.count));
+  }
+  if (report.lost.count > 0) {
+    warn(fmt::format("has a thin part at {} that the grid loses, in {} cells; refine the grid there",
+                     place(report.lost.place), report.lost.count));
+  }
+  if (const Finding& pockets = solid.findings[body].pockets; pockets.count > 0) {
+    warn(fmt::format("seals off {} pocket{} of fluid, the first at {}, which count as solid", pockets.count,
+                     pockets.count == 1 ? "" : "s", place(pockets.place)));
+  }
+  return warnings;
+}
+
+/// The direct solver lets pressure pass through the bodies, which misleads it where the way round is long.
+Preconditioner choose_preconditioner(const BodyGeometry& solid, Preconditioner asked) {
+  constexpr double most_for_direct = 12;
+
+  if (asked != Preconditioner::automatic) return asked;
+  return slenderness(solid) > most_for_direct ? Preconditioner::multigrid : Preconditioner::direct;
+}
+
+}  // namespace millrace

@@ -1,0 +1,31 @@
+// What a user should know about the bodies before trusting a run.
+#pragma once
+
+#include "solver/geometry/body_geometry.hpp"
+
+namespace millrace {
+
+/// In 2D, volumes are areas and areas are lengths. They count the part inside the box; of an inverted body, the shape.
+struct BodyReport {
+  Bounds bounds;
+  double volume = 0;
+  int flow_axis = 0;
+  double frontal_area = 0;
+  double blockage = 0;
+  Point cells_across{};
+  double velocity = 0;  ///< this and the length are the reference's, or else guessed
+  double length = 0;
+  double reynolds = 0;
+  double spacing = 0;  ///< the mean at the surface, along the normal
+  Finding lost;        ///< pieces of the surface with no solid point near them
+};
+
+BodyReport report_body(const Case& setup, const BodyGeometry& solid, int body);
+
+/// Whole lines, for blockage, boundary layers, holes, lost parts and pockets.
+std::vector<std::string> body_warnings(const BodyGeometry& solid, int body, const BodyReport& report);
+
+/// Resolves `automatic` from the geometry alone, so that every device and every resume chooses alike.
+Preconditioner choose_preconditioner(const BodyGeometry& solid, Preconditioner asked);
+
+}  // namespace millrace

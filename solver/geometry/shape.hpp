@@ -1,0 +1,54 @@
+// The shapes of bodies. All that the grid asks of one is where a grid line runs inside it.
+#pragma once
+
+#include <memory>
+
+#include "solver/case/body.hpp"
+#include "solver/geometry/mesh.hpp"
+#include "solver/grid/grid.hpp"
+
+namespace millrace {
+
+/// In increasing order, and apart.
+using Spans = std::vector<Interval>;
+
+class Shape {
+ public:
+  virtual ~Shape() = default;
+
+  /// The inside along the line through `point`, whose own coordinate along `axis` is ignored.
+  virtual Spans spans(int axis, const Point& point) const = 0;
+
+  /// False if the line surely does not run along the surface, so that lines beside it need no look.
+  virtual bool may_graze(int /*axis*/, const Point& /*point*/) const { return true; }
+
+  virtual Mesh surface() const = 0;
+
+  /// Whether it has no ends of its own, and is known only as far as the box reaches.
+  bool endless = false;
+  Mending mending;
+};
+
+/// Scales, then rotates, then translates.
+class Placement {
+ public:
+  explicit Placement(const Body& body);
+
+  double scale() const { return scale_; }
+  Point turn(const Point& v) const { return v[0] * columns_[0] + v[1] * columns_[1] + v[2] * columns_[2]; }
+  Point operator()(const Point& point) const { return scale_ * turn(point) + shift_; }
+  Point undo(const Point& point) const;
+
+ private:
+  double scale_;
+  std::array<Point, 3> columns_{};
+  Point shift_{};
+};
+
+/// In its place. Throws InputError.
+std::unique_ptr<Shape> make_shape(const Body& body, const Grid& grid);
+
+std::unique_ptr<Shape> make_mesh_shape(Mesh mesh);
+std::unique_ptr<Shape> make_implicit_shape(const Expression& expression, const Placement& placement, const Grid& grid);
+
+}  // namespace millrace

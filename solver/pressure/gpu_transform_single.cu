@@ -1,8 +1,0 @@
-#include "solver/pressure/gpu_transform_pass.cuh"
-
-namespace millrace {
-
-template std::unique_ptr<Pass<float>> make_gpu_transform_pass(Device&, const Geometry<float>&, int,
-                                                              const std::vector<AxisOperator>&);
-
-}  // namespace millrace

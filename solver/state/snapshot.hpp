@@ -1,0 +1,87 @@
+// The state of a run, copied to the host.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kernels/diagnostics/averages.hpp"
+#include "kernels/diagnostics/energy.hpp"
+
+namespace millrace {
+
+/// Values that other ranks hold.
+struct FarField {
+  virtual ~FarField() = default;
+  virtual double operator()(Int3 at) = 0;
+};
+
+/// A field with one layer of ghosts (see kernels/grid/geometry.hpp), indexed in the case's own order of axes.
+struct HostField {
+  std::byte* origin = nullptr;
+  std::array<Offset, 3> stride{};
+  bool single = false;
+  FarField* far = nullptr;  ///< unless null, it is read in place of the memory
+
+  Offset offset(Int3 at) const { return at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2]; }
+
+  double operator()(Int3 at) const {
+    if (far != nullptr) return (*far)(at);
+    return single ? reinterpret_cast<const float*>(origin)[offset(at)]
+                  : reinterpret_cast<const double*>(origin)[offset(at)];
+  }
+
+  void set(Int3 at, double value) const {
+    if (single) {
+      reinterpret_cast<float*>(origin)[offset(at)] = static_cast<float>(value);
+    } else {
+      reinterpret_cast<double*>(origin)[offset(at)] = value;
+    }
+  }
+};
+
+/// A row of the history. With bodies it goes on with their record: see kernels/diagnostics/energy.hpp.
+struct History : HistoryRow {
+  std::vector<double> bodies;
+  // In the order of their columns:
+  std::vector<double> probes;
+  std::vector<double> fluxes;    ///< of the scalars
+  std::vector<double> stresses;  ///< the shear on walls, and the forcing
+
+  bool operator==(const History&) const = default;
+};
+
+struct BodyGeometry;
+
+struct Snapshot {
+  std::shared_ptr<std::byte> memory;
+  Block own;                          ///< the cells that it holds: those of this rank
+  std::array<HostField, 3> velocity;  ///< on each cell's high faces
+  HostField pressure;                 ///< kinematic, with no ghosts
+  double mean_pressure = 0;           ///< to take from that; 0 if a face fixes the pressure
+  std::vector<HostField> scalars;
+  ClockState clock{};
+  std::shared_ptr<const BodyGeometry> solid;  ///< null without bodies
+  std::vector<double> body_record;
+  HostField held_pressure;           ///< of implicit diffusion without bodies; else null
+  std::array<double, 3> gradient{};  ///< the acceleration that holds the bulk velocity
+  std::vector<double> averages;      ///< see kernels/diagnostics/averages.hpp; may be empty
+  Block average_block;               ///< the entries that this rank has of each of its arrays
+  std::vector<HostField> average_arrays;
+
+  /// Makes room for that many arrays of averages, or for no averages.
+  void hold_averages(int arrays) {
+    const Int3 extent = average_block.extent;
+    const Offset entries = Offset{extent[0]} * extent[1] * extent[2];
+    averages.resize(arrays > 0 ? average_record::moments + arrays * entries : 0);
+    average_arrays.assign(arrays, {nullptr, {1, extent[0], Offset{extent[0]} * extent[1]}});
+    for (int i = 0; i < arrays; ++i) {
+      HostField& array = average_arrays[i];
+      array.origin = reinterpret_cast<std::byte*>(averages.data() + average_record::moments + i * entries -
+                                                  array.offset(average_block.first));
+    }
+  }
+
+  double centred(int c, Int3 at) const { return (velocity[c](at) + velocity[c](at + along(c, -1))) / 2; }
+};
+
+}  // namespace millrace

@@ -1,0 +1,93 @@
+#include "solver/step/axis_order.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "solver/step/step_limits.hpp"
+
+namespace millrace {
+namespace {
+
+bool has_end(const Problem& problem, int axis, bool (*test)(FaceKind)) {
+  return test(problem.faces[face_of(axis, false)].kind) || test(problem.faces[face_of(axis, true)].kind);
+}
+
+/// Multiplications per cell, roughly.
+int transform_cost(const Problem& problem, int axis) {
+  constexpr int longest_fast_transform = 2048;
+  const Axis& cells = problem.grid.axes[axis];
+  const bool fast = cells.is_uniform() && std::has_single_bit(static_cast<unsigned>(cells.cells())) &&
+                    cells.cells() <= longest_fast_transform &&
+                    !has_end(problem, axis, [](FaceKind kind) { return kind == FaceKind::pressure; });
+  return fast ? 0 : cells.cells() + (cells.is_uniform() ? 0 : cells.cells() / 4);  // a CPU transforms any uniform axis
+}
+
+/// The fused 2D step keeps whole rows in one block, so they must be short, with no open face at their ends.
+bool suits_rows(const Problem& problem, int axis) {
+  constexpr int longest_row = 256;
+  return problem.grid.cells()[axis] <= longest_row && !has_end(problem, axis, is_open);
+}
+
+}  // namespace
+
+Int3 choose_axis_order(const Case& setup) {
+  const Problem& problem = setup.problem;
+  const int dimensions = problem.grid.dimensions();
+  const int implicit_axis = plan_diffusion(setup).only_axis;
+  if (implicit_axis < 0 && setup.path == Path::general) return unchanged_order;
+  if (implicit_axis < 0 && dimensions == 2 && suits_rows(problem, 0) != suits_rows(problem, 1)) {
+    return suits_rows(problem, 0) ? unchanged_order : Int3{1, 0, 2};
+  }
+  int last = dimensions - 1;
+  for (int axis = dimensions - 2; axis >= 0; --axis) {
+    if (transform_cost(problem, axis) > transform_cost(problem, last)) last = axis;
+  }
+  if (implicit_axis >= 0) last = implicit_axis;
+  Int3 order = unchanged_order;
+  std::rotate(order.begin() + last, order.begin() + last + 1, order.begin() + dimensions);
+
+  constexpr int shortest_good_row = 32;
+  const Int3 cells = problem.grid.cells();
+  if (dimensions == 3 && cells[order[0]] < std::min(shortest_good_row, cells[order[1]])) std::swap(order[0], order[1]);
+  return order;
+}
+
+Problem reorder_axes(const Problem& problem, Int3 order) {
+  Int3 new_axis{};
+  for (int d = 0; d < 3; ++d) new_axis[order[d]] = d;
+  const auto reorder = [&](const VectorExpression& vector) {
+    VectorExpression result;
+    for (int d = 0; d < 3; ++d) result[d] = vector[order[d]].with_axes(new_axis);
+    return result;
+  };
+
+  Problem result = problem;
+  result.initial_velocity = reorder(problem.initial_velocity);
+  result.acceleration = reorder(problem.acceleration);
+  const auto reorder_point = [&](const Point& point) {
+    return Point{point[order[0]], point[order[1]], point[order[2]]};
+  };
+  result.rotation = handedness(order) * reorder_point(problem.rotation);
+  for (int d = 0; d < 3; ++d) result.bulk_velocity[d] = problem.bulk_velocity[order[d]];
+  for (Patch& patch : result.patches) {
+    patch.face = face_of(new_axis[axis_of(patch.face)], is_high(patch.face));
+    patch.condition.velocity = reorder(patch.condition.velocity);
+    for (Int3* cell : {&patch.first, &patch.end}) *cell = {(*cell)[order[0]], (*cell)[order[1]], (*cell)[order[2]]};
+  }
+  for (Scalar& scalar : result.scalars) {
+    scalar.initial = scalar.initial.with_axes(new_axis);
+    scalar.source = scalar.source.with_axes(new_axis);
+    scalar.buoyancy = reorder_point(scalar.buoyancy);
+  }
+  for (int d = 0; d < problem.grid.dimensions(); ++d) {
+    result.grid.axes[d] = problem.grid.axes[order[d]];
+    for (const bool high : {false, true}) {
+      Face& face = result.faces[face_of(d, high)];
+      face = problem.faces[face_of(order[d], high)];
+      face.velocity = reorder(face.velocity);
+    }
+  }
+  return result;
+}
+
+}  // namespace millrace

@@ -1,0 +1,135 @@
+#include "solver/step/boundaries.hpp"
+
+#include "kernels/step/ghosts.hpp"
+#include "kernels/step/open_faces.hpp"
+#include "solver/runtime/halos.hpp"
+#include "solver/runtime/record.hpp"
+#include "solver/step/tables.hpp"
+
+namespace millrace {
+
+template <class T, int Dim>
+Boundaries<T, Dim>::Boundaries(Device& device, const Problem& problem, const Fields<T>& fields)
+    : problem_(problem),
+      fields_(fields),
+      shell_(fields.geometry.layout, problem.face_kinds()),
+      net_outflow_(device.allocate<double>(1)) {
+  std::vector<PartCode> codes;
+  std::vector<FaceKind> kinds;
+  for (int part = 0; part < problem.part_count(); ++part) {
+    codes.push_back({upload_code(device, problem.part(part).velocity), problem.part(part).depends_on_time()});
+    kinds.push_back(problem.part(part).kind);
+  }
+  code_ = device.upload(codes);
+  if (!problem.patches.empty()) {
+    std::vector<std::uint16_t> parts;
+    for (int c = 0; c < Dim; ++c) {
+      for (int number = 0; number < shell_.size(); ++number) {
+        const FacePoint point = shell_.point(number);
+        parts.push_back(static_cast<std::uint16_t>(problem.part_at(point.face, c, point.at)));
+      }
+    }
+    shell_.parts = device.upload(parts);
+    shell_.part_kinds = device.upload(kinds);
+  }
+  for (int c = 0; c < Dim; ++c) {
+    prescribed_[c] = device.allocate<T>(shell_.size());
+    prescribed_rate_[c] = device.allocate<T>(shell_.size());
+  }
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::evaluate(Program& program) const {
+  for_each(program, "boundary values", extent(),
+           EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, false, prescribed_, fields_.clock,
+                                 EvaluateFaces<T, Dim>::now, false});
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::evaluate_changing(Program& program, const Components<T>& values, int stage,
+                                           bool derivative) const {
+  if (!problem_.has_changing_face()) return;
+  for_each(program, "boundary values", extent(),
+           EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, true, values, fields_.clock, stage, derivative});
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::complete_initial(Program& program) const {
+  complete(program, prescribed_, SetOpenFaces<T, Dim>::initial);
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::complete_stage(Program& program, int stage) const {
+  evaluate_changing(program, prescribed_, stage, false);
+  complete(program, prescribed_, stage);
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::complete_tendency(Program& program) const {
+  evaluate_changing(program, prescribed_rate_, EvaluateFaces<T, Dim>::now, true);
+  complete(program, prescribed_rate_, SetOpenFaces<T, Dim>::tendency);
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::complete(Program& program, const Components<T>& prescribed, int stage) const {
+  const Fields<T>& f = fields_;
+  if (problem_.has_open_face()) {
+    reduce(program, "open faces", extent(),
+           SetOpenFaces<T, Dim>{shell_, f.geometry, f.velocity, f.predicted, f.base, prescribed, face_pressures(),
+                                f.viscosity, f.acceleration, f.held_pressure, f.clock, stage, net_outflow_});
+  }
+  // Bodies may divide the box, so with them each region is balanced on its own.
+  if (const FluxBalance balance = flux_balance(problem_); balance.area > 0 && problem_.bodies.empty()) {
+    for_each(program, "balance flux", extent(),
+             BalanceFlux<T, Dim>{shell_, f.geometry.layout, f.predicted, balance.kind, balance.area, net_outflow_});
+  }
+}
+
+template <class T, int Dim>
+std::array<T, face_count> Boundaries<T, Dim>::face_pressures() const {
+  std::array<T, face_count> pressures{};
+  for (int face = 0; face < face_count; ++face) pressures[face] = T(problem_.faces[face].pressure);
+  return pressures;
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::fill_pressure_ghosts(Program& program, T* pressure) const {
+  // Elsewhere the correction's gain is zero, and the ghost's value does not matter.
+  if (problem_.has_face(FaceKind::periodic) || problem_.has_face(FaceKind::pressure))
+    for_each(program, "pressure ghosts", extent(),
+             FillPressureGhosts<T, Dim>{shell_, fields_.geometry.layout, pressure});
+  exchange_halos(program, fields_.geometry, pressure);
+}
+
+/// Only the periodic ones count, and those are as the pressure's.
+template <class T, int Dim>
+void Boundaries<T, Dim>::fill_scalar_ghosts(Program& program, T* values, int reach) const {
+  if (problem_.has_face(FaceKind::periodic))
+    for_each(program, "scalar ghosts", extent(), FillPressureGhosts<T, Dim>{shell_, fields_.geometry.layout, values});
+  exchange_halos(program, fields_.geometry, values, {1, reach, false});
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::correct_low_faces(Program& program, const T* pressure) const {
+  bool any = false;
+  for (int part = 0; part < problem_.part_count(); ++part)
+    any |= !is_high(problem_.face_of_part(part)) && is_open(problem_.part(part).kind);
+  if (!any) return;
+  for_each(
+      program, "correct low faces", extent(),
+      CorrectLowFaces<T, Dim>{shell_, fields_.geometry, fields_.predicted, fields_.velocity, pressure, fields_.flags});
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::fill_velocity_ghosts(Program& program) const {
+  for_each(program, "velocity ghosts", extent(),
+           FillVelocityGhosts<T, Dim>{shell_, fields_.geometry.layout, fields_.velocity, prescribed_});
+  exchange_halos(program, fields_.geometry, fields_.velocity[0], {Dim, 1, false});
+}
+
+template class Boundaries<float, 2>;
+template class Boundaries<float, 3>;
+template class Boundaries<double, 2>;
+template class Boundaries<double, 3>;
+
+}  // namespace millrace

@@ -1,0 +1,63 @@
+// Records the boundary conditions. What a case does not use is not recorded.
+#pragma once
+
+#include "kernels/step/expressions.hpp"
+#include "solver/case/case.hpp"
+#include "solver/runtime/program.hpp"
+#include "solver/state/fields.hpp"
+
+namespace millrace {
+
+template <class T, int Dim>
+class Boundaries {
+ public:
+  Boundaries(Device& device, const Problem& problem, const Fields<T>& fields);
+
+  /// Evaluates all prescribed velocities at the clock's time.
+  void evaluate(Program& program) const;
+
+  /// These complete `predicted` on the box: as the initial velocity, as a stage's result, or as the tendency.
+  void complete_initial(Program& program) const;
+  void complete_stage(Program& program, int stage) const;
+  void complete_tendency(Program& program) const;
+
+  void fill_pressure_ghosts(Program& program, T* pressure) const;
+  /// `reach` is that of the scalar's stencil.
+  void fill_scalar_ghosts(Program& program, T* values, int reach) const;
+  void correct_low_faces(Program& program, const T* pressure) const;
+  void fill_velocity_ghosts(Program& program) const;
+
+  /// Kinematic, on each pressure face.
+  std::array<T, face_count> face_pressures() const;
+  const Shell<Dim>& shell() const { return shell_; }
+  const Components<T>& prescribed() const { return prescribed_; }
+
+ private:
+  void evaluate_changing(Program& program, const Components<T>& values, int stage, bool derivative) const;
+  void complete(Program& program, const Components<T>& prescribed, int stage) const;
+  Int3 extent() const { return {shell_.size(), 1, 1}; }
+
+  Problem problem_;
+  Fields<T> fields_;
+  Shell<Dim> shell_;
+  const PartCode* code_;
+  Components<T> prescribed_{};
+  Components<T> prescribed_rate_{};
+  double* net_outflow_;
+};
+
+/// The faces that take up a net flux, and their area. It is zero if a pressure face makes that needless.
+struct FluxBalance {
+  FaceKind kind;
+  double area;
+};
+
+inline FluxBalance flux_balance(const Problem& problem) {
+  FluxBalance balance{problem.has_face(FaceKind::outflow) ? FaceKind::outflow : FaceKind::inflow, 0};
+  for (int part = 0; part < problem.part_count() && !problem.has_face(FaceKind::pressure); ++part) {
+    if (problem.part(part).kind == balance.kind) balance.area += problem.part_area(part);
+  }
+  return balance;
+}
+
+}  // namespace millrace

@@ -1,0 +1,51 @@
+// The seam between the time loop and a way of taking one step.
+#pragma once
+
+#include "kernels/step/clock.hpp"
+#include "solver/runtime/program.hpp"
+
+namespace millrace {
+
+/// A fused step may keep a state of its own between enter() and settle().
+class Step {
+ public:
+  virtual ~Step() = default;
+
+  virtual std::string name() const = 0;
+
+  /// Array entries that one stage must read and write, per cell.
+  virtual int words_moved() const = 0;
+
+  /// How many steps one pass of the loop holds. A step that allows more than one stores nothing while the clock idles.
+  virtual int steps_per_pass(std::int64_t /*history_every*/) const { return 1; }
+
+  /// Takes the ordinary velocity over.
+  virtual void enter(Program& /*program*/) const {}
+
+  /// One step, which ends by calling `end_of_step` on the device.
+  virtual void record(Program& program, const EndOfStep& end_of_step) const = 0;
+
+  /// Writes the ordinary velocity, with ghosts. Steps may follow without another enter().
+  virtual void settle(Program& /*program*/) const {}
+
+  /// Whether the steps leave the ordinary velocity alone, so that a history row can be measured beside them.
+  /// Such a step's settle() leaves the ghosts to its caller.
+  virtual bool spares_velocity() const { return false; }
+};
+
+/// The number of steps to a pass, up to ten, that wastes least on the loop's conditions and on idle steps.
+inline int cheapest_unrolling(std::int64_t history_every, double step_microseconds) {
+  constexpr double pass_microseconds = 7.5;
+  constexpr int most = 10;
+  const auto cost = [&](int steps) {
+    return static_cast<double>(divide_up<std::int64_t>(history_every, steps)) *
+           (steps * step_microseconds + pass_microseconds);
+  };
+  int best = 1;
+  for (int steps = 2; steps <= most; ++steps) best = cost(steps) < 0.995 * cost(best) ? steps : best;
+  return best;
+}
+
+inline std::string stage_name(int stage) { return "stage " + std::to_string(stage + 1); }
+
+}  // namespace millrace

@@ -1,0 +1,128 @@
+#include "solver/step/step_limits.hpp"
+
+#include <algorithm>
+
+#include "solver/case/sampling.hpp"
+
+namespace millrace {
+namespace {
+
+/// The CFL rate's own growth tracks a steady force. But where the pressure balances one, nothing else would limit dt,
+/// and the rounding of that balance grows with its square. So a small share of a steady force counts too.
+double limiting_acceleration(const Case& setup) {
+  constexpr double steady_share = 1e-3;
+  const Problem& problem = setup.problem;
+  double acceleration = 0;
+  if (!is_zero(problem.acceleration)) {
+    const double share = depends_on_time(problem.acceleration) ? 1 : steady_share;
+    acceleration =
+        share * sample_vector(problem, problem.acceleration, "forcing.acceleration", setup.time.end).cfl_rate;
+  }
+  for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
+    const Axis& axis = problem.grid.axes[axis_of(face)];
+    acceleration += steady_share * std::abs(problem.faces[face].pressure) / (axis.length() * axis.smallest_width());
+  }
+  // Buoyancy can swing no faster than if its whole range lay across one cell.
+  for (const Scalar& scalar : problem.scalars) {
+    const double range = scalar.buoyancy != Point{} ? sample_range(problem, scalar, setup.time.end) : 0;
+    for (int d = 0; d < problem.grid.dimensions(); ++d)
+      acceleration += range * std::abs(scalar.buoyancy[d]) / problem.grid.axes[d].smallest_width();
+  }
+  return acceleration;
+}
+
+/// The fastest decay that diffusion along each axis causes.
+Point decay_rates(const Problem& problem) {
+  double diffusivity = problem.viscosity;
+  for (const Scalar& scalar : problem.scalars)
+    diffusivity = std::max(diffusivity, scalar.diffusivity / (scalar.bounded ? bounded_share : 1));
+  Point rates{};
+  for (int d = 0; d < problem.grid.dimensions(); ++d)
+    rates[d] = 4 * diffusivity / std::pow(problem.grid.axes[d].smallest_width(), 2);
+  return rates;
+}
+
+double diffusion_limit(const Problem& problem, DiffusionPlan plan) {
+  const Point rates = decay_rates(problem);
+  double fastest = problem.drag;
+  for (int d = 0; d < 3; ++d) fastest += plan.is_implicit(d) ? 0 : rates[d];
+  return fastest > 0 ? stable_decay / fastest : never;
+}
+
+double prescribed_cfl_rate(const Case& setup) {
+  const Problem& problem = setup.problem;
+  double bulk = 0;
+  for (int d = 0; d < problem.grid.dimensions(); ++d)
+    bulk += std::abs(problem.bulk_velocity[d].value_or(0)) / problem.grid.axes[d].smallest_width();
+  return std::max(bulk, sample_boundaries(problem, setup.time.end).cfl_rate);
+}
+
+double prescribed_dt(const StepLimits& limits, double cfl) {
+  return std::min(limits.boundary_cfl_rate > 0 ? cfl / limits.boundary_cfl_rate : never,
+                  limits.acceleration > 0 ? std::sqrt(cfl / limits.acceleration) : never);
+}
+
+/// The step that suits what the case prescribes over its whole run. If that grows so steeply that its last moments
+/// would hold all earlier steps back, a shorter span counts, and from there on the steps follow the flow.
+double foreseen_dt(Case setup, const BodyGeometry* solid, double dt) {
+  constexpr double hopeless_steps = 1e8;
+  constexpr double few_steps = 1e4;
+  constexpr double steep_gain = 2.5;
+  if (!setup.problem.depends_on_time() || setup.time.end == never || setup.time.end < hopeless_steps * dt) return dt;
+  while (setup.time.end > few_steps * dt) {
+    setup.time.end /= 2;
+    const double longer = prescribed_dt(step_limits(setup, solid), setup.time.cfl);
+    if (longer == never || longer < steep_gain * dt) break;
+    dt = longer;
+  }
+  return dt;
+}
+
+}  // namespace
+
+DiffusionPlan plan_diffusion(const Case& setup) {
+  constexpr double dominance = 10;
+  constexpr double room_to_slow_down = 2;
+  const Problem& problem = setup.problem;
+  const DiffusionPlan all{setup.time.implicit_diffusion};
+  if (!all.implicit || !problem.bodies.empty() || !problem.patches.empty()) return all;
+  const Point rates = decay_rates(problem);
+  const DiffusionPlan one{true, static_cast<int>(std::ranges::max_element(rates) - rates.begin())};
+  if (rates[one.only_axis] <= dominance * (rates[0] + rates[1] + rates[2] - rates[one.only_axis])) return all;
+  if (setup.time.dt > 0) return setup.time.dt <= diffusion_limit(problem, one) ? one : all;
+  const double cfl_rate = std::max(prescribed_cfl_rate(setup),
+                                   sample_vector(problem, problem.initial_velocity, "initial.velocity", 0).cfl_rate);
+  return room_to_slow_down * setup.time.cfl <= cfl_rate * diffusion_limit(problem, one) ? one : all;
+}
+
+StepLimits step_limits(const Case& setup, const BodyGeometry* solid) {
+  const Problem& problem = setup.problem;
+  return {
+      diffusion_limit(problem, plan_diffusion(setup)), diffusion_limit(problem, {}),
+      2 * norm(problem.rotation) + std::max(prescribed_cfl_rate(setup), solid != nullptr ? solid->surface_cfl_rate : 0),
+      limiting_acceleration(setup)};
+}
+
+StepRules step_rules(const Case& setup, const BodyGeometry* solid) {
+  constexpr double unlimited = 1e30;  // for an inviscid fluid at rest
+  constexpr double fewest_steps_under_change = 1000;
+  const StepLimits limits = step_limits(setup, solid);
+  const TimeSettings& time = setup.time;
+  const double driven_dt = time.dt > 0 ? never : foreseen_dt(setup, solid, prescribed_dt(limits, time.cfl));
+  // Implicit diffusion could step over what the case prescribes.
+  const double following_dt =
+      setup.problem.depends_on_time()
+          ? std::max(limits.explicit_diffusion, sampling_times(time.end, true).back() / fewest_steps_under_change)
+          : never;
+  return {.fixed_dt = time.dt,
+          .cfl = time.cfl,
+          .dt_limit = std::min({limits.diffusion, driven_dt, following_dt, unlimited}),
+          .diffusion_rate = 1 / limits.diffusion,
+          .first_dt = limits.explicit_diffusion,
+          .end = time.end,
+          .steady = time.steady,
+          .max_steps = time.max_steps,
+          .history_every = setup.output.history_every};
+}
+
+}  // namespace millrace

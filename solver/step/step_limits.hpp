@@ -1,0 +1,42 @@
+// What bounds dt over a whole run, and which diffusion is implicit.
+#pragma once
+
+#include "kernels/step/clock.hpp"
+#include "solver/geometry/body_geometry.hpp"
+
+namespace millrace {
+
+/// The largest Courant number at which the scheme is stable.
+constexpr double stable_courant = 1.7320508075688772;
+
+/// The scheme is stable in the rectangle that reaches this far along the negative real axis and sqrt(3) along the
+/// imaginary one, so the limits of diffusion and advection can be taken apart.
+constexpr double stable_decay = 1.65;
+
+/// Of that, what a bounded scalar's diffusion may use. It leaves advection its room within a step that makes no new
+/// extremes.
+constexpr double bounded_share = 0.3;
+
+struct DiffusionPlan {
+  bool implicit = false;
+  int only_axis = -1;  ///< of the case; the others stay explicit
+
+  bool is_implicit(int axis) const { return implicit && (only_axis < 0 || axis == only_axis); }
+};
+
+/// Where one axis is far stiffer than the others, and these would not limit the step, it alone is implicit.
+DiffusionPlan plan_diffusion(const Case& setup);
+
+struct StepLimits {
+  double diffusion;           ///< from drag, and from the diffusion that is explicit
+  double explicit_diffusion;  ///< the same if all of it were
+  double boundary_cfl_rate;  ///< the Courant number per unit time from the faces, the bodies, the bulk velocity and the
+                             ///< frame's rotation
+  double acceleration;       ///< the fastest that the forces may raise that number
+};
+
+/// `solid` is null without bodies.
+StepLimits step_limits(const Case& setup, const BodyGeometry* solid);
+StepRules step_rules(const Case& setup, const BodyGeometry* solid);
+
+}  // namespace millrace

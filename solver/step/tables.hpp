@@ -1,0 +1,28 @@
+// Puts a problem's grid and expressions on the device.
+#pragma once
+
+#include "kernels/step/expressions.hpp"
+#include "solver/case/case.hpp"
+#include "solver/linear/poisson/axis_operator.hpp"
+#include "solver/runtime/device.hpp"
+
+namespace millrace {
+
+template <class T>
+Geometry<T> upload_geometry(Device& device, const Problem& problem);
+
+Bytecode upload_code(Device& device, const Expression& expression);
+VectorCode upload_code(Device& device, const VectorExpression& vector);
+
+std::vector<AxisOperator> pressure_operators(const Problem& problem);
+
+/// The components lie `layout.size` apart.
+template <class T>
+Components<T> allocate_vector(Device& device, const Layout& layout, int dimensions) {
+  Components<T> vector{};
+  vector[0] = device.allocate<T>(dimensions * layout.size, layout.origin);
+  for (int c = 1; c < dimensions && vector[0] != nullptr; ++c) vector[c] = vector[0] + c * layout.size;
+  return vector;
+}
+
+}  // namespace millrace

@@ -1,0 +1,23 @@
+// A scalar's cells, and the links through which it meets the box and the bodies, in the solver's order of axes.
+#pragma once
+
+#include "kernels/terms/scalars.hpp"
+#include "solver/geometry/body_geometry.hpp"
+#include "solver/linear/helmholtz/helmholtz.hpp"
+#include "solver/step/lists.hpp"
+#include "solver/step/plan.hpp"
+
+namespace millrace {
+
+struct ScalarTables {
+  /// Also fills `ties`, unless that is null.
+  ScalarTables(Device& device, const Plan& plan, const Scalar& scalar, const Layout& layout, DiffusionMatrix* matrix);
+
+  /// A cell is active if the scalar lives in it, and a face open if it lies between two such cells.
+  const CellFlags* flags;
+  DeviceList<ScalarLink> links;
+  DeviceList<int> first_link;
+  std::vector<DeviceList<int>> members;  ///< the links of each boundary
+};
+
+}  // namespace millrace
