@@ -15,10 +15,10 @@ namespace millrace {
 struct __attribute__((visibility("hidden"))) Solver::State {
   State(Case loaded, const MachineRequest& request) : setup(std::move(loaded)), machine(open_machine(request, setup)) {
     require_room_for_bodies(setup);
-    std::shared_ptr<const BodyGeometry> solid = build_geometry(setup, 0);
-    require_room(setup, solid, *machine.device);
+    const Plan plan(setup);
+    require_room(plan, *machine.device);
     require_supported_size(setup);
-    simulation = std::make_unique<Simulation>(setup, std::move(solid), *machine.device, machine.launch);
+    simulation = std::make_unique<Simulation>(plan, *machine.device, machine.launch);
     snapshot = simulation->allocate_snapshot();
     const bool is_stored = !setup.problem.initial_file.empty();
     if (is_stored) read_stored_start(setup.problem, snapshot);

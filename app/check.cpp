@@ -65,11 +65,13 @@ std::vector<std::string> print_body(const Case& setup, const BodyGeometry& solid
 }
 
 /// `wanted` is the step that the case would take but for diffusion.
-void print_diffusion_advice(const Case& setup, const StepLimits& limits, double wanted) {
+void print_diffusion_advice(const Plan& as_given, double wanted) {
+  const Case& setup = as_given.setup;
   Case implicit = setup;
   implicit.time.implicit_diffusion = true;
-  const DiffusionPlan plan = plan_diffusion(implicit);
-  const double gain = std::min(wanted, step_limits(implicit, nullptr).diffusion) / limits.explicit_diffusion;
+  const DiffusionPlan plan = plan_diffusion(implicit, as_given.initial_cfl_rate);
+  const double gain =
+      std::min(wanted, step_limits(implicit, nullptr, plan).diffusion) / as_given.limits.explicit_diffusion;
   // About what an implicit step costs, in explicit ones. Only the empty box has fused explicit steps to lose.
   const double break_even = plan.only_axis >= 0 || !setup.problem.bodies.empty() ? 3 : 10;
   const std::string longer = gain == never ? "far" : fmt::format("about {:.3g} times", gain);
@@ -82,14 +84,15 @@ void print_diffusion_advice(const Case& setup, const StepLimits& limits, double 
 }
 
 /// Returns their number.
-double print_steps(const Case& setup, const BodyGeometry* solid, double initial_cfl_rate) {
-  const StepLimits limits = step_limits(setup, solid);
+double print_steps(const Plan& plan) {
+  const Case& setup = plan.setup;
+  const StepLimits& limits = plan.limits;
   const TimeSettings& time = setup.time;
-  const double cfl_rate = std::max(initial_cfl_rate, limits.boundary_cfl_rate);
+  const double cfl_rate = std::max(plan.initial_cfl_rate, limits.boundary_cfl_rate);
   const double advection = cfl_rate > 0 ? (time.dt > 0 ? stable_courant : time.cfl) / cfl_rate : never;
   const auto limit = [](double dt) { return dt == never ? "none" : fmt::format("dt <= {:.4g}", dt); };
   fmt::print("step limits advection: {}; diffusion: {}\n", limit(advection), limit(limits.diffusion));
-  print_diffusion_advice(setup, limits, time.dt > 0 ? time.dt : advection);
+  print_diffusion_advice(plan, time.dt > 0 ? time.dt : advection);
   const double dt = time.dt > 0 ? time.dt : std::min(advection, limits.diffusion);
   const double steps = std::min(std::ceil(time.end / dt - 1e-6),
                                 time.max_steps == no_step ? never : static_cast<double>(time.max_steps));
@@ -99,50 +102,52 @@ double print_steps(const Case& setup, const BodyGeometry* solid, double initial_
   return steps;
 }
 
-void print_memory(const Case& setup, const std::shared_ptr<const BodyGeometry>& solid) {
+/// Returns the number of fields in a checkpoint.
+int print_memory(const Plan& plan) {
   const double program = program_bytes();
+  MemoryNeed need;
   for (const bool gpu : {true, false}) {
     if (gpu && MILLRACE_CUDA == 0) continue;
-    const MemoryNeed need = count_memory(setup, solid, gpu);
+    need = count_memory(plan, gpu);
     const double bytes = need.arrays + (gpu ? 0 : need.staging + program);
     const bool is_counted = !need.step_name.empty();
+    if (!need.why_unfused.empty()) fmt::print("not fused   {}\n", need.why_unfused);
     fmt::print("memory      {}{} on {} ({:.0f} bytes{}){}\n", is_counted ? "" : "over ", format_bytes(bytes),
                gpu ? "a GPU" : "the CPU", bytes, is_counted ? ", " + need.step_name + " step" : "",
                gpu ? ", and " + format_bytes(need.staging + program) + " on the host" : "");
   }
+  return need.state_fields;
 }
 
-void print_disk(const Case& setup, double steps) {
+void print_disk(const Case& setup, double steps, int state_fields) {
   const std::optional<double> frames = Schedule(setup).frame_count();
   const int checkpoints = setup.output.checkpoints.keep + 1;
   constexpr double bytes_per_entry = 20;
   const double rows = std::isfinite(steps) ? steps / static_cast<double>(setup.output.history_every) + 2 : 0;
   const double history = rows * bytes_per_entry * static_cast<double>(history_columns(setup).size());
   const double total = history + frames.value_or(0) * frame_bytes(setup) + slice_bytes(setup) + average_bytes(setup) +
-                       checkpoints * checkpoint_bytes(setup);
+                       checkpoints * checkpoint_bytes(setup, state_fields);
   fmt::print("disk        {} {} in {}: {} frames of {}, and up to {} checkpoints of {}\n", frames ? "up to" : "over",
              format_bytes(total), setup.output.directory.string(),
              frames ? fmt::format("{:.0f}", *frames) : "any number of", format_bytes(frame_bytes(setup)), checkpoints,
-             format_bytes(checkpoint_bytes(setup)));
+             format_bytes(checkpoint_bytes(setup, state_fields)));
 }
 
 }  // namespace
 
 int check_command(const std::string& file, const CaseOptions& options) {
   const Case setup = load_case(file, options.overrides);
-  const double cfl_rate = sample_initial_cfl_rate(setup);
   check_stored_start(setup.problem);
   require_writers(setup, run_options(options));
   require_room_for_bodies(setup);
-  const std::shared_ptr<const BodyGeometry> solid = build_geometry(setup, options.machine.threads);
-  std::vector<std::string> warnings{stability_warning(setup, solid.get(), cfl_rate)};
+  const Plan plan(setup, options.machine.threads);
+  std::vector<std::string> warnings{stability_warning(plan, plan.initial_cfl_rate)};
   fmt::print("case        {} is valid\n", setup.name);
   print_grid(setup.problem);
   for (int body = 0; body < std::ssize(setup.problem.bodies); ++body)
-    std::ranges::copy(print_body(setup, *solid, body), std::back_inserter(warnings));
-  const double steps = print_steps(setup, solid.get(), cfl_rate);
-  print_memory(setup, solid);
-  print_disk(setup, steps);
+    std::ranges::copy(print_body(setup, *plan.solid, body), std::back_inserter(warnings));
+  const double steps = print_steps(plan);
+  print_disk(setup, steps, print_memory(plan));
   try {
     require_supported_size(setup);
   } catch (const InputError& error) {

@@ -39,25 +39,32 @@ if(MILLRACE_HAS_NCCL)
 endif()
 
 millrace_part(millrace_linear
-  SOURCES linear/poisson/axis_operator.cpp linear/krylov/coarsening.cpp linear/poisson/eigen_pass.cpp linear/poisson/fftw_pass.cpp
-  PORTABLE linear/poisson/direct_solver.cpp linear/helmholtz/helmholtz.cpp linear/krylov/iterative_solver.cpp linear/poisson/tridiagonal_solver.cpp
-           linear/krylov/multigrid.cpp linear/poisson/pencils.cpp
+  SOURCES linear/krylov/coarsening.cpp linear/poisson/axis_operator.cpp linear/poisson/eigen_pass.cpp
+          linear/poisson/fftw_pass.cpp
+  PORTABLE linear/helmholtz/helmholtz.cpp linear/krylov/iterative_solver.cpp linear/krylov/multigrid.cpp
+           linear/poisson/direct_solver.cpp linear/poisson/pencils.cpp linear/poisson/tridiagonal_solver.cpp
   CUDA linear/poisson/cublas_pass.cpp linear/poisson/dense_rows_pass.cu linear/poisson/gpu_transform_double.cu
        linear/poisson/gpu_transform_single.cu
   USES millrace_grid millrace_runtime
   PRIVATE Eigen3::Eigen FFTW::FFTW)
 # Threads share the products out themselves. GCC misjudges the vector intrinsics that Eigen inlines.
-set_source_files_properties(grid/wall_fit.cpp linear/poisson/axis_operator.cpp linear/krylov/coarsening.cpp linear/poisson/eigen_pass.cpp
-  PROPERTIES
+set_source_files_properties(grid/wall_fit.cpp linear/poisson/axis_operator.cpp linear/krylov/coarsening.cpp
+  linear/poisson/eigen_pass.cpp PROPERTIES
   COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-array-bounds>")
 
+# A new term needs no line here.
+file(GLOB_RECURSE terms CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} terms/*.cpp)
+set(term_tables ${terms})
+list(FILTER term_tables INCLUDE REGEX "(_tables|/terms)\\.cpp$")
+list(REMOVE_ITEM terms ${term_tables})
 millrace_part(millrace_step
-  SOURCES step/axis_order.cpp terms/immersed/body_tables.cpp diagnostics/probe_tables.cpp terms/scalars/scalar_tables.cpp step/simulation.cpp
-          step/step_limits.cpp step/tables.cpp step/viscous_matrix.cpp
-  PORTABLE step/body_step.cpp step/boundaries.cpp terms/flow_rate.cpp terms/les.cpp step/flow.cpp diagnostics/diagnostics.cpp
-           step/noise.cpp step/recording.cpp terms/scalars/scalars.cpp step/implicit_viscosity.cpp terms/immersed/immersed_boundary.cpp
-  CUDA step/fused/tile_step.cu step/fused/strip_step.cu
+  SOURCES diagnostics/probe_tables.cpp state/history_table.cpp step/axis_order.cpp step/context.cpp
+          step/fused/fused_steps.cpp step/general_step.cpp step/plan.cpp step/projection.cpp step/recording.cpp
+          step/simulation.cpp step/step_limits.cpp step/tables.cpp step/viscous_matrix.cpp ${term_tables}
+  PORTABLE diagnostics/averages.cpp diagnostics/energy.cpp diagnostics/probes.cpp diagnostics/wall_shear.cpp
+           step/boundaries.cpp step/implicit_viscosity.cpp step/momentum.cpp step/noise.cpp step/time_loop.cpp ${terms}
+  CUDA step/fused/strip_step.cu step/fused/tile_step.cu
   USES millrace_geometry millrace_linear)
 
 millrace_part(millrace_io

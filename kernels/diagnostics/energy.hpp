@@ -1,38 +1,14 @@
-// One row of the history.
+// The columns that every history has. Their kernel counts the row, so it is a row's last.
 #pragma once
 
+#include "kernels/diagnostics/history.hpp"
 #include "kernels/grid/cell_flags.hpp"
-#include "kernels/step/clock.hpp"
 #include "kernels/step/projection.hpp"
 
 namespace millrace {
 
-struct HistoryRow {
-  std::int64_t step;
-  double time;
-  double dt;
-  double kinetic_energy;
-  double dissipation;
-  double max_velocity;
-  double max_divergence;
-  double rate_of_change;
-
-  bool operator==(const HistoryRow&) const = default;
-};
-
-/// With bodies a row goes on with these numbers, which a checkpoint holds too.
-namespace body_record {
-constexpr int iterations = 0;   ///< the most of any stage in the last step
-constexpr int unconverged = 1;  ///< solves so far that ran out of iterations
-constexpr int loads = 2;        ///< from here on, each body's kinematic force and moment
-}  // namespace body_record
-
-struct BodyMeasures {
-  const CellFlags* flags;
-  const double* wall_gradient_squares;  ///< what the distances to the surface add
-  const double* record;
-  double* records;  ///< one for each row
-  int width;        ///< of a record
+struct EnergyColumns {
+  int step, time, dt, kinetic_energy, dissipation, max_velocity, max_divergence, rate_of_change;
 };
 
 /// Volume means of |u|^2 / 2 and nu |grad u|^2, each term summed where it lives, so that the dissipation is exactly
@@ -44,9 +20,13 @@ struct MeasureHistory {
   double viscosity;
   double volume;
   Clock* clock;
-  HistoryRow* rows;
-  BodyMeasures bodies;
-  const double* eddy_dissipation;  ///< over the box; or null
+  HistoryColumns row;
+  EnergyColumns columns;
+  const WeightedColumn* weighted_columns;
+  int weighted_count;
+  const CellFlags* cell_flags;          ///< this and the next are null without bodies
+  const double* wall_gradient_squares;  ///< what the distances to the surfaces add
+  const double* eddy_dissipation;       ///< over the box; or null
 
   struct Value {
     double squares = 0;
@@ -81,7 +61,7 @@ struct MeasureHistory {
     T gradient_squares = 0;
     T speed_squared = 0;
     const auto flags = [&](Int3 shift) {
-      return HasBodies ? bodies.flags[geometry.layout(at + shift)] : CellFlags{0xff};
+      return HasBodies ? cell_flags[geometry.layout(at + shift)] : CellFlags{0xff};
     };
     const auto add_face = [&](int c, Int3 face) {
       if (flags(face).high(c)) squares += u(c, face) * u(c, face) * weight(c, c, face);
@@ -115,18 +95,20 @@ struct MeasureHistory {
 
   /// Stores the row, and lets the steps go on.
   MILLRACE_HD void finish(const Value& total) const {
-    const ClockState& state = clock->state;
-    const double gradient_squares = total.gradient_squares + (HasBodies ? *bodies.wall_gradient_squares : 0);
-    for (int i = 0; i < bodies.width; ++i) bodies.records[clock->rows * bodies.width + i] = bodies.record[i];
-    rows[clock->rows++] = {
-        .step = state.step,
-        .time = state.time,
-        .dt = state.step == 0 ? clock->dt : state.last_dt,
-        .kinetic_energy = total.squares / (2 * volume),
-        .dissipation = (viscosity * gradient_squares + (eddy_dissipation != nullptr ? *eddy_dissipation : 0)) / volume,
-        .max_velocity = std::sqrt(total.speed_squared),
-        .max_divergence = total.divergence,
-        .rate_of_change = state.rate_of_change};
+    const ClockState state = clock->state;
+    const double gradient_squares = total.gradient_squares + (HasBodies ? *wall_gradient_squares : 0);
+    double* const entries = &row[0];
+    for (int i = 0; i < weighted_count; ++i) entries[weighted_columns[i].column] = weighted_columns[i]();
+    entries[columns.step] = static_cast<double>(state.step);
+    entries[columns.time] = state.time;
+    entries[columns.dt] = state.step == 0 ? clock->dt : state.last_dt;
+    entries[columns.kinetic_energy] = total.squares / (2 * volume);
+    entries[columns.dissipation] =
+        (viscosity * gradient_squares + (eddy_dissipation != nullptr ? *eddy_dissipation : 0)) / volume;
+    entries[columns.max_velocity] = std::sqrt(total.speed_squared);
+    entries[columns.max_divergence] = total.divergence;
+    entries[columns.rate_of_change] = state.rate_of_change;
+    ++clock->rows;
     clock->row_due = 0;
     clock->idle = clock->launch_over;
   }

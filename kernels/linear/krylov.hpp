@@ -4,9 +4,17 @@
 // The residual is the divergence that correcting with the present phi would leave.
 #pragma once
 
-#include "kernels/diagnostics/energy.hpp"
+#include "kernels/grid/cell_flags.hpp"
+#include "kernels/step/projection.hpp"
 
 namespace millrace {
+
+/// The numbers that a step among bodies leaves, which a checkpoint holds too.
+namespace body_record {
+constexpr int iterations = 0;   ///< the most of any stage in the last step
+constexpr int unconverged = 1;  ///< solves so far that ran out of iterations
+constexpr int loads = 2;        ///< from here on, each body's kinematic force and moment
+}  // namespace body_record
 
 /// D m G. Its argument needs filled ghosts.
 template <class T, int Dim>
@@ -64,7 +72,7 @@ struct KrylovVectors {
 struct IterationRules {
   double tolerance;  ///< on the divergence, per unit of velocity; 0 for a fixed count
   int most;
-  int stage;  ///< -1 before the first step
+  Moment moment;
   double* record;
   Condition* unconverged;
 };
@@ -106,8 +114,8 @@ struct BeginIteration {
     state.target = rules.tolerance * larger(largest.velocity, from_max_norm(state.change));
     state.mean = 0;
     state.count = 0;
-    if (rules.stage < 0 || rules.stage == wray::stages - 1) state.change = 0;
-    if (rules.stage <= 0) rules.record[body_record::iterations] = 0;
+    if (rules.moment.ends_step()) state.change = 0;
+    if (!rules.moment.is_stage() || rules.moment.is_first_stage()) rules.record[body_record::iterations] = 0;
     rules.unconverged->set(largest.residual > 0);
   }
 };

@@ -2,61 +2,9 @@
 #pragma once
 
 #include "kernels/condition.hpp"
+#include "kernels/step/runge_kutta.hpp"
 
 namespace millrace {
-
-/// Wray's three-stage Runge-Kutta scheme in base form, with R the momentum tendency and P the projection:
-///   u1 = P(u0 + 8/15 dt R(u0)),   base = u0 + 1/4 dt R(u0)
-///   u2 = P(base + 5/12 dt R(u1))
-///   u3 = P(base + 3/4 dt R(u2))
-namespace wray {
-
-constexpr int stages = 3;
-constexpr double base_weight = 1.0 / 4;
-
-MILLRACE_HD constexpr double weight(int stage) {
-  if (stage == 0) return 8.0 / 15;
-  return stage == 1 ? 5.0 / 12 : 3.0 / 4;
-}
-
-/// The fraction of the step that a stage's result has reached.
-MILLRACE_HD constexpr double reach(int stage) { return stage == 0 ? weight(0) : base_weight + weight(stage); }
-
-/// One value's unprojected result, from its change dt R. Stage 0 writes `base`; the others read it.
-template <class T>
-MILLRACE_HD T advance(int stage, T value, T change, T& base) {
-  if (stage != 0) return base + T(weight(stage)) * change;
-  base = value + T(base_weight) * change;
-  return value + T(weight(0)) * change;
-}
-
-/// With bodies each stage starts from the one before: u + dt (weight R + zeta R_before), over this share of the step.
-MILLRACE_HD constexpr double span(int stage) { return reach(stage) - (stage == 0 ? 0 : reach(stage - 1)); }
-
-/// The next stage's zeta.
-MILLRACE_HD constexpr double carried_weight(int stage) {
-  return stage == stages - 1 ? 0 : span(stage + 1) - weight(stage + 1);
-}
-
-/// What the stage's R counts for in the whole step.
-MILLRACE_HD constexpr double final_weight(int stage) { return weight(stage) + carried_weight(stage); }
-
-/// advance() in that form. `carried` is dt zeta R_before, which stage 0 does not read.
-template <class T>
-MILLRACE_HD T advance_from_last(int stage, T value, T change, T& carried) {
-  const T result = value + T(weight(stage)) * change + (stage == 0 ? 0 : carried);
-  // The new value depends on the old, since on a GPU a store that overtakes a load of its own address is slow.
-  carried = T(carried_weight(stage)) * change + (stage == 1 ? 0 * carried : 0);
-  return result;
-}
-
-/// Recovers u0 from stage 0's two results, which spares the fused steps a copy of it.
-template <class T>
-MILLRACE_HD T starting_value(T unprojected, T base) {
-  return base + T(base_weight / (weight(0) - base_weight)) * (base - unprojected);
-}
-
-}  // namespace wray
 
 enum class Status : int { running, finished, steady, max_steps, diverged, stopped };
 
@@ -123,11 +71,17 @@ struct Clock {
   StepRules rules;
   LaunchLimits launch;
 
-  MILLRACE_HD double stage_time(int stage) const {
-    return stage == wray::stages - 1 ? next_time : state.time + wray::reach(stage) * dt;
+  // The times between which a stage runs. Outside a step, both are the present.
+  MILLRACE_HD double time_after(Moment moment) const {
+    if (!moment.is_stage()) return state.time;
+    return moment.is_last_stage() ? next_time : state.time + wray::reach(moment.stage()) * dt;
+  }
+  MILLRACE_HD double time_before(Moment moment) const {
+    return moment.stage() > 0 ? time_after(Moment::of_stage(moment.stage() - 1)) : state.time;
   }
 
-  MILLRACE_HD double start_time(int stage) const { return stage == 0 ? state.time : stage_time(stage - 1); }
+  /// What turns a rate into a change. A tendency is the change over unit time.
+  MILLRACE_HD double interval(Moment moment) const { return moment.is_stage() ? dt : 1; }
 
   /// Solves dt (CFL rate + growth (lag + dt)) = cfl, so that an accelerating flow keeps its Courant number as well.
   /// The rounding is spelled out: several kernels plan steps, and no bit may depend on which one did.

@@ -37,24 +37,22 @@ struct PartCode {
   bool changes;
 };
 
-/// The velocity of walls and inflows over the shell, or its time derivative.
+/// The velocity of walls and inflows over the shell, or for a tendency its time derivative.
 template <class T, int Dim>
 struct EvaluateFaces {
-  static constexpr int now = -1;
-
   Shell<Dim> shell;
   Geometry<T> geometry;
   const PartCode* parts;
   bool only_changing;
   Components<T> values;
   const Clock* clock;
-  int stage;  ///< at whose end to evaluate, or `now`
-  bool derivative;
+  Moment moment;  ///< a stage takes the values at its end
 
   MILLRACE_HD void operator()(Int3 number) const {
     const FacePoint point = shell.point(number[0]);
 
-    const double time = stage == now ? clock->state.time : clock->stage_time(stage);
+    const bool derivative = moment.is_tendency();
+    const double time = clock->time_after(moment);
     // The difference looks back only as far as the run's start.
     const double reach = derivative ? 1e-3 * (clock->state.last_dt > 0 ? clock->state.last_dt : clock->dt) : 0;
     const std::array<double, 2> times{time + reach, larger(0.0, time - reach)};

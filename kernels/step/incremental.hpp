@@ -1,4 +1,4 @@
-// A stage among bodies, over the whole grid. With m closing the solid faces, and a = span dt:
+// A stage in incremental form, as bodies need it, over the whole grid. With m closing the solid faces, and a = span dt:
 //
 //   u* = m (u + dt (weight R + zeta R_before) - a G p),   then the walls of kernels/terms/immersed.hpp
 //   D m G phi = D u*
@@ -72,11 +72,12 @@ template <class T>
 struct PressureIncrement {
   const T* phi;
   const Iteration* iteration;
-  const Clock* clock;  ///< null before the first step, where `weight` alone scales phi
-  T weight;            ///< 1 / span
+  const Clock* clock;
+  Moment moment;
+  T weight;  ///< 1 / span in a stage. A tendency's phi is the whole pressure, and that of the start is none.
 
   MILLRACE_HD T operator()(Offset here) const { return scale() * (phi[here] - T(iteration->mean)); }
-  MILLRACE_HD T scale() const { return clock != nullptr ? weight / T(clock->dt) : weight; }
+  MILLRACE_HD T scale() const { return weight / T(clock->interval(moment)); }
 };
 
 /// With `Watch` it returns the largest change of the velocity.

@@ -16,10 +16,6 @@ MILLRACE_HD T outflow_tendency(T on_box, T inside, T inverse_width) {
 /// Sets the open faces of `target`, and sums the flux that leaves the box through them.
 template <class T, int Dim>
 struct SetOpenFaces {
-  /// Besides the Runge-Kutta stages:
-  static constexpr int initial = -1;   ///< outflow and pressure faces keep their values
-  static constexpr int tendency = -2;  ///< `target` is R, and `prescribed` holds time derivatives
-
   Shell<Dim> shell;
   Geometry<T> geometry;
   Components<T> velocity, target, base, prescribed;
@@ -28,7 +24,7 @@ struct SetOpenFaces {
   Acceleration<T> acceleration;
   const T* held_pressure;  ///< of the stage before, in a step with bodies; else null
   const Clock* clock;
-  int stage;
+  Moment moment;  ///< for a tendency, `target` is R and `prescribed` holds time derivatives
   double* net_outflow;
 
   using Value = Sum;
@@ -54,9 +50,10 @@ struct SetOpenFaces {
   MILLRACE_HD T normal_velocity(int c, const FacePoint& point, int number) const {
     const Offset here = geometry.layout(point.on_box());
     if (shell.kind(point.face, number) == FaceKind::inflow) return prescribed[c][number];
-    if (stage == initial) return target[c][here];
+    if (moment.is_present()) return target[c][here];
     const T rate = face_tendency(c, point);
-    if (stage == tendency) return rate;
+    if (moment.is_tendency()) return rate;
+    const int stage = moment.stage();
     const T dt = T(clock->dt);
     if (held_pressure == nullptr) return wray::advance(stage, velocity[c][here], dt * rate, base[c][here]);
     return corrected(wray::advance_from_last(stage, velocity[c][here], dt * rate, base[c][here]),

@@ -23,10 +23,10 @@ struct EvaluateAcceleration {
   VectorCode code;
   Components<T> field;
   const Clock* clock;
-  int stage;
+  Moment moment;
 
   MILLRACE_HD void operator()(Int3 at) const {
-    const double time = clock->start_time(stage);
+    const double time = clock->time_before(moment);
     for (int c = 0; c < Dim; ++c)
       field[c][geometry.layout(at)] = T(code[c](geometry.template position<Dim>(c, at), time));
   }
@@ -86,11 +86,12 @@ struct Accelerate {
   Components<T> result, kept;
   T result_weight;
   T kept_weight;
-  const Clock* clock;  ///< null if the result is a tendency
+  const Clock* clock;
+  Moment moment;
 
   MILLRACE_HD MaxNorm operator()(Int3 at) const {
     const Offset here = geometry.layout(at);
-    const T dt = clock != nullptr ? T(clock->dt) : 1;
+    const T dt = T(clock->interval(moment));
     MaxNorm max_norm = 0;
     std::array<T, Dim> sums;
     std::array<T, Dim> kept_sums;

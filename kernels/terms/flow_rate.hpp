@@ -5,6 +5,7 @@
 // m (e_j - G q_j), and `response` holds its mean.
 #pragma once
 
+#include "kernels/diagnostics/history.hpp"
 #include "kernels/grid/cell_flags.hpp"
 #include "kernels/step/projection.hpp"
 
@@ -51,7 +52,8 @@ struct ChooseShift {
   Triple target;
   double keep;
   double share;
-  const Clock* clock;  ///< null for a dt of one
+  const Clock* clock;
+  Moment moment;
 
   MILLRACE_HD static double determinant(const std::array<Triple, 3>& m) {
     double sum = 0;
@@ -67,7 +69,7 @@ struct ChooseShift {
       std::array<Triple, 3> replaced = now.response;
       for_axes<3>([&](int c) { replaced[j][c] = target[c] - now.mean[c]; });
       now.shift[j] = determinant(replaced) / determinant(now.response);
-      now.acceleration[j] = keep * now.acceleration[j] + share * now.shift[j] / (clock != nullptr ? clock->dt : 1);
+      now.acceleration[j] = keep * now.acceleration[j] + share * now.shift[j] / clock->interval(moment);
     });
     *gradient = now;
   }
@@ -115,6 +117,18 @@ struct CopyLessMean {
   T* to;
 
   MILLRACE_HD void operator()(Int3 at) const { to[layout(at)] = from[layout(at)] - T(*mean); }
+};
+
+struct NoteMeanGradient {
+  const MeanPressureGradient* gradient;
+  Int3 column_of_axis;  ///< or -1
+  HistoryColumns row;
+
+  MILLRACE_HD void operator()() const {
+    for_axes<3>([&](int d) {
+      if (column_of_axis[d] >= 0) row[column_of_axis[d]] = gradient->acceleration[d];
+    });
+  }
 };
 
 }  // namespace millrace

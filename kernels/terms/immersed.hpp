@@ -16,16 +16,14 @@ struct SurfacePoint {
 
 template <class T>
 struct EvaluateSurfaces {
-  static constexpr int now = -1;
-
   const SurfacePoint* points;
   T* values;
   const Clock* clock;
-  int stage;  ///< at whose end to evaluate, or `now`
+  Moment moment;  ///< a stage takes the values at its end
 
   MILLRACE_HD void operator()(Int3 number) const {
     const SurfacePoint& point = points[number[0]];
-    values[point.value] = T(point.code(point.position, stage == now ? clock->state.time : clock->stage_time(stage)));
+    values[point.value] = T(point.code(point.position, clock->time_after(moment)));
   }
 };
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernels/bytecode.hpp"
+#include "kernels/diagnostics/history.hpp"
 #include "kernels/grid/cell_flags.hpp"
 #include "kernels/grid/geometry.hpp"
 #include "kernels/step/clock.hpp"
@@ -20,12 +21,12 @@ struct EvaluateScalar {
   bool is_given;  ///< `result` holds the values already, but for the zeros in bodies
   T* result;
   const Clock* clock;
-  int stage;
+  Moment moment;
 
   MILLRACE_HD void operator()(Int3 at) const {
     const Offset here = geometry.layout(at);
     const T value =
-        is_given ? result[here] : T(code(geometry.template position<Dim>(-1, at), clock->start_time(stage)));
+        is_given ? result[here] : T(code(geometry.template position<Dim>(-1, at), clock->time_before(moment)));
     result[here] = flags[here].is_active() ? value : 0;
   }
 };
@@ -144,11 +145,11 @@ struct ApplyScalarLinks {
     const double implicit_share = implicit.clock != nullptr ? implicit.share() : 0;
     for (int i = first_link[number[0]]; i < first_link[number[0] + 1]; ++i) {
       const ScalarLink& link = links[i];
-      const double given = link.code(link.position, clock->start_time(stage));
+      const double given = link.code(link.position, clock->time_before(Moment::of_stage(stage)));
       const bool is_spanned = link.is_stiff || (implicit_share != 0 && !link.is_value);
       gain += link.advected(velocity[link.face], own, given) + (is_spanned ? 0 : link.diffused(own, given));
       if (!is_spanned) continue;
-      const double next = link.code(link.position, clock->stage_time(stage));
+      const double next = link.code(link.position, clock->time_after(Moment::of_stage(stage)));
       pull +=
           implicit_share == 0 ? link.conductance * next : link.diffused(own, given + implicit_share * (next - given));
       stiffness += implicit_share == 0 ? link.conductance : 0;
@@ -168,9 +169,8 @@ struct MeasureScalarFlux {
   const int* members;
   const T* velocity;
   const T* values;
-  const Clock* clock;
-  double* column;
-  int row_width;
+  HistoryColumns row;
+  int column;
 
   struct Value {
     double flux = 0;
@@ -184,14 +184,12 @@ struct MeasureScalarFlux {
 
   MILLRACE_HD Value operator()(Int3 number) const {
     const ScalarLink& link = links[members[number[0]]];
-    const double given = link.code(link.position, clock->state.time);
+    const double given = link.code(link.position, row.clock->state.time);
     return {link.advected(velocity[link.face], values[link.cell], given) + link.diffused(values[link.cell], given),
             link.surface};
   }
 
-  MILLRACE_HD void finish(const Value& total) const {
-    column[clock->rows * row_width] = total.area > 0 ? total.flux / total.area : 0;
-  }
+  MILLRACE_HD void finish(const Value& total) const { row[column] = total.area > 0 ? total.flux / total.area : 0; }
 };
 
 template <class T>

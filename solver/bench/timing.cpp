@@ -43,7 +43,7 @@ void time_whole_run(const Case& setup, Simulation& simulation, StepTiming& timin
   double rows = 0;
   while (simulation.status() == Status::running) {
     for (const History& row : simulation.advance({never, never, no_step})) {
-      const double iterations = row.bodies[body_record::iterations];
+      const double iterations = row["pressure_iterations"];
       timing.mean_iterations += (iterations - timing.mean_iterations) / ++rows;
       timing.most_iterations = std::max(timing.most_iterations, iterations);
     }
@@ -57,7 +57,7 @@ void time_whole_run(const Case& setup, Simulation& simulation, StepTiming& timin
 }  // namespace
 
 StepTiming time_steps(const Case& setup, const Machine& machine) {
-  Simulation simulation(setup, *machine.device, machine.launch);
+  Simulation simulation(Plan(setup), *machine.device, machine.launch);
   std::optional<Snapshot> stored;
   if (!setup.problem.initial_file.empty())
     read_stored_start(setup.problem, stored.emplace(simulation.allocate_snapshot()));

@@ -30,11 +30,17 @@ std::vector<Patch> patches_on(const Problem& problem, int face) {
   return patches;
 }
 
+/// A case may move with the file that it started from.
+Problem comparable(Problem problem) {
+  problem.initial_file = problem.initial_file.filename();
+  return problem;
+}
+
 }  // namespace
 
 std::vector<std::string> conflicting_keys(const Case& a, const Case& b) {
-  const Problem& first = a.problem;
-  const Problem& second = b.problem;
+  const Problem first = comparable(a.problem);
+  const Problem second = comparable(b.problem);
   if (first.grid.dimensions() != second.grid.dimensions()) return {"domain"};
   Differences found;
   for (int d = 0; d < first.grid.dimensions(); ++d)
@@ -45,10 +51,12 @@ std::vector<std::string> conflicting_keys(const Case& a, const Case& b) {
     found.compare(std::string("boundaries.") + face_names[face], std::pair(first.faces[face], patches_on(first, face)),
                   std::pair(second.faces[face], patches_on(second, face)));
   }
+  found.compare("initial.velocity", first.initial_velocity, second.initial_velocity);
+  found.compare("initial.from", first.initial_file, second.initial_file);
+  found.compare("initial.noise", first.noise, second.noise);
   found.compare("forcing.acceleration", first.acceleration, second.acceleration);
   found.compare("forcing.bulk_velocity", first.bulk_velocity, second.bulk_velocity);
-  found.compare("forcing.rotation", first.rotation, second.rotation);
-  found.compare("forcing.drag", first.drag, second.drag);
+  std::ranges::copy(first.terms.keys_that_differ(second.terms), std::back_inserter(found.keys));
   found.compare("turbulence", first.turbulence, second.turbulence);
   found.compare_lists(
       "bodies", first.bodies, second.bodies,
@@ -56,12 +64,14 @@ std::vector<std::string> conflicting_keys(const Case& a, const Case& b) {
   found.compare_lists("scalars", first.scalars, second.scalars,
                       [&](const std::string& key, const Scalar& one, const Scalar& other) {
                         found.compare(key + ".diffusivity", one.diffusivity, other.diffusivity);
+                        found.compare(key + ".initial", one.initial, other.initial);
                         found.compare(key + ".source", one.source, other.source);
                         found.compare(key + ".buoyancy", one.buoyancy, other.buoyancy);
                         found.compare(key + ".reference", one.reference, other.reference);
                         found.compare(key + ".scheme", one.bounded, other.bounded);
                         found.compare(key + ".boundaries", one.conditions, other.conditions);
                       });
+  if (found.keys.empty()) found.compare("its equations", first, second);  // in a member that has no name above
   found.compare("solver.precision", a.precision, b.precision);
   return found.keys;
 }

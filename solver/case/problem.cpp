@@ -76,7 +76,7 @@ std::string Problem::boundary_name(int boundary) const {
 }
 
 bool Problem::has_feedback() const {
-  return rotation != Point{} || drag != 0 ||
+  return rotation() != Point{} || drag() != 0 ||
          std::ranges::any_of(scalars, [](const Scalar& scalar) { return scalar.buoyancy != Point{}; });
 }
 

@@ -7,6 +7,7 @@
 #include "kernels/grid/faces.hpp"
 #include "solver/case/body.hpp"
 #include "solver/case/scalar.hpp"
+#include "solver/case/term_settings.hpp"
 #include "solver/grid/grid.hpp"
 
 namespace millrace {
@@ -45,6 +46,8 @@ struct Noise {
   double amplitude = 0;
   std::int64_t seed = 0;
   double wavelength = 0;
+
+  bool operator==(const Noise&) const = default;
 };
 
 struct Problem {
@@ -58,11 +61,17 @@ struct Problem {
   Noise noise;
   VectorExpression acceleration;
   std::array<std::optional<double>, 3> bulk_velocity;
-  Point rotation{};  ///< of the frame
-  double drag = 0;
   Turbulence turbulence;
   std::vector<Body> bodies;
   std::vector<Scalar> scalars;
+  TermSettings terms;
+
+  /// A resume relies on this to notice a change in any member.
+  bool operator==(const Problem&) const = default;
+
+  /// Of the frame, in the case's own order of axes.
+  Point rotation() const { return terms.get<Point>("forcing.rotation"); }
+  double drag() const { return terms.get<double>("forcing.drag"); }
 
   // The parts of the box are numbered: the six faces, then the patches.
   int part_count() const { return face_count + static_cast<int>(patches.size()); }

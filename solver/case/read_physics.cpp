@@ -58,9 +58,9 @@ void read_forcing(const Entry& forcing, int dimensions, Problem& problem) {
   forcing.allow({"acceleration", "bulk_velocity", "rotation", "drag"});
   forcing.if_given("acceleration", [&](const Entry& entry) { problem.acceleration = read_vector(entry, dimensions); });
   forcing.if_given("bulk_velocity", [&](const Entry& entry) { read_bulk_velocity(entry, dimensions, problem); });
-  forcing.if_given("drag", [&](const Entry& entry) { problem.drag = entry.non_negative(); });
+  forcing.if_given("drag", [&](const Entry& entry) { problem.terms.set("forcing.drag", entry.non_negative()); });
   forcing.if_given("rotation", [&](const Entry& entry) {
-    problem.rotation = dimensions == 3 ? read_point(entry, 3) : Point{0, 0, entry.number()};
+    problem.terms.set("forcing.rotation", dimensions == 3 ? read_point(entry, 3) : Point{0, 0, entry.number()});
   });
 }
 

@@ -22,6 +22,8 @@ struct Scalar {
   double reference = 0;
   bool bounded = false;
   std::vector<ScalarCondition> conditions;  ///< for each boundary: see Problem::boundary_name()
+
+  bool operator==(const Scalar&) const = default;
 };
 
 }  // namespace millrace

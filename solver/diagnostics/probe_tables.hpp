@@ -1,8 +1,7 @@
-// The weights behind the probes and the walls' shear, in the solver's order of axes.
+// The weights behind the probes, in the solver's order of axes.
 #pragma once
 
 #include "kernels/diagnostics/probes.hpp"
-#include "solver/runtime/ranks.hpp"
 #include "solver/step/plan.hpp"
 
 namespace millrace {
@@ -16,15 +15,11 @@ struct FieldTerm {
 
 struct ProbeTables {
   /// Throws InputError if a probe is inside a body.
-  ProbeTables(const Plan& plan, const std::vector<Probe>& probes, const Layout& layout);
+  ProbeTables(const Plan& plan, const Layout& layout);
 
+  std::vector<std::string> names;  ///< of the columns
   std::vector<ProbeColumn> columns;
   std::vector<FieldTerm> terms;
 };
-
-/// For MeasureShear. `problem` is the plan's, with its axes reordered.
-template <int Dim>
-std::vector<std::array<double, Dim - 1>> shear_weights(const Plan& plan, const Problem& problem,
-                                                       const Shell<Dim>& shell, const Ranks& ranks);
 
 }  // namespace millrace

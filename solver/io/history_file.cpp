@@ -7,7 +7,6 @@
 #include <deque>
 #include <fstream>
 #include <map>
-#include <numeric>
 #include <sstream>
 #include <utility>
 
@@ -63,21 +62,10 @@ void HistoryFile::rewind_to(std::int64_t step) {
 }
 
 void HistoryFile::add(const std::vector<History>& rows) const {
-  const Problem& problem = setup_.problem;
   std::string text;
   for (const History& row : rows) {
-    text += fmt::format("{},{},{},{},{},{},{},{},{}", row.step, row.time, row.dt, row.kinetic_energy, row.dissipation,
-                        row.max_velocity, row.max_divergence, row.rate_of_change,
-                        row.bodies.empty() ? 0 : row.bodies[body_record::iterations]);
-    for (std::size_t body = 0; body < problem.bodies.size(); ++body) {
-      const double* loads = &row.bodies[body_record::loads + load_count * body];
-      for (const LoadColumn& column : load_columns(problem.bodies[body], problem.grid.dimensions(), problem.density)) {
-        text += fmt::format(",{}", std::inner_product(column.weights.begin(), column.weights.end(), loads, 0.0));
-      }
-    }
-    for (const std::vector<double>* values : {&row.probes, &row.fluxes, &row.stresses}) {
-      for (const double value : *values) text += fmt::format(",{}", value);
-    }
+    // The step comes first, and is written in full.
+    text += fmt::format("{:.0f},{}", row.values[0], fmt::join(row.values.begin() + 1, row.values.end(), ","));
     for (std::size_t i = 0; i < retired_columns_; ++i) text += ",nan";
     text += '\n';
   }

@@ -3,7 +3,7 @@
 
 #include "solver/case/case.hpp"
 #include "solver/io/files.hpp"
-#include "solver/state/snapshot.hpp"
+#include "solver/state/history.hpp"
 
 namespace millrace {
 

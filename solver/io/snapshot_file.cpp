@@ -12,8 +12,6 @@
 namespace millrace {
 namespace {
 
-constexpr const char* held_pressure_name = "/state/held_pressure";
-
 struct ClockAttribute {
   const char* name;
   double ClockState::* member;
@@ -110,27 +108,9 @@ void read_average_record(const Hdf5File& file, const Grid& grid, const AverageSe
   }
 }
 
-struct StateField {
-  std::string name;
-  HostField values;
-  Int3 extent;
-  Int3 first;
-};
-
-std::vector<StateField> state_fields(const Grid& grid, const Snapshot& snapshot) {
-  std::vector<StateField> fields;
-  fields.reserve(grid.dimensions() + 1);
-  for (int c = 0; c < grid.dimensions(); ++c) {
-    fields.push_back(
-        {fmt::format("/state/{}", component_names[c]), snapshot.velocity[c], grid.cells() + along(c), along(c, -1)});
-  }
-  if (snapshot.solid) fields.push_back({"/state/p", snapshot.pressure, grid.cells(), {}});
-  if (snapshot.held_pressure.origin != nullptr)
-    fields.push_back({held_pressure_name, snapshot.held_pressure, grid.cells(), {}});
-  for (std::size_t i = 0; i < snapshot.scalars.size(); ++i)
-    fields.push_back({fmt::format("/state/scalars/{}", i), snapshot.scalars[i], grid.cells(), {}});
-  return fields;
-}
+/// One more entry along a face field's own axis, for the low side of the box.
+Int3 extra_entries(const Snapshot::Field& field) { return along(field.face_axis); }
+Int3 first_entry(const Snapshot::Field& field) { return along(field.face_axis, -1); }
 
 }  // namespace
 
@@ -181,18 +161,15 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
   write_atomically(path, true, [&](const fs::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::create_with_checksum);
     write_fields(file, setup, snapshot, checkpoint_content(setup), View(grid));
-    for (const StateField& field : state_fields(grid, snapshot)) {
+    for (const Snapshot::Field& field : snapshot.fields) {
       const auto fill_row = [&](Int3 start, std::span<double> row) {
-        for (int i = 0; i < field.extent[0]; ++i) row[i] = field.values(start + field.first + along(0, i));
+        for (int i = 0; i < std::ssize(row); ++i) row[i] = field.values(start + first_entry(field) + along(0, i));
       };
-      write_rows(file, field.name, field.extent, grid.dimensions(),
+      write_rows(file, "/state/" + field.name, grid.cells() + extra_entries(field), grid.dimensions(),
                  {"", 1, setup.precision == Precision::single_precision, fill_row});
     }
-    if (snapshot.solid) {
-      file.write("/state/bodies", snapshot.body_record);
-      file.set_attribute("/state", "solid_digest", std::int64_t{snapshot.solid->mask.digest()});
-    }
-    file.write("/state/drive", snapshot.gradient);
+    for (const Snapshot::Numbers& entry : snapshot.numbers) file.write("/state/" + entry.name, entry.values);
+    if (snapshot.solid) file.set_attribute("/state", "solid_digest", std::int64_t{snapshot.solid->mask.digest()});
     if (!snapshot.averages.empty()) {
       write_average_record(file, setup, snapshot);
       file.write("/state/average_terms", average_terms(setup));
@@ -226,27 +203,29 @@ void read_state(const Checkpoint& checkpoint, const Case& setup, Snapshot& snaps
   const Grid& grid = setup.problem.grid;
   const FrameFile frame(checkpoint.path);
   const Hdf5File& file = frame.file();
-  const auto read_record = [&](const std::string& name, std::size_t size) {
-    if (file.shape(name) != DatasetShape{size})
-      throw InputError(fmt::format("{}: {} does not fit the case", checkpoint.path.string(), name));
-    return file.read(name);
+  const auto stays_zero = [&](const auto& entry) {
+    return entry.missing == Missing::zero && !file.has("/state/" + entry.name);
   };
   snapshot.clock = checkpoint.clock;
-  if (snapshot.solid)
-    snapshot.body_record =
-        read_record("/state/bodies", body_record::loads + load_count * snapshot.solid->bodies.size());
-  if (file.has("/state/drive")) std::ranges::copy(read_record("/state/drive", 3), snapshot.gradient.begin());
+  for (Snapshot::Numbers& entry : snapshot.numbers) {
+    if (stays_zero(entry)) continue;
+    const std::string name = "/state/" + entry.name;
+    if (file.shape(name) != DatasetShape{entry.values.size()})
+      throw InputError(fmt::format("{}: {} does not fit the case", checkpoint.path.string(), name));
+    entry.values = file.read(name);
+  }
   if (setup.output.averages && file.has("/state/averages") &&
       file.read("/state/average_terms") == average_terms(setup)) {
     read_average_record(file, grid, *setup.output.averages, snapshot);
   }
-  for (const StateField& field : state_fields(grid, snapshot)) {
-    if (field.name == held_pressure_name && !file.has(field.name)) continue;  // diffusion was explicit until now
-    const Block own{snapshot.own.first, snapshot.own.extent + Int3{-field.first[0], -field.first[1], -field.first[2]}};
-    for_each_run(own, grid.dimensions(), [&](const Block& run) {
-      const Field values = frame.read(field.name, field.extent, run);
-      for_each_index(run.extent, [&](Int3 at) { field.values.set(run.first + field.first + at, values(at)); });
-    });
+  for (const Snapshot::Field& field : snapshot.fields) {
+    if (stays_zero(field)) continue;
+    for_each_run({snapshot.own.first, snapshot.own.extent + extra_entries(field)}, grid.dimensions(),
+                 [&](const Block& run) {
+                   const Field values = frame.read("/state/" + field.name, grid.cells() + extra_entries(field), run);
+                   for_each_index(run.extent,
+                                  [&](Int3 at) { field.values.set(run.first + first_entry(field) + at, values(at)); });
+                 });
   }
 }
 

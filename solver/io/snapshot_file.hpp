@@ -38,7 +38,7 @@ struct Checkpoint {
 /// Reads all but the velocity. Throws InputError if the file is no whole checkpoint.
 Checkpoint open_checkpoint(const fs::path& path, bool is_verified = false);
 
-/// Fills the snapshot's state, but no ghosts. Its averages stay empty unless the case can go on with the stored ones.
+/// Fills a new snapshot's state, but no ghosts. Its averages stay empty unless the case can go on with the stored ones.
 void read_state(const Checkpoint& checkpoint, const Case& setup, Snapshot& snapshot);
 
 }  // namespace millrace

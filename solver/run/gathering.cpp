@@ -33,7 +33,8 @@ Block overlap(const Block& a, const Block& b) {
 
 /// Those of the averages come last.
 std::vector<HostField*> fields_of(Snapshot& snapshot) {
-  std::vector<HostField*> fields{&snapshot.pressure, &snapshot.held_pressure};
+  std::vector<HostField*> fields{&snapshot.pressure};
+  for (Snapshot::Field& field : snapshot.fields) fields.push_back(&field.values);
   for (const std::span<HostField> list :
        {std::span<HostField>(snapshot.velocity), std::span(snapshot.scalars), std::span(snapshot.average_arrays)}) {
     for (HostField& field : list) fields.push_back(&field);
@@ -108,15 +109,14 @@ void read_gathered(const Ranks& ranks, const Grid& grid, const Snapshot& own,
   ranks.gather(&holding, holdings.data(), sizeof holding);
 
   Snapshot whole{.own = {{}, grid.cells()},
+                 .fields = own.fields,
+                 .numbers = own.numbers,
+                 .clock = own.clock,
                  .velocity = own.velocity,
                  .pressure = own.pressure,
                  .mean_pressure = own.mean_pressure,
                  .scalars = own.scalars,
-                 .clock = own.clock,
                  .solid = own.solid,
-                 .body_record = own.body_record,
-                 .held_pressure = own.held_pressure,
-                 .gradient = own.gradient,
                  .average_arrays = own.average_arrays};
   if (!own.averages.empty())
     whole.averages.assign(own.averages.begin(), own.averages.begin() + average_record::moments);

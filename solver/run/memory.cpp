@@ -5,7 +5,6 @@
 #include "solver/error.hpp"
 #include "solver/run/schedule.hpp"
 #include "solver/runtime/host_memory.hpp"
-#include "solver/step/axis_order.hpp"
 #include "solver/step/simulation.hpp"
 
 namespace millrace {
@@ -35,7 +34,8 @@ MemoryNeed least_memory(const Case& setup, int ranks) {
   const double field = field_values(setup.problem.grid, 0) * value_bytes(setup) / ranks;
   const int dimensions = setup.problem.grid.dimensions();
   const auto scalars = static_cast<double>(setup.problem.scalars.size());
-  return {(3 * dimensions + 1 + 4 * scalars) * field, (dimensions + 1 + scalars) * field, ""};
+  return {(3 * dimensions + 1 + 4 * scalars) * field, (dimensions + 1 + scalars) * field, "", "",
+          dimensions + static_cast<int>(scalars)};
 }
 
 }  // namespace
@@ -53,16 +53,17 @@ MemoryNeed most_memory(const Case& setup) {
   return {arrays, (5 + scalars) * values * value_bytes(setup) + averages, ""};
 }
 
-MemoryNeed count_memory(const Case& setup, const std::shared_ptr<const BodyGeometry>& solid, bool gpu,
-                        const Ranks& ranks) {
+MemoryNeed count_memory(const Plan& plan, bool gpu, const Ranks& ranks) {
+  const Case& setup = plan.setup;
   if (field_values(setup.problem.grid, 0) / ranks.count >= most_field_values) return least_memory(setup, ranks.count);
   const auto device = open_dry_device(gpu);
   device->join(ranks, nullptr);
-  const Simulation simulation(setup, solid, *device, {});
+  const Simulation simulation(plan, *device, {});
   return {static_cast<double>(device->allocated_bytes()),
           static_cast<double>(simulation.snapshot_bytes() + simulation.average_bytes()) +
               (setup.output.frames.format == FrameFormat::vtk ? frame_bytes(setup) : 0),
-          simulation.recording().step_name};
+          simulation.recording().step_name, simulation.recording().why_unfused,
+          static_cast<int>(simulation.recording().state.fields.size())};
 }
 
 double program_bytes() {
@@ -70,13 +71,14 @@ double program_bytes() {
   return static_cast<double>(resident_bytes()) + writing;
 }
 
-void require_room(const Case& setup, const std::shared_ptr<const BodyGeometry>& solid, const Device& device) {
+void require_room(const Plan& plan, const Device& device) {
+  const Case& setup = plan.setup;
   const MemoryNeed most = most_memory(setup);
   if (device.rank_count() == 1 && most.arrays + most.staging < static_cast<double>(device.available_bytes()) &&
       most.staging < static_cast<double>(available_host_bytes()))
     return;  // counting takes as long as laying the bodies out
 
-  require_room(setup, count_memory(setup, solid, device.traits().gpu, device.ranks()), device);
+  require_room(setup, count_memory(plan, device.traits().gpu, device.ranks()), device);
 }
 
 void require_room(const Case& setup, const MemoryNeed& need, const Device& device) {
@@ -99,10 +101,10 @@ void require_supported_size(const Case& setup, int ranks) {
       setup.problem.grid.shape()));
 }
 
-void require_divisible(const Case& setup, int ranks) {
+void require_divisible(const Plan& plan, int ranks) {
   if (ranks == 1) return;
-  const Grid& grid = setup.problem.grid;
-  const Int3 order = choose_axis_order(setup);
+  const Grid& grid = plan.problem().grid;
+  const Int3 order = plan.order;
   const int last = order[grid.dimensions() - 1];
   const int before = order[grid.dimensions() - 2];
   const int most = std::min(grid.axes[last].cells() / 2, grid.axes[before].cells());

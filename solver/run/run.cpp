@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "kernels/linear/krylov.hpp"
 #include "solver/error.hpp"
 #include "solver/geometry/report.hpp"
 #include "solver/io/run_folder.hpp"
@@ -40,17 +41,16 @@ class StepBudget {
 
 class Run {
  public:
-  Run(const Case& setup, const RunOptions& options, RunFolder* folder, const Machine& machine,
-      std::shared_ptr<const BodyGeometry> solid, const Stopwatch& wall)
-      : setup_(setup),
+  Run(const Plan& plan, const RunOptions& options, RunFolder* folder, const Machine& machine, const Stopwatch& wall)
+      : setup_(plan.setup),
         options_(options),
         folder_(folder),
         machine_(machine),
         ranks_(machine.device->ranks()),
         wall_(wall),
-        schedule_(setup),
-        simulation_(setup, std::move(solid), *machine.device, machine.launch),
-        output_(simulation_, folder, setup.problem.grid, ranks_) {}
+        schedule_(setup_),
+        simulation_(plan, *machine.device, machine.launch),
+        output_(simulation_, folder, setup_.problem.grid, ranks_) {}
 
   RunResult run(const std::optional<Checkpoint>& checkpoint) {
     const Grid& grid = setup_.problem.grid;
@@ -58,14 +58,16 @@ class Run {
     options_.notice(fmt::format("{}: {} cells in {} precision on {}, {} step", setup_.name, grid.shape(),
                                 setup_.precision == Precision::single_precision ? "single" : "double",
                                 machine_.description(), result_.step_name));
+    if (const std::string& why = simulation_.recording().why_unfused; !why.empty())
+      options_.notice("not fused: " + why);
     if (checkpoint) {
       resume(*checkpoint);
     } else {
       start();
     }
-    const std::string warning = stability_warning(setup_, simulation_.solid(), simulation_.clock().cfl_rate);
+    const std::string warning = stability_warning(simulation_.plan(), simulation_.clock().cfl_rate);
     if (!warning.empty()) options_.notice(warning);
-    if (simulation_.solid() != nullptr && folder_ != nullptr) folder_->add_surfaces(*simulation_.solid());
+    if (simulation_.plan().solid != nullptr && folder_ != nullptr) folder_->add_surfaces(*simulation_.plan().solid);
 
     result_.setup_seconds = wall_.seconds();
     take_steps();
@@ -104,8 +106,8 @@ class Run {
   }
 
   void note_unconverged_solves() {
-    if (simulation_.solid() == nullptr) return;
-    const auto count = static_cast<std::int64_t>(simulation_.body_record()[body_record::unconverged]);
+    if (simulation_.plan().solid == nullptr) return;
+    const auto count = static_cast<std::int64_t>(simulation_.numbers("bodies")[body_record::unconverged]);
     if (count > 0 && result_.unconverged_solves == 0) {
       options_.notice(
           fmt::format("warning: by step {} a pressure solve has stopped short of solver.tolerance; raise "
@@ -250,21 +252,21 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
   const Stopwatch wall;
   const Ranks& ranks = *options.machine.ranks;
   require_writers(setup, options);
-  require_divisible(setup, ranks.count);
   const auto folder = ranks.is_first() ? std::make_unique<RunFolder>(setup, options.write_vtk) : nullptr;
   const std::optional<Checkpoint> checkpoint = find_checkpoint(setup, options, folder.get());
 
   require_room_for_bodies(setup);
-  const std::shared_ptr<const BodyGeometry> solid = build_geometry(setup, for_rank(options.machine, ranks).threads);
+  const Plan plan(setup, for_rank(options.machine, ranks).threads);
+  require_divisible(plan, ranks.count);
+  const BodyGeometry* solid = plan.solid.get();
   if (checkpoint) {
     if (solid && solid->mask.digest() != checkpoint->solid_digest)
       require_no_conflict(setup, {"the shape in a mesh file"});
-    RunResult stored{.status = status_of(setup, checkpoint->clock), .clock = checkpoint->clock};
+    RunResult stored{.status = plan.status_of(checkpoint->clock), .clock = checkpoint->clock};
     stored.was_finished = ranks.any(folder && stored.status != Status::running &&
                                     checkpoint->path == folder->final_path() && fs::exists(folder->summary_path()));
     if (stored.was_finished) return stored;
   } else {
-    sample_initial_cfl_rate(setup);
     check_stored_start(setup.problem);
   }
   if (solid && ranks.is_first()) advise_on_bodies(setup, *solid, options);
@@ -274,15 +276,14 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
   const Machine& machine = options.borrowed_machine != nullptr ? *options.borrowed_machine : own_machine;
   Device& device = *machine.device;
   device.clear();
-  require_room(setup, solid, device);
+  require_room(plan, device);
   require_supported_size(setup, ranks.count);
-  RunResult result = Run(setup, options, folder.get(), machine, solid, wall).run(checkpoint);
+  RunResult result = Run(plan, options, folder.get(), machine, wall).run(checkpoint);
   const std::size_t allocated = device.allocated_bytes();
   device.clear();
 
   if (folder && options.draw && setup.output.picture && result.status != Status::stopped)
-    options.draw(result.status == Status::diverged ? folder->path() / "diverged.h5" : folder->final_path(),
-                 solid.get());
+    options.draw(result.status == Status::diverged ? folder->path() / "diverged.h5" : folder->final_path(), solid);
   const auto most = [&](std::size_t count) {
     return static_cast<std::size_t>(ranks.largest(static_cast<double>(count)));
   };

@@ -145,15 +145,14 @@ double average_bytes(const Case& setup) {
   return bytes;
 }
 
-double checkpoint_bytes(const Case& setup) {
+double checkpoint_bytes(const Case& setup, int state_fields) {
   const Problem& problem = setup.problem;
   const Grid& grid = problem.grid;
   const auto scalars = static_cast<int>(problem.scalars.size());
-  const int state = grid.dimensions() + scalars + (!problem.bodies.empty() || setup.time.implicit_diffusion ? 1 : 0);
   const Offset averages = setup.output.averages ? average_record::size(setup.output.averages->summed_cells(grid),
                                                                        grid.dimensions(), scalars)
                                                 : 0;
-  return content_bytes(setup, checkpoint_content(setup), grid) + state * array_bytes(grid, setup.precision) +
+  return content_bytes(setup, checkpoint_content(setup), grid) + state_fields * array_bytes(grid, setup.precision) +
          8.0 * static_cast<double>(averages);
 }
 

@@ -55,6 +55,6 @@ double frame_bytes(const Case& setup);
 /// Of all the slices of a run that reaches its end.
 double slice_bytes(const Case& setup);
 double average_bytes(const Case& setup);
-double checkpoint_bytes(const Case& setup);
+double checkpoint_bytes(const Case& setup, int state_fields);
 
 }  // namespace millrace

@@ -5,9 +5,6 @@
 
 #include <algorithm>
 
-#include "solver/case/sampling.hpp"
-#include "solver/step/simulation.hpp"
-
 namespace millrace {
 namespace {
 
@@ -25,25 +22,14 @@ struct Extreme {
 
 }  // namespace
 
-double sample_initial_cfl_rate(const Case& setup) {
-  const Problem& problem = setup.problem;
-  if (!is_constant(problem.acceleration))
-    sample_vector(problem, problem.acceleration, "forcing.acceleration", setup.time.end);
-  return sample_vector(problem, problem.initial_velocity, "initial.velocity", 0).cfl_rate;
-}
-
-double stability_limit(const Case& setup, const BodyGeometry* solid, double cfl_rate) {
-  const StepLimits limits = step_limits(setup, solid);
-  cfl_rate = std::max(cfl_rate, limits.boundary_cfl_rate);
-  return std::min(limits.diffusion, cfl_rate > 0 ? stable_courant / cfl_rate : never);
-}
-
-std::string stability_warning(const Case& setup, const BodyGeometry* solid, double cfl_rate) {
+std::string stability_warning(const Plan& plan, double cfl_rate) {
+  const Case& setup = plan.setup;
   if (setup.time.cfl > stable_courant) {
     return fmt::format("warning: time.cfl = {:g} is above the stability limit of {:.3g}", setup.time.cfl,
                        stable_courant);
   }
-  const double limit = stability_limit(setup, solid, cfl_rate);
+  cfl_rate = std::max(cfl_rate, plan.limits.boundary_cfl_rate);
+  const double limit = std::min(plan.limits.diffusion, cfl_rate > 0 ? stable_courant / cfl_rate : never);
   if (setup.time.dt <= limit) return "";
   return fmt::format("warning: time.dt = {:g} is above the stability limit of {:.3g}", setup.time.dt, limit);
 }

@@ -140,6 +140,18 @@ class Device {
   std::size_t allocated_bytes_ = 0;
 };
 
+/// An element of an array in device memory. A dry device's arrays are null.
+template <class T>
+T* element_of(T* array, std::ptrdiff_t index) {
+  return array == nullptr ? nullptr : array + index;
+}
+
+/// The address of a member of an object in device memory. A dry device's objects are null.
+template <class Object, class Member>
+Member* member_of(Object* object, Member Object::* member) {
+  return object == nullptr ? nullptr : &(object->*member);
+}
+
 /// `threads` of 0 takes what OpenMP offers. A small grid gets fewer, since more would slow it down.
 std::unique_ptr<Device> open_cpu(int threads, std::size_t cells);
 

@@ -3,12 +3,12 @@
 // A file that includes this one is compiled by nvcc when the build has CUDA.
 #pragma once
 
+#include "kernels/grid/geometry.hpp"
 #include "solver/runtime/cpu_loops.hpp"
 #include "solver/runtime/program.hpp"
 
 #ifdef __CUDACC__
 #include "kernels/generic.cuh"
-#include "kernels/grid/geometry.hpp"
 #include "solver/runtime/gpu_launch.hpp"
 #endif
 
@@ -157,12 +157,6 @@ void record_reduction(Program& program, std::string name, const Block& block, co
 
 }  // namespace detail
 
-/// An element of an array in device memory. A dry device's arrays are null.
-template <class T>
-T* element_of(T* array, Offset index) {
-  return array == nullptr ? nullptr : array + index;
-}
-
 /// Calls `functor()` on one thread.
 template <class Functor>
 void once(Program& program, std::string name, const Functor& functor) {
@@ -213,11 +207,5 @@ void reduce(Program& program, const std::string& name, const Range& range, const
 
 /// The extent of a list.
 inline Int3 list_of(std::size_t count) { return {static_cast<int>(count), 1, 1}; }
-
-/// The address of a member of an object in device memory. A dry device's objects are null.
-template <class Object, class Member>
-Member* member_of(Object* object, Member Object::* member) {
-  return object == nullptr ? nullptr : &(object->*member);
-}
 
 }  // namespace millrace

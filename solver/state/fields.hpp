@@ -1,25 +1,43 @@
+// The arrays that the step and its terms share.
 #pragma once
+
+#include <vector>
 
 #include "kernels/terms/body_forces.hpp"
 #include "kernels/terms/flow_rate.hpp"
 
 namespace millrace {
 
-/// The arrays of a run. Between launches, `velocity`, `held_pressure`, the drive and the clock are the whole state,
-/// and the ghosts are filled.
+template <class T>
+struct ScalarField {
+  std::array<T*, wray::stages> inputs;  ///< of each stage, which writes the next one's
+  const CellFlags* flags;               ///< see ScalarTables
+
+  /// As the stage starts; outside a step, the present values.
+  T* before(Moment moment) const { return inputs[moment.is_stage() ? moment.stage() : 0]; }
+};
+
+/// Between launches the ghosts are filled.
 template <class T>
 struct Fields {
   Geometry<T> geometry;
   Components<T> velocity;
   Components<T> predicted;  ///< a stage's result before its projection
-  Components<T> base;       ///< of the Runge-Kutta scheme
+  Components<T> base;       ///< what the Runge-Kutta scheme keeps from stage to stage
   Clock* clock;
   T viscosity;
-  Acceleration<T> acceleration;
-  CellFlags* flags;   ///< null unless there are bodies, implicit viscosity or eddies
-  T* held_pressure;   ///< null unless there are bodies or implicit viscosity
-  T* eddy_viscosity;  ///< of the present velocity; or null
+  CellFlags* flags;  ///< null unless there are bodies, implicit viscosity or a subgrid model
+  T* held_pressure;  ///< null in the scheme's base form; bodies and implicit viscosity take the incremental one
   MeanPressureGradient* gradient;
+
+  // Terms set these as they are made, for others to read while the step is recorded.
+  Acceleration<T> acceleration{};
+  T* eddy_viscosity = nullptr;  ///< of the present velocity
+  std::vector<ScalarField<T>> scalars;
+  const double* wall_gradient_squares = nullptr;  ///< this and the next add to the history's dissipation
+  const double* eddy_dissipation = nullptr;
+
+  const Layout& cells() const { return geometry.layout; }
 };
 
 }  // namespace millrace

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/diagnostics/averages.hpp"
-#include "kernels/diagnostics/energy.hpp"
+#include "solver/state/registry.hpp"
 
 namespace millrace {
 
@@ -39,33 +39,37 @@ struct HostField {
   }
 };
 
-/// A row of the history. With bodies it goes on with their record: see kernels/diagnostics/energy.hpp.
-struct History : HistoryRow {
-  std::vector<double> bodies;
-  // In the order of their columns:
-  std::vector<double> probes;
-  std::vector<double> fluxes;    ///< of the scalars
-  std::vector<double> stresses;  ///< the shear on walls, and the forcing
-
-  bool operator==(const History&) const = default;
-};
-
 struct BodyGeometry;
 
 struct Snapshot {
+  // The entries of the StateRegistry, with their values on the host.
+  struct Field {
+    std::string name;
+    HostField values;
+    int face_axis;
+    Missing missing;
+  };
+  struct Numbers {
+    std::string name;
+    std::vector<double> values;
+    Missing missing;
+  };
+
   std::shared_ptr<std::byte> memory;
-  Block own;                          ///< the cells that it holds: those of this rank
+  Block own;  ///< the cells that it holds: those of this rank
+  std::vector<Field> fields;
+  std::vector<Numbers> numbers;
+  ClockState clock{};
+
+  // What frames show. These share their memory with the fields above, where they are among them.
   std::array<HostField, 3> velocity;  ///< on each cell's high faces
   HostField pressure;                 ///< kinematic, with no ghosts
   double mean_pressure = 0;           ///< to take from that; 0 if a face fixes the pressure
   std::vector<HostField> scalars;
-  ClockState clock{};
   std::shared_ptr<const BodyGeometry> solid;  ///< null without bodies
-  std::vector<double> body_record;
-  HostField held_pressure;           ///< of implicit diffusion without bodies; else null
-  std::array<double, 3> gradient{};  ///< the acceleration that holds the bulk velocity
-  std::vector<double> averages;      ///< see kernels/diagnostics/averages.hpp; may be empty
-  Block average_block;               ///< the entries that this rank has of each of its arrays
+
+  std::vector<double> averages;  ///< see kernels/diagnostics/averages.hpp; may be empty
+  Block average_block;           ///< the entries that this rank has of each of its arrays
   std::vector<HostField> average_arrays;
 
   /// Makes room for that many arrays of averages, or for no averages.

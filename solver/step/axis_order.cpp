@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "solver/step/step_limits.hpp"
-
 namespace millrace {
 namespace {
 
@@ -30,10 +28,9 @@ bool suits_rows(const Problem& problem, int axis) {
 
 }  // namespace
 
-Int3 choose_axis_order(const Case& setup) {
+Int3 choose_axis_order(const Case& setup, int implicit_axis) {
   const Problem& problem = setup.problem;
   const int dimensions = problem.grid.dimensions();
-  const int implicit_axis = plan_diffusion(setup).only_axis;
   if (implicit_axis < 0 && setup.path == Path::general) return unchanged_order;
   if (implicit_axis < 0 && dimensions == 2 && suits_rows(problem, 0) != suits_rows(problem, 1)) {
     return suits_rows(problem, 0) ? unchanged_order : Int3{1, 0, 2};
@@ -67,7 +64,6 @@ Problem reorder_axes(const Problem& problem, Int3 order) {
   const auto reorder_point = [&](const Point& point) {
     return Point{point[order[0]], point[order[1]], point[order[2]]};
   };
-  result.rotation = handedness(order) * reorder_point(problem.rotation);
   for (int d = 0; d < 3; ++d) result.bulk_velocity[d] = problem.bulk_velocity[order[d]];
   for (Patch& patch : result.patches) {
     patch.face = face_of(new_axis[axis_of(patch.face)], is_high(patch.face));

@@ -40,43 +40,22 @@ Boundaries<T, Dim>::Boundaries(Device& device, const Problem& problem, const Fie
 
 template <class T, int Dim>
 void Boundaries<T, Dim>::evaluate(Program& program) const {
-  for_each(program, "boundary values", extent(),
-           EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, false, prescribed_, fields_.clock,
-                                 EvaluateFaces<T, Dim>::now, false});
+  for_each(
+      program, "boundary values", extent(),
+      EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, false, prescribed_, fields_.clock, Moment::present()});
 }
 
 template <class T, int Dim>
-void Boundaries<T, Dim>::evaluate_changing(Program& program, const Components<T>& values, int stage,
-                                           bool derivative) const {
-  if (!problem_.has_changing_face()) return;
-  for_each(program, "boundary values", extent(),
-           EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, true, values, fields_.clock, stage, derivative});
-}
-
-template <class T, int Dim>
-void Boundaries<T, Dim>::complete_initial(Program& program) const {
-  complete(program, prescribed_, SetOpenFaces<T, Dim>::initial);
-}
-
-template <class T, int Dim>
-void Boundaries<T, Dim>::complete_stage(Program& program, int stage) const {
-  evaluate_changing(program, prescribed_, stage, false);
-  complete(program, prescribed_, stage);
-}
-
-template <class T, int Dim>
-void Boundaries<T, Dim>::complete_tendency(Program& program) const {
-  evaluate_changing(program, prescribed_rate_, EvaluateFaces<T, Dim>::now, true);
-  complete(program, prescribed_rate_, SetOpenFaces<T, Dim>::tendency);
-}
-
-template <class T, int Dim>
-void Boundaries<T, Dim>::complete(Program& program, const Components<T>& prescribed, int stage) const {
+void Boundaries<T, Dim>::set_open_faces(Program& program, Moment moment) const {
   const Fields<T>& f = fields_;
+  const Components<T>& prescribed = moment.is_tendency() ? prescribed_rate_ : prescribed_;
+  if (problem_.has_changing_face() && !moment.is_present())
+    for_each(program, "boundary values", extent(),
+             EvaluateFaces<T, Dim>{shell_, f.geometry, code_, true, prescribed, f.clock, moment});
   if (problem_.has_open_face()) {
     reduce(program, "open faces", extent(),
            SetOpenFaces<T, Dim>{shell_, f.geometry, f.velocity, f.predicted, f.base, prescribed, face_pressures(),
-                                f.viscosity, f.acceleration, f.held_pressure, f.clock, stage, net_outflow_});
+                                f.viscosity, f.acceleration, f.held_pressure, f.clock, moment, net_outflow_});
   }
   // Bodies may divide the box, so with them each region is balanced on its own.
   if (const FluxBalance balance = flux_balance(problem_); balance.area > 0 && problem_.bodies.empty()) {

@@ -16,10 +16,8 @@ class Boundaries {
   /// Evaluates all prescribed velocities at the clock's time.
   void evaluate(Program& program) const;
 
-  /// These complete `predicted` on the box: as the initial velocity, as a stage's result, or as the tendency.
-  void complete_initial(Program& program) const;
-  void complete_stage(Program& program, int stage) const;
-  void complete_tendency(Program& program) const;
+  /// Completes `predicted` on the box, and balances the flux through it.
+  void set_open_faces(Program& program, Moment moment) const;
 
   void fill_pressure_ghosts(Program& program, T* pressure) const;
   /// `reach` is that of the scalar's stencil.
@@ -33,12 +31,10 @@ class Boundaries {
   const Components<T>& prescribed() const { return prescribed_; }
 
  private:
-  void evaluate_changing(Program& program, const Components<T>& values, int stage, bool derivative) const;
-  void complete(Program& program, const Components<T>& prescribed, int stage) const;
   Int3 extent() const { return {shell_.size(), 1, 1}; }
 
-  Problem problem_;
-  Fields<T> fields_;
+  const Problem& problem_;
+  const Fields<T>& fields_;
   Shell<Dim> shell_;
   const PartCode* code_;
   Components<T> prescribed_{};

@@ -27,24 +27,24 @@ std::vector<std::vector<AxisOperator>> velocity_operators(const Problem& problem
 }  // namespace
 
 template <class T, int Dim>
-ImplicitViscosity<T, Dim>::ImplicitViscosity(Device& device, const Plan& plan, const Problem& problem,
-                                             const Fields<T>& fields, const Boundaries<T, Dim>& boundaries, T* spare)
+ImplicitViscosity<T, Dim>::ImplicitViscosity(Device& device, const Plan& plan, const Fields<T>& fields,
+                                             const Boundaries<T, Dim>& boundaries, T* spare)
     : plan_(plan),
-      problem_(problem),
+      problem_(plan.oriented),
       fields_(fields),
       boundaries_(boundaries),
       set_aside_(device.allocate<T>(boundaries.shell().size())) {
   helmholtz_ = plan.is_irregular()
-                   ? make_chebyshev_helmholtz(device, fields.geometry, problem.grid,
-                                              device.traits().real ? find_viscous_matrix(plan, fields.geometry.layout)
+                   ? make_chebyshev_helmholtz(device, fields.geometry, problem_.grid,
+                                              device.traits().real ? find_viscous_matrix(plan, fields.cells())
                                                                    : DiffusionMatrix{Dim, {}, {}},
                                               plan.diffusion_tolerance())
-                   : make_direct_helmholtz(device, fields.geometry, velocity_operators(problem),
-                                           plan.diffusion.only_axis >= 0, plan.tuned, spare);
+                   : make_direct_helmholtz(device, fields.geometry, velocity_operators(problem_),
+                                           plan.diffusion.only_axis >= 0, plan.is_tuned(), spare);
 }
 
 template <class T, int Dim>
-void ImplicitViscosity<T, Dim>::predict(Program& program, int stage) const {
+void ImplicitViscosity<T, Dim>::predict(Program& program, Moment moment) const {
   const Fields<T>& f = fields_;
   const auto momentum = [&](auto number) {
     return PredictChange<T, Dim, decltype(number)::value>{f.geometry,
@@ -58,19 +58,18 @@ void ImplicitViscosity<T, Dim>::predict(Program& program, int stage) const {
                                                           plan_.split<T>(problem_.viscosity, false),
                                                           plan_.split<T>(problem_.viscosity, true)};
   };
-  helmholtz_->prepare(program, spread(stage, problem_.viscosity));
-  if (stage == 0) {
-    for_each(program, "momentum", cells(), momentum(std::integral_constant<int, 0>{}));
-  } else if (stage == 1) {
-    for_each(program, "momentum", cells(), momentum(std::integral_constant<int, 1>{}));
-  } else {
-    for_each(program, "momentum", cells(), momentum(std::integral_constant<int, 2>{}),
-             member_of(f.clock, &Clock::max_cfl_rate));
-  }
+  helmholtz_->prepare(program, spread(moment, problem_.viscosity));
+  with_stage_number(moment, [&](auto number) {
+    if constexpr (decltype(number)::value == wray::stages - 1) {
+      for_each(program, "momentum", cells(), momentum(number), member_of(f.clock, &Clock::max_cfl_rate));
+    } else {
+      for_each(program, "momentum", cells(), momentum(number));
+    }
+  });
 }
 
 template <class T, int Dim>
-void ImplicitViscosity<T, Dim>::solve(Program& program, int stage) const {
+void ImplicitViscosity<T, Dim>::solve(Program& program, Moment moment) const {
   const Fields<T>& f = fields_;
   const Shell<Dim>& shell = boundaries_.shell();
 
@@ -81,33 +80,35 @@ void ImplicitViscosity<T, Dim>::solve(Program& program, int stage) const {
       changes |= problem_.face_of_part(part) == face && (is_open(condition.kind) || condition.depends_on_time());
     }
     if (!changes) continue;
-    for_each(
-        program, "change on a face", list_of(shell.first[face + 1] - shell.first[face]),
-        AddFaceChange<T, Dim>{shell, f.geometry, face, f.flags, f.velocity, f.predicted, boundaries_.prescribed(),
-                              set_aside_, spread(stage, plan_.split<double>(problem_.viscosity, true)[axis_of(face)])});
+    for_each(program, "change on a face", list_of(shell.first[face + 1] - shell.first[face]),
+             AddFaceChange<T, Dim>{shell, f.geometry, face, f.flags, f.velocity, f.predicted, boundaries_.prescribed(),
+                                   set_aside_,
+                                   spread(moment, plan_.split<double>(problem_.viscosity, true)[axis_of(face)])});
   }
-  helmholtz_->solve(program, spread(stage, problem_.viscosity), f.predicted[0], f.velocity[0]);
+  helmholtz_->solve(program, spread(moment, problem_.viscosity), f.predicted[0], f.velocity[0]);
   for_each(program, "restore faces", list_of(shell.size()),
            RestoreFaces<T, Dim>{shell, f.geometry, f.flags, f.velocity, f.predicted, set_aside_, f.held_pressure,
-                                boundaries_.face_pressures(), spread(stage, problem_.viscosity), T(wray::span(stage))});
+                                boundaries_.face_pressures(), spread(moment, problem_.viscosity),
+                                T(wray::span(moment.stage()))});
 }
 
 template <class T, int Dim>
-void ImplicitViscosity<T, Dim>::correct(Program& program, int stage, const Components<T>& result,
+void ImplicitViscosity<T, Dim>::correct(Program& program, const Components<T>& result,
                                         const PressureIncrement<T>& increment) const {
   const Fields<T>& f = fields_;
+  const Moment moment = increment.moment;
   // Beside a pressure face the whole term in L phi would overshoot.
   const double share = problem_.has_face(FaceKind::pressure) ? 0.5 : 1;
-  const auto softening = plan_.split<T>(stage >= 0 ? share * problem_.viscosity : 0, true);
-  if (stage == 0) {
+  const auto softening = plan_.split<T>(moment.is_stage() ? share * problem_.viscosity : 0, true);
+  if (moment.is_first_stage()) {
     for_each(program, "correct", cells(),
              CorrectAfterDiffusion<T, Dim, true>{
-                 {f.geometry, f.flags, f.predicted, result, increment, f.held_pressure}, softening, spread(stage, 0)},
+                 {f.geometry, f.flags, f.predicted, result, increment, f.held_pressure}, softening, spread(moment, 0)},
              member_of(f.clock, &Clock::max_change));
   } else {
     for_each(program, "correct", cells(),
              CorrectAfterDiffusion<T, Dim, false>{
-                 {f.geometry, f.flags, f.predicted, result, increment, f.held_pressure}, softening, spread(stage, 0)});
+                 {f.geometry, f.flags, f.predicted, result, increment, f.held_pressure}, softening, spread(moment, 0)});
   }
 }
 

@@ -14,27 +14,27 @@ DiffusionMatrix find_viscous_matrix(const Plan& plan, const Layout& layout);
 template <class T, int Dim>
 class ImplicitViscosity {
  public:
-  /// `problem` is the plan's, with its axes reordered. `spare` is an array that solve() may overwrite.
-  ImplicitViscosity(Device& device, const Plan& plan, const Problem& problem, const Fields<T>& fields,
-                    const Boundaries<T, Dim>& boundaries, T* spare);
+  /// `spare` is an array that solve() may overwrite.
+  ImplicitViscosity(Device& device, const Plan& plan, const Fields<T>& fields, const Boundaries<T, Dim>& boundaries,
+                    T* spare);
 
   /// predicted = the right-hand side. The last stage also notes the largest CFL rate.
-  void predict(Program& program, int stage) const;
+  void predict(Program& program, Moment moment) const;
   /// predicted = u*, once the boundaries have completed the stage.
-  void solve(Program& program, int stage) const;
-  /// result = predicted less the gradient of phi, and the pressure rises. A stage of -1 is none.
-  void correct(Program& program, int stage, const Components<T>& result, const PressureIncrement<T>& increment) const;
+  void solve(Program& program, Moment moment) const;
+  /// result = predicted less the gradient of phi, and the pressure rises.
+  void correct(Program& program, const Components<T>& result, const PressureIncrement<T>& increment) const;
 
   int words_moved() const { return helmholtz_->words_moved(); }
 
  private:
   /// Among bodies the scheme is backward Euler, which damps what each projection does to the points at a surface.
-  Spread spread(int stage, double viscosity) const {
-    return {fields_.clock, wray::span(stage) * viscosity, plan_.solid != nullptr};
+  Spread spread(Moment moment, double viscosity) const {
+    return {fields_.clock, wray::span(moment.stage()) * viscosity, plan_.solid != nullptr};
   }
   const Layout& cells() const { return fields_.geometry.layout; }
 
-  Plan plan_;
+  const Plan& plan_;
   const Problem& problem_;
   const Fields<T>& fields_;
   const Boundaries<T, Dim>& boundaries_;

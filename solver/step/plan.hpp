@@ -1,21 +1,37 @@
+// All that is decided about a case before it meets a device. A run makes one plan, and passes it on.
 #pragma once
 
 #include "solver/step/step_limits.hpp"
 
 namespace millrace {
 
-/// A problem in the case's own order of axes, and how the solver takes it.
 struct Plan {
-  const Problem& problem;
-  const BodyGeometry* solid;  ///< null without bodies
-  Int3 order;                 ///< entry d is the case's axis that the solver calls d
-  DiffusionPlan diffusion;
-  bool tuned;  ///< whether the direct solvers may use tuned parts
+  /// Lays the bodies over the grid, on that many `threads` or with 0 on all, and samples the case's expressions.
+  /// Throws InputError if either shows a mistake.
+  explicit Plan(Case planned, int threads = 0);
 
+  Case setup;
+  std::shared_ptr<const BodyGeometry> solid;  ///< null without bodies
+  double initial_cfl_rate;                    ///< of the initial velocity as written
+  DiffusionPlan diffusion;
+  Int3 order;        ///< entry d is the case's axis that the solver calls d
+  Problem oriented;  ///< the case's problem in that order
+  StepLimits limits;
+  StepRules rules;
+
+  /// In the case's own order of axes.
+  const Problem& problem() const { return setup.problem; }
+  /// A vector of the case, in the solver's order of axes.
+  Point orient(const Point& vector) const { return {vector[order[0]], vector[order[1]], vector[order[2]]}; }
+
+  /// Whether the direct solvers may use tuned parts.
+  bool is_tuned() const { return setup.path != Path::general; }
   /// Whether implicit diffusion needs iterations.
-  bool is_irregular() const { return solid != nullptr || !problem.patches.empty(); }
-  bool has_implicit_viscosity() const { return diffusion.implicit && problem.viscosity > 0; }
-  /// Of those iterations. Among bodies the scheme is of first order anyway.
+  bool is_irregular() const { return solid != nullptr || !problem().patches.empty(); }
+  bool has_implicit_viscosity() const { return diffusion.implicit && problem().viscosity > 0; }
+  /// Whether the pressure is part of the state, and the stages take the incremental form.
+  bool holds_pressure() const { return solid != nullptr || has_implicit_viscosity(); }
+  /// Of the iterations for implicit diffusion. Among bodies the scheme is of first order anyway.
   double diffusion_tolerance() const { return solid != nullptr ? 1e-3 : 1e-6; }
 
   /// A diffusivity along each of the solver's axes, as far as it is implicit, or as far as it is not.
@@ -25,6 +41,9 @@ struct Plan {
     for (int d = 0; d < 3; ++d) parts[d] = diffusion.is_implicit(order[d]) == implicit ? T(diffusivity) : 0;
     return parts;
   }
+
+  /// What the case makes of a stored state: `running` if it has steps left to take.
+  Status status_of(const ClockState& state) const;
 };
 
 }  // namespace millrace

@@ -3,32 +3,20 @@
 #include <algorithm>
 
 #include "solver/error.hpp"
-#include "solver/step/axis_order.hpp"
 #include "solver/step/lists.hpp"
 
 namespace millrace {
 
-Status status_of(const Case& setup, const ClockState& state) {
-  Clock clock{};
-  clock.state = state;
-  clock.rules = step_rules(setup, nullptr);
-  return clock.judge();
-}
-
-Simulation::Simulation(const Case& setup, std::shared_ptr<const BodyGeometry> solid, Device& device, LaunchMode mode)
+Simulation::Simulation(Plan plan, Device& device, LaunchMode mode)
     : device_(device),
-      solid_(std::move(solid)),
-      grid_(setup.problem.grid),
-      dimensions_(setup.problem.grid.dimensions()),
-      element_bytes_(setup.precision == Precision::single_precision ? sizeof(float) : sizeof(double)),
-      averages_(setup.output.averages),
-      order_(choose_axis_order(setup)),
-      recording_(record_run(device, setup, order_, solid_.get())),
-      body_record_(recording_.body_record_width) {
+      plan_(std::move(plan)),
+      dimensions_(plan_.problem().grid.dimensions()),
+      element_bytes_(plan_.setup.precision == Precision::single_precision ? sizeof(float) : sizeof(double)),
+      recording_(device, plan_) {
   if (!device.traits().real) return;
-  clock_.rules = step_rules(setup, solid_.get());
+  clock_.rules = plan_.rules;
   clock_.launch = {never, never, no_step};
-  play(recording_.setup);
+  play(recording_.prepare);
   require_passable_bulk_axes();
   loop_ = make_player(recording_.loop, choose_launch(mode, device.traits()).mode);
 }
@@ -41,7 +29,7 @@ void Simulation::require_passable_bulk_axes() {
   for (int d = 0; d < dimensions_; ++d) {
     if (gradient.response[d][d] > least_response) continue;
     throw InputError(std::string("forcing.bulk_velocity: the bodies let no fluid through along ") +
-                     axis_names.at(order_[d]));
+                     axis_names.at(plan_.order[d]));
   }
 }
 
@@ -51,29 +39,18 @@ void Simulation::settle_clock() {
   upload_clock();
 }
 
-void Simulation::download_state() {
-  clock_ = device_.read(recording_.clock);
-  if (solid_) device_.copy(body_record_.data(), recording_.body_record, body_record_.size() * sizeof(double));
+bool Simulation::stores_pressure() const {
+  return std::ranges::count(recording_.state.fields, pressure_state_name, &StateRegistry::Field::name) > 0;
 }
 
-std::vector<History> Simulation::download_rows(int count) {
-  std::vector<HistoryRow> rows(count);
-  device_.copy(rows.data(), recording_.rows, rows.size() * sizeof(HistoryRow));
-  std::vector<History> result(count);
-  for (int i = 0; i < count; ++i) static_cast<HistoryRow&>(result[i]) = rows[i];
-  const auto add = [&](std::vector<double> History::* part, const double* from, int width) {
-    if (width == 0) return;
-    std::vector<double> values(static_cast<std::size_t>(count) * width);
-    device_.copy(values.data(), from, values.size() * sizeof(double));
-    if (part == &History::probes) device_.ranks().sum(values);  // each rank has the terms of its own cells
-    for (int i = 0; i < count; ++i)
-      (result[i].*part).assign(values.begin() + i * width, values.begin() + (i + 1) * width);
-  };
-  add(&History::bodies, recording_.body_records, recording_.body_record_width);
-  add(&History::probes, recording_.probe_columns.rows, recording_.probe_columns.width);
-  add(&History::stresses, recording_.stress_columns.rows, recording_.stress_columns.width);
-  add(&History::fluxes, recording_.flux_rows, recording_.flux_count);
-  return result;
+std::vector<double> Simulation::numbers(const std::string& name) const {
+  const std::vector<StateRegistry::Numbers>& all = recording_.state.numbers;
+  const auto& entry = all.at(std::ranges::find(all, name, &StateRegistry::Numbers::name) - all.begin());
+  std::vector<double> values(entry.count);
+  device_.copy(values.data(), entry.values, values.size() * sizeof(double));
+  std::vector<double> stored = values;
+  for (int d = 0; entry.is_vector && d < 3; ++d) stored[plan_.order[d]] = values[d];
+  return stored;
 }
 
 void Simulation::start(const Snapshot* stored) {
@@ -82,9 +59,9 @@ void Simulation::start(const Snapshot* stored) {
   clock_.dt = std::min(clock_.dt, clock_.rules.end > 0 ? clock_.rules.end : never);
   upload_clock();
   play(recording_.start);
-  download_state();
+  clock_ = device_.read(recording_.clock);
   clock_.state.cfl_rate = from_max_norm(clock_.max_cfl_rate);
-  clock_.state.cfl_rate_growth = from_max_norm(device_.read(recording_.acceleration));
+  clock_.state.cfl_rate_growth = from_max_norm(device_.read(recording_.cfl_rate_growth));
   clock_.state.rate_of_change = from_max_norm(clock_.max_change);
   if (!std::isfinite(clock_.state.cfl_rate + clock_.state.cfl_rate_growth + clock_.state.rate_of_change)) {
     throw InputError("an initial field or the acceleration is not finite everywhere in the domain");
@@ -93,73 +70,68 @@ void Simulation::start(const Snapshot* stored) {
 }
 
 void Simulation::upload_fields(const Snapshot& snapshot) {
-  for (int d = 0; d < dimensions_; ++d) {
-    device_.copy(recording_.velocity[d] - origin_bytes(), snapshot.velocity[order_[d]].origin - origin_bytes(),
-                 field_bytes());
-  }
-  for (std::size_t i = 0; i < snapshot.scalars.size(); ++i) {
-    device_.copy(recording_.scalars[i] - origin_bytes(), snapshot.scalars[i].origin - origin_bytes(), field_bytes());
-  }
+  auto field = snapshot.fields.begin();
+  for (const StateRegistry::Field& entry : recording_.state.fields)
+    device_.copy(entry.values - origin_bytes(), (field++)->values.origin - origin_bytes(), field_bytes());
 }
 
 void Simulation::restore(const Snapshot& snapshot) {
   upload_fields(snapshot);
-  if (recording_.holds_second_pressure)
-    device_.copy(recording_.held_pressure - origin_bytes(), snapshot.held_pressure.origin - origin_bytes(),
-                 field_bytes());
-  MeanPressureGradient gradient = device_.read(recording_.gradient);
-  for (int d = 0; d < 3; ++d) gradient.acceleration[d] = snapshot.gradient[order_[d]];
-  device_.copy(recording_.gradient, &gradient, sizeof gradient);
-  if (!snapshot.averages.empty()) device_.copy(recording_.averages, snapshot.averages.data(), average_bytes());
-  if (solid_) {
-    body_record_ = snapshot.body_record;
-    device_.copy(recording_.pressure_field - origin_bytes(), snapshot.pressure.origin - origin_bytes(), field_bytes());
-    device_.copy(recording_.body_record, body_record_.data(), body_record_.size() * sizeof(double));
+  auto stored = snapshot.numbers.begin();
+  for (const StateRegistry::Numbers& entry : recording_.state.numbers) {
+    std::vector<double> values = stored->values;
+    for (int d = 0; entry.is_vector && d < 3; ++d) values[d] = stored->values[plan_.order[d]];
+    device_.copy(entry.values, values.data(), values.size() * sizeof(double));
+    ++stored;
   }
+  if (!snapshot.averages.empty()) device_.copy(recording_.averages, snapshot.averages.data(), average_bytes());
   clock_.state = snapshot.clock;
   settle_clock();
   play(recording_.resume);
-  download_state();
+  clock_ = device_.read(recording_.clock);
   settle_clock();
 }
 
 std::vector<History> Simulation::advance(LaunchLimits launch) {
   const std::int64_t rows_apart = std::min<std::int64_t>(clock_.rules.history_every, 1 << 20);
-  launch.pause_step = std::min(launch.pause_step, clock_.state.step + (Recording::row_capacity - 1) * rows_apart);
+  launch.pause_step = std::min(launch.pause_step, clock_.state.step + (HistoryTable::capacity - 1) * rows_apart);
   launch.target_time = std::min(launch.target_time, clock_.rules.end);
   clock_.launch = launch;
   upload_clock();
   loop_->play();
-  download_state();
-  return download_rows(clock_.rows);
+  clock_ = device_.read(recording_.clock);
+  return recording_.history.download(clock_.rows);
 }
 
 History Simulation::measure() {
   clock_.rows = 0;
   upload_clock();
   play(recording_.row);
-  return download_rows(1).front();
+  return recording_.history.download(1).front();
 }
 
 Snapshot Simulation::allocate_snapshot() const {
   Snapshot snapshot;
   snapshot.memory = device_.allocate_staging(snapshot_bytes());
   HostField field{.origin = snapshot.memory.get() + origin_bytes(), .single = element_bytes_ == sizeof(float)};
-  for (int d = 0; d < dimensions_; ++d) field.stride[order_[d]] = recording_.layout.stride(d);
-  for (int c = 0; c < dimensions_; ++c) {
-    snapshot.velocity[c] = field;
+  for (int d = 0; d < dimensions_; ++d) field.stride[plan_.order[d]] = recording_.layout.stride(d);
+  std::map<std::string, HostField> by_name;
+  for (const StateRegistry::Field& entry : recording_.state.fields) {
+    snapshot.fields.push_back({entry.name, field, entry.face_axis, entry.missing});
+    by_name[entry.name] = field;
     field.origin += field_bytes();
   }
-  snapshot.pressure = field;
-  snapshot.solid = solid_;
-  snapshot.own = Renumbering{order_, recording_.layout}.own(dimensions_);
-  if (averages_) snapshot.average_block = averages_->summed(snapshot.own, dimensions_);
-  for (std::size_t i = 0; i < recording_.scalars.size(); ++i) {
-    field.origin += field_bytes();
-    snapshot.scalars.push_back(field);
-  }
-  field.origin += field_bytes();
-  if (recording_.holds_second_pressure) snapshot.held_pressure = field;
+  for (const StateRegistry::Numbers& entry : recording_.state.numbers)
+    snapshot.numbers.push_back({entry.name, std::vector<double>(entry.count), entry.missing});
+
+  for (int c = 0; c < dimensions_; ++c) snapshot.velocity[c] = by_name.at(component_names[c]);
+  snapshot.pressure = stores_pressure() ? by_name.at(pressure_state_name) : field;
+  for (std::size_t i = 0; i < plan_.problem().scalars.size(); ++i)
+    snapshot.scalars.push_back(by_name.at(scalar_state_name(i)));
+  snapshot.solid = plan_.solid;
+  snapshot.own = Renumbering{plan_.order, recording_.layout}.own(dimensions_);
+  if (const auto& averages = plan_.setup.output.averages)
+    snapshot.average_block = averages->summed(snapshot.own, dimensions_);
   if (device_.traits().gpu) std::memset(snapshot.memory.get(), 0, snapshot_bytes());  // an upload takes the ghosts too
   return snapshot;
 }
@@ -167,8 +139,8 @@ Snapshot Simulation::allocate_snapshot() const {
 /// Two cells to either side, and their neighbours for the gradients.
 void Simulation::download_layers(const HostField& to, const std::byte* from, const Slice& slice) {
   const Layout& layout = recording_.layout;
-  const int axis = static_cast<int>(std::ranges::find(order_, slice.axis) - order_.begin());
-  const int cell = grid_.axes[slice.axis].cell_at(slice.position);
+  const int axis = static_cast<int>(std::ranges::find(plan_.order, slice.axis) - plan_.order.begin());
+  const int cell = plan_.problem().grid.axes[slice.axis].cell_at(slice.position);
   const int first = std::max(cell - 2, -1);
   const int layers = std::min(cell + 2, layout.cells[axis]) - first + 1;
   Int3 corner{-1, -1, dimensions_ == 3 ? -1 : 0};
@@ -187,19 +159,16 @@ void Simulation::capture(Snapshot& snapshot, const Capture& what) {
       return device_.copy(to.origin - origin_bytes(), from - origin_bytes(), field_bytes());
     for (const Slice& slice : what.slices) download_layers(to, from, slice);
   };
-  for (int d = 0; d < dimensions_; ++d) download(snapshot.velocity[order_[d]], recording_.velocity[d]);
-  download(snapshot.pressure, recording_.pressure_field);
-  for (std::size_t i = 0; i < snapshot.scalars.size(); ++i) download(snapshot.scalars[i], recording_.scalars[i]);
-  if (recording_.holds_second_pressure) download(snapshot.held_pressure, recording_.held_pressure);
+  auto field = snapshot.fields.begin();
+  for (const StateRegistry::Field& entry : recording_.state.fields) download((field++)->values, entry.values);
+  for (Snapshot::Numbers& entry : snapshot.numbers) entry.values = numbers(entry.name);
+  if (!stores_pressure()) download(snapshot.pressure, recording_.pressure_field);
   snapshot.mean_pressure = device_.read(recording_.mean_pressure);
-  const MeanPressureGradient gradient = device_.read(recording_.gradient);
-  for (int d = 0; d < 3; ++d) snapshot.gradient[order_[d]] = gradient.acceleration[d];
-  snapshot.hold_averages(what.with_averages && averages_
+  snapshot.hold_averages(what.with_averages && plan_.setup.output.averages
                              ? average_record::arrays(dimensions_, static_cast<int>(snapshot.scalars.size()))
                              : 0);
   if (!snapshot.averages.empty()) device_.copy(snapshot.averages.data(), recording_.averages, average_bytes());
   snapshot.clock = clock_.state;
-  snapshot.body_record = body_record_;
 }
 
 }  // namespace millrace

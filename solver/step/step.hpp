@@ -13,6 +13,8 @@ class Step {
 
   virtual std::string name() const = 0;
 
+  virtual bool is_fused() const { return false; }
+
   /// Array entries that one stage must read and write, per cell.
   virtual int words_moved() const = 0;
 
@@ -46,6 +48,9 @@ inline int cheapest_unrolling(std::int64_t history_every, double step_microsecon
   return best;
 }
 
-inline std::string stage_name(int stage) { return "stage " + std::to_string(stage + 1); }
+inline std::string stage_name(Moment moment) { return "stage " + std::to_string(moment.stage() + 1); }
+
+/// Calls `end` in a kernel of its own.
+void advance_clock(Program& program, const EndOfStep& end);
 
 }  // namespace millrace

@@ -44,7 +44,7 @@ Point decay_rates(const Problem& problem) {
 
 double diffusion_limit(const Problem& problem, DiffusionPlan plan) {
   const Point rates = decay_rates(problem);
-  double fastest = problem.drag;
+  double fastest = problem.drag();
   for (int d = 0; d < 3; ++d) fastest += plan.is_implicit(d) ? 0 : rates[d];
   return fastest > 0 ? stable_decay / fastest : never;
 }
@@ -64,14 +64,14 @@ double prescribed_dt(const StepLimits& limits, double cfl) {
 
 /// The step that suits what the case prescribes over its whole run. If that grows so steeply that its last moments
 /// would hold all earlier steps back, a shorter span counts, and from there on the steps follow the flow.
-double foreseen_dt(Case setup, const BodyGeometry* solid, double dt) {
+double foreseen_dt(Case setup, const BodyGeometry* solid, DiffusionPlan diffusion, double dt) {
   constexpr double hopeless_steps = 1e8;
   constexpr double few_steps = 1e4;
   constexpr double steep_gain = 2.5;
   if (!setup.problem.depends_on_time() || setup.time.end == never || setup.time.end < hopeless_steps * dt) return dt;
   while (setup.time.end > few_steps * dt) {
     setup.time.end /= 2;
-    const double longer = prescribed_dt(step_limits(setup, solid), setup.time.cfl);
+    const double longer = prescribed_dt(step_limits(setup, solid, diffusion), setup.time.cfl);
     if (longer == never || longer < steep_gain * dt) break;
     dt = longer;
   }
@@ -80,7 +80,7 @@ double foreseen_dt(Case setup, const BodyGeometry* solid, double dt) {
 
 }  // namespace
 
-DiffusionPlan plan_diffusion(const Case& setup) {
+DiffusionPlan plan_diffusion(const Case& setup, double initial_cfl_rate) {
   constexpr double dominance = 10;
   constexpr double room_to_slow_down = 2;
   const Problem& problem = setup.problem;
@@ -90,25 +90,23 @@ DiffusionPlan plan_diffusion(const Case& setup) {
   const DiffusionPlan one{true, static_cast<int>(std::ranges::max_element(rates) - rates.begin())};
   if (rates[one.only_axis] <= dominance * (rates[0] + rates[1] + rates[2] - rates[one.only_axis])) return all;
   if (setup.time.dt > 0) return setup.time.dt <= diffusion_limit(problem, one) ? one : all;
-  const double cfl_rate = std::max(prescribed_cfl_rate(setup),
-                                   sample_vector(problem, problem.initial_velocity, "initial.velocity", 0).cfl_rate);
+  const double cfl_rate = std::max(prescribed_cfl_rate(setup), initial_cfl_rate);
   return room_to_slow_down * setup.time.cfl <= cfl_rate * diffusion_limit(problem, one) ? one : all;
 }
 
-StepLimits step_limits(const Case& setup, const BodyGeometry* solid) {
+StepLimits step_limits(const Case& setup, const BodyGeometry* solid, DiffusionPlan diffusion) {
   const Problem& problem = setup.problem;
-  return {
-      diffusion_limit(problem, plan_diffusion(setup)), diffusion_limit(problem, {}),
-      2 * norm(problem.rotation) + std::max(prescribed_cfl_rate(setup), solid != nullptr ? solid->surface_cfl_rate : 0),
-      limiting_acceleration(setup)};
+  return {diffusion_limit(problem, diffusion), diffusion_limit(problem, {}),
+          2 * norm(problem.rotation()) +
+              std::max(prescribed_cfl_rate(setup), solid != nullptr ? solid->surface_cfl_rate : 0),
+          limiting_acceleration(setup)};
 }
 
-StepRules step_rules(const Case& setup, const BodyGeometry* solid) {
+StepRules step_rules(const Case& setup, const BodyGeometry* solid, DiffusionPlan diffusion, const StepLimits& limits) {
   constexpr double unlimited = 1e30;  // for an inviscid fluid at rest
   constexpr double fewest_steps_under_change = 1000;
-  const StepLimits limits = step_limits(setup, solid);
   const TimeSettings& time = setup.time;
-  const double driven_dt = time.dt > 0 ? never : foreseen_dt(setup, solid, prescribed_dt(limits, time.cfl));
+  const double driven_dt = time.dt > 0 ? never : foreseen_dt(setup, solid, diffusion, prescribed_dt(limits, time.cfl));
   // Implicit diffusion could step over what the case prescribes.
   const double following_dt =
       setup.problem.depends_on_time()

@@ -25,7 +25,7 @@ struct DiffusionPlan {
 };
 
 /// Where one axis is far stiffer than the others, and these would not limit the step, it alone is implicit.
-DiffusionPlan plan_diffusion(const Case& setup);
+DiffusionPlan plan_diffusion(const Case& setup, double initial_cfl_rate);
 
 struct StepLimits {
   double diffusion;           ///< from drag, and from the diffusion that is explicit
@@ -36,7 +36,7 @@ struct StepLimits {
 };
 
 /// `solid` is null without bodies.
-StepLimits step_limits(const Case& setup, const BodyGeometry* solid);
-StepRules step_rules(const Case& setup, const BodyGeometry* solid);
+StepLimits step_limits(const Case& setup, const BodyGeometry* solid, DiffusionPlan diffusion);
+StepRules step_rules(const Case& setup, const BodyGeometry* solid, DiffusionPlan diffusion, const StepLimits& limits);
 
 }  // namespace millrace

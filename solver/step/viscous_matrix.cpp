@@ -15,7 +15,7 @@ double fixed_neighbour_weight(const Problem& problem, const Mask& mask, FaceInde
 }  // namespace
 
 DiffusionMatrix find_viscous_matrix(const Plan& plan, const Layout& layout) {
-  const std::optional<Mask> empty = plan.solid != nullptr ? std::nullopt : std::optional(Mask(plan.problem));
+  const std::optional<Mask> empty = plan.solid != nullptr ? std::nullopt : std::optional(Mask(plan.problem()));
   const Mask& mask = empty ? *empty : plan.solid->mask;
   const Renumbering to_solver{plan.order, layout};
   const std::size_t size = mask.dimensions() * layout.size;
@@ -35,7 +35,7 @@ DiffusionMatrix find_viscous_matrix(const Plan& plan, const Layout& layout) {
         sides |= 1 << side;
       } else {
         matrix.diagonal[index(face)] +=
-            fixed_neighbour_weight(plan.problem, mask, face, side) * strength(face, axis_of(side), sign);
+            fixed_neighbour_weight(plan.problem(), mask, face, side) * strength(face, axis_of(side), sign);
       }
     }
     matrix.neighbours[index(face)].bits = to_solver.sides(sides);

@@ -86,10 +86,8 @@ class Sweep {
   void check_member(std::size_t member, const Device& device) {
     const Case setup = members_.load(member);
     require_writers(setup, options_.run);
-    sample_initial_cfl_rate(setup);
     require_room_for_bodies(setup);
-    const std::shared_ptr<const BodyGeometry> solid = build_geometry(setup, 1);
-    const MemoryNeed need = count_memory(setup, solid, is_on_gpu_);
+    const MemoryNeed need = count_memory(Plan(setup, 1), is_on_gpu_);
     require_room(setup, need, device);
     require_supported_size(setup);
     const fs::path stored = setup.output.directory / "case.yaml";

@@ -1,77 +1,79 @@
-#include "solver/terms/les.hpp"
-
+// The subgrid model of a large-eddy simulation (LES).
 #include "kernels/terms/les.hpp"
+
 #include "solver/runtime/halos.hpp"
-#include "solver/runtime/record.hpp"
-#include "solver/step/step_limits.hpp"
+#include "solver/terms/add_force.hpp"
 
 namespace millrace {
+namespace {
 
 template <class T, int Dim>
-SubgridModel<T, Dim>::SubgridModel(Device& device, const Problem& problem, const Fields<T>& fields,
-                                   const Shell<Dim>& shell)
-    : problem_(problem), fields_(fields), shell_(shell) {
-  if (!problem.turbulence.is_modelled()) return;
-  for (int d = 0; d < Dim; ++d) {
-    const Axis& axis = problem.grid.axes[d];
-    std::vector<T> factors(axis.cells());
-    for (int i = 0; i < axis.cells(); ++i) factors[i] = T(std::pow(axis.width(i), 2.0 / Dim));
-    filter_factors_[d] = device.upload(factors);
+class SubgridModel final : public Term<T, Dim> {
+ public:
+  explicit SubgridModel(Context<T, Dim>& c)
+      : Term<T, Dim>(c, "an eddy viscosity"),
+        turbulence_(c.problem.turbulence),
+        dissipation_(c.device.template allocate<double>(1)) {
+    for (int d = 0; d < Dim; ++d) {
+      const Axis& axis = c.problem.grid.axes[d];
+      std::vector<T> factors(axis.cells());
+      for (int i = 0; i < axis.cells(); ++i) factors[i] = T(std::pow(axis.width(i), 2.0 / Dim));
+      filter_factors_[d] = c.device.upload(factors);
+    }
+    for (const Scalar& scalar : c.problem.scalars)
+      stiffness_ = larger(stiffness_, 1 / (turbulence_.prandtl * (scalar.bounded ? bounded_share : 1)));
+    c.fields.eddy_viscosity = c.allocate_field();
+    c.fields.eddy_dissipation = dissipation_;
   }
-  dissipation_ = device.allocate<double>(1);
-}
+
+  int words_moved() const override { return 5 * Dim + 2; }
+
+  void add_forces(Program& program, Moment moment) const override {
+    add_force(program, this->context(), moment, "eddy stress", force());
+  }
+
+  /// At the end of a step, the viscosity also limits the next.
+  void update(Program& program, Moment moment) const override {
+    const Fields<T>& f = this->fields();
+    const Shell<Dim>& shell = this->context().boundaries.shell();
+    const auto record = [&](auto model) {
+      for_each(program, "eddy viscosity", f.cells(),
+               FindEddyViscosity<T, Dim, decltype(model)>{
+                   f.geometry, f.flags, f.velocity, filter_factors_, T(turbulence_.constant),
+                   T(moment.ends_step() ? 4 * stiffness_ / stable_decay : 0), f.eddy_viscosity},
+               member_of(f.clock, &Clock::eddy_rate));
+    };
+    if (moment.ends_step()) once(program, "forget the eddies' limit", ForgetEddyRate{f.clock});
+    if (turbulence_.model == Turbulence::Model::smagorinsky) record(Smagorinsky{});
+    if (turbulence_.model == Turbulence::Model::wale) record(Wale{});
+    if (turbulence_.model == Turbulence::Model::vreman) record(Vreman{});
+    for_each(program, "eddy ghosts", list_of(shell.size()), FillEddyGhosts<T, Dim>{shell, f.cells(), f.eddy_viscosity});
+    exchange_halos(program, f.geometry, f.eddy_viscosity);
+  }
+
+  void measure(Program& program, const HistoryColumns& /*row*/) const override {
+    reduce(program, "eddy dissipation", this->fields().cells(), MeasureEddyDissipation<T, Dim>{force(), dissipation_});
+  }
+
+ private:
+  EddyForce<T, Dim> force() const {
+    const Fields<T>& f = this->fields();
+    return {f.geometry, f.velocity, f.eddy_viscosity};
+  }
+
+  Turbulence turbulence_;
+  std::array<const T*, 3> filter_factors_{};
+  double stiffness_ = 2;  ///< since the viscosity grows with the strain
+  double* dissipation_;
+};
+
+}  // namespace
 
 template <class T, int Dim>
-void SubgridModel<T, Dim>::update(Program& program, bool ends_step) const {
-  const Turbulence& turbulence = problem_.turbulence;
-  if (!turbulence.is_modelled()) return;
-  const Fields<T>& f = fields_;
-  double stiffness = 2;  // since the viscosity grows with the strain
-  for (const Scalar& scalar : problem_.scalars)
-    stiffness = larger(stiffness, 1 / (turbulence.prandtl * (scalar.bounded ? bounded_share : 1)));
-  const auto record = [&](auto model) {
-    for_each(program, "eddy viscosity", f.geometry.layout,
-             FindEddyViscosity<T, Dim, decltype(model)>{
-                 f.geometry, f.flags, f.velocity, filter_factors_, T(turbulence.constant),
-                 T(ends_step ? 4 * stiffness / stable_decay : 0), f.eddy_viscosity},
-             member_of(f.clock, &Clock::eddy_rate));
-  };
-  if (ends_step) once(program, "forget the eddies' limit", ForgetEddyRate{f.clock});
-  if (turbulence.model == Turbulence::Model::smagorinsky) record(Smagorinsky{});
-  if (turbulence.model == Turbulence::Model::wale) record(Wale{});
-  if (turbulence.model == Turbulence::Model::vreman) record(Vreman{});
-  for_each(program, "eddy ghosts", list_of(shell_.size()),
-           FillEddyGhosts<T, Dim>{shell_, f.geometry.layout, f.eddy_viscosity});
-  exchange_halos(program, f.geometry, f.eddy_viscosity);
+TermPointer<T, Dim> make_subgrid_model(Context<T, Dim>& context) {
+  return context.problem.turbulence.is_modelled() ? std::make_unique<SubgridModel<T, Dim>>(context) : nullptr;
 }
 
-template <class T, int Dim>
-void SubgridModel<T, Dim>::accelerate(Program& program, double weight, double base_weight, const Clock* clock) const {
-  if (!problem_.turbulence.is_modelled()) return;
-  const Fields<T>& f = fields_;
-  for_each(program, "eddy stress", f.geometry.layout,
-           Accelerate<T, Dim, EddyForce<T, Dim>>{f.geometry,
-                                                 {f.geometry, f.velocity, f.eddy_viscosity},
-                                                 f.flags,
-                                                 f.predicted,
-                                                 f.base,
-                                                 T(weight),
-                                                 T(base_weight),
-                                                 clock});
-}
-
-template <class T, int Dim>
-const double* SubgridModel<T, Dim>::measure(Program& program) const {
-  if (!problem_.turbulence.is_modelled()) return nullptr;
-  const Fields<T>& f = fields_;
-  reduce(program, "eddy dissipation", f.geometry.layout,
-         MeasureEddyDissipation<T, Dim>{{f.geometry, f.velocity, f.eddy_viscosity}, dissipation_});
-  return dissipation_;
-}
-
-template class SubgridModel<float, 2>;
-template class SubgridModel<float, 3>;
-template class SubgridModel<double, 2>;
-template class SubgridModel<double, 3>;
+MILLRACE_TERM(make_subgrid_model);
 
 }  // namespace millrace

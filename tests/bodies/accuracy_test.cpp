@@ -58,7 +58,7 @@ TEST_CASE("A pipe along any axis flows alike under acceleration and pressure", "
   CHECK_THAT(loads_of(accelerated.rows.back())[axis], WithinRel(4 * pi, 0.02));
   CHECK_THAT(loads_of(pressed.rows.back())[axis], WithinRel(loads_of(accelerated.rows.back())[axis], 0.02));
   // What the acceleration puts in, the viscosity takes out.
-  CHECK_THAT(accelerated.rows.back().dissipation * 2.3 * 2.3, WithinRel(4 * pi / 2, 0.006));
+  CHECK_THAT(accelerated.rows.back()["dissipation"] * 2.3 * 2.3, WithinRel(4 * pi / 2, 0.006));
 }
 
 TEST_CASE("Taylor-Couette flow has the exact torque on both cylinders", "[bodies][device]") {

@@ -87,7 +87,8 @@ TEST_CASE("In each step the bodies take the momentum that the fluid loses", "[bo
     double force = 0;
     for (int body = 0; body < std::ssize(after.setup.problem.bodies); ++body)
       force += loads_of(after.rows.back(), body)[c];
-    CHECK_THAT(force, WithinAbs((fluid_momentum(before, c) - fluid_momentum(after, c)) / after.rows.back().dt, 1e-8));
+    CHECK_THAT(force,
+               WithinAbs((fluid_momentum(before, c) - fluid_momentum(after, c)) / after.rows.back()["dt"], 1e-8));
   }
 }
 
@@ -103,8 +104,8 @@ TEST_CASE("Random bodies leave no divergence, and every way of solving agrees", 
   const Solution general = solved({"solver.preconditioner=direct", "solver.path=general"});
   for (const Solution& other :
        {solved({"solver.preconditioner=direct"}), solved({"solver.preconditioner=multigrid"})}) {
-    CHECK(other.rows.back().max_divergence < 1e-9);
-    CHECK(other.rows.back().bodies[body_record::unconverged] == 0);
+    CHECK(other.rows.back()["max_divergence"] < 1e-9);
+    CHECK(unconverged_solves(other) == 0);
     CHECK(velocity_difference(other, general) < 1e-9);
     CHECK(pressure_difference(other, general) < 1e-7);
     for (int i = 0; i < load_count; ++i)
@@ -126,7 +127,7 @@ TEST_CASE("Nothing leaks through a plate a third of a cell thick", "[bodies][dev
       channel_yaml,
       {fmt::format("bodies.plate={{{}, rotate: {{degrees: {}}}, translate: [{}, 0.75]}}", form, degrees, place),
        "boundaries={x_min: {type: pressure, value: 3}, x_max: pressure, y: wall}", "time={max_steps: 20}"}));
-  CHECK(solution.rows.back().max_velocity < 1e-10);
+  CHECK(solution.rows.back()["max_velocity"] < 1e-10);
   CHECK_THAT(loads_of(solution.rows.back())[0], WithinRel(3 * 1.5, 1e-9));
 }
 
@@ -134,7 +135,7 @@ TEST_CASE("Each side of a divided channel keeps its own flux", "[bodies][device]
   const Solution solution =
       solve(make_case(channel_yaml, {"bodies.wall={type: box, min: [-1, 0.7], max: [4, 0.8]}",
                                      "boundaries.x_min.velocity=['if(y < 0.75, 1, 3)', 0]", "time={max_steps: 30}"}));
-  CHECK(solution.rows.back().max_divergence < 1e-9);
+  CHECK(solution.rows.back()["max_divergence"] < 1e-9);
   const auto lower_flux = [&](int i) {
     double sum = 0;
     for (int j = 0; j < 12; ++j) sum += solution.state.velocity[0]({i, j, 0});
@@ -148,7 +149,7 @@ TEST_CASE("Gravity leaves the fluid at rest, and buoys a body up", "[bodies][dev
   const Solution solution = solve(make_case(
       channel_yaml, {"bodies.block={type: box, min: [1.03, 0.53], max: [1.47, 0.97]}", "boundaries={x: wall, y: wall}",
                      "forcing.acceleration=[0, -10]", "time={max_steps: 10}"}));
-  CHECK(solution.rows.back().max_velocity < 1e-10);
+  CHECK(solution.rows.back()["max_velocity"] < 1e-10);
   CHECK_THAT(loads_of(solution.rows.back())[1], WithinRel(10 * (8 * 7) / 256.0, 1e-9));  // its solid points of v
 }
 
@@ -178,19 +179,19 @@ TEST_CASE("Two bodies that touch share the force on their union", "[bodies][devi
 }
 
 TEST_CASE("The iteration stops at the tolerance, a fixed count or its limit", "[bodies][device]") {
-  const auto last_row = [](const std::string& solver) {
+  const auto solved = [](const std::string& solver) {
     return solve(make_case(channel_yaml, {"bodies.pin={type: cylinder, center: [1, 0.7], radius: 0.21}",
-                                          "solver=" + solver, "time={max_steps: 5}"}))
-        .rows.back();
+                                          "solver=" + solver, "time={max_steps: 5}"}));
   };
+  const auto last_row = [&](const std::string& solver) { return solved(solver).rows.back(); };
   for (const double tolerance : {1e-4, 1e-6, 1e-9}) {
     const History row = last_row(fmt::format("{{tolerance: {}}}", tolerance));
-    CHECK(row.max_divergence / 16 < 1.2 * tolerance * row.max_velocity);
-    CHECK(row.max_divergence / 16 > 0.01 * tolerance * row.max_velocity);
+    CHECK(row["max_divergence"] / 16 < 1.2 * tolerance * row["max_velocity"]);
+    CHECK(row["max_divergence"] / 16 > 0.01 * tolerance * row["max_velocity"]);
   }
-  CHECK(last_row("{iterations: 2}").bodies[body_record::iterations] == 2);
-  CHECK(last_row("{iterations: 2}").bodies[body_record::unconverged] == 0);
-  CHECK(last_row("{max_iterations: 2}").bodies[body_record::unconverged] == 15);
+  CHECK(last_row("{iterations: 2}")["pressure_iterations"] == 2);
+  CHECK(unconverged_solves(solved("{iterations: 2}")) == 0);
+  CHECK(unconverged_solves(solved("{max_iterations: 2}")) == 15);
 }
 
 }  // namespace millrace::test

@@ -19,8 +19,8 @@ TEST_CASE("Divergence is at round-off for random sizes, stretchings and faces", 
   const Solution general = solve(make_case(yaml, {"solver.path=general"}));
   for (const Solution* solution : {&tuned, &general}) {
     REQUIRE(solution->status == Status::max_steps);
-    CHECK(solution->rows.front().max_divergence < 1e-9);  // of an initial field that was far from solenoidal
-    CHECK(solution->rows.back().max_divergence < 1e-11);
+    CHECK(solution->rows.front()["max_divergence"] < 1e-9);  // of an initial field that was far from solenoidal
+    CHECK(solution->rows.back()["max_divergence"] < 1e-11);
   }
   CHECK(velocity_difference(tuned, general) < 1e-11);
   CHECK(pressure_difference(tuned, general) < 1e-11);
@@ -31,7 +31,7 @@ TEST_CASE("Single precision follows double", "[pressure][device]") {
   const std::string yaml = random_case(seed, awkward_sizes(2 + static_cast<int>(seed % 2)));
   CAPTURE(seed, yaml);
   const Solution single = solve(make_case(yaml, {"solver.precision=single"}));
-  CHECK(single.rows.back().max_divergence < 1e-3);
+  CHECK(single.rows.back()["max_divergence"] < 1e-3);
   CHECK(velocity_difference(single, solve(make_case(yaml))) < 1e-4);
 }
 

@@ -197,7 +197,8 @@ TEST_CASE("The history and the summary give a body's forces and coefficients", "
   const Table history = read_table(folder / "history.csv");
   const auto last = [&](const std::string& name) { return history.column("Pin." + name).back(); };
   const double scale = 3 * 2 * 2 * 0.3 / 2;
-  CHECK_THAT(last("fx"), WithinRel(3 * loads_of(solve(make_case(cavity_yaml, settings)).rows.back())[0], 1e-12));
+  const Solution kinematic = solve(make_case(cavity_yaml, settings + "fluid={viscosity: 0.05}"));
+  CHECK_THAT(last("fx"), WithinRel(3 * loads_of(kinematic.rows.back())[0], 1e-12));
   CHECK_THAT(last("cd"), WithinRel(last("fy") / scale, 1e-12));
   CHECK_THAT(last("cl"), WithinRel(-last("fx") / scale, 1e-12));
   CHECK_THAT(last("cmz"), WithinRel(last("mz") / (scale * 5), 1e-12));

@@ -50,7 +50,7 @@ TEST_CASE("The real graph has its conditional nodes and programmatic edges", "[g
   const Case setup =
       make_case(GENERATE(cavity_yaml, vortex_yaml), {GENERATE("solver.path=auto", "solver.path=general")});
   const auto device = open_gpu(0);
-  const Simulation simulation(setup, *device, {.graph = true, .pdl = pdl});
+  const Simulation simulation(Plan(setup), *device, {.graph = true, .pdl = pdl});
   const std::vector<void*> graphs = simulation.loop_player().graphs();
   // The launch, the WHILE's body and the IF's body. Strips have two rows to a pass, and measure beside the next steps,
   // so their last row comes later.
@@ -78,8 +78,8 @@ TEST_CASE("The real graph has its conditional nodes and programmatic edges", "[g
 
 TEST_CASE("With bodies each stage has a WHILE node of its own", "[gpu]") {
   const auto device = open_gpu(0);
-  const Simulation simulation(make_case(cavity_yaml, {"bodies.pin={type: sphere, center: [0.5, 0.5], radius: 0.2}"}),
-                              *device, {});
+  const Simulation simulation(
+      Plan(make_case(cavity_yaml, {"bodies.pin={type: sphere, center: [0.5, 0.5], radius: 0.2}"})), *device, {});
   const std::vector<void*> graphs = simulation.loop_player().graphs();
   REQUIRE(graphs.size() == 3 + wray::stages);
   CHECK(walk(graphs[1]).conditionals == 1 + wray::stages);

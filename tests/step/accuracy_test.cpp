@@ -150,7 +150,7 @@ TEST_CASE("Without viscosity, the energy drift vanishes with dt", "[flow][device
     Settings settings = grid;
     settings.insert(settings.end(), {"fluid.viscosity=0", fmt::format("time.dt={}", dt)});
     const Solution solution = solve(make_case(vortex_yaml, settings));
-    return std::abs(solution.rows.back().kinetic_energy / solution.rows.front().kinetic_energy - 1);
+    return std::abs(solution.rows.back()["kinetic_energy"] / solution.rows.front()["kinetic_energy"] - 1);
   };
   CHECK(order(drift(0.02), drift(0.01)) > 2.8);
   CHECK(drift(0.001) < 1e-9);
@@ -161,11 +161,11 @@ TEST_CASE("The history's dissipation is the energy's decay, and its rate of chan
                           "output.history.every_steps=1", "time.max_steps=4"};
   const Solution solution = solve(make_case(vortex_yaml, settings));
   const std::vector<History>& rows = solution.rows;
-  CHECK_THAT((rows[1].kinetic_energy - rows[3].kinetic_energy) / 2e-4, WithinRel(rows[2].dissipation, 1e-6));
+  CHECK_THAT((rows[1]["kinetic_energy"] - rows[3]["kinetic_energy"]) / 2e-4, WithinRel(rows[2]["dissipation"], 1e-6));
   Settings shorter = settings;
   shorter.emplace_back("time.max_steps=3");
   CHECK_THAT(velocity_difference(solution, solve(make_case(vortex_yaml, shorter))) / 1e-4,
-             WithinRel(rows[4].rate_of_change, 1e-3));
+             WithinRel(rows[4]["rate_of_change"], 1e-3));
 }
 
 }  // namespace millrace::test

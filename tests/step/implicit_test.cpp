@@ -52,11 +52,11 @@ TEST_CASE("Implicit diffusion is of second order in time, with every kind of fac
                                                 fmt::format("time={{end: 0.64, dt: {}, diffusion: implicit}}", dt)}));
   };
   // At a wall, the projection's error keeps below its asymptote until dt nears the explicit limit.
-  const double dt = 0.64 / std::floor(0.64 / step_limits(run(0.64).setup, nullptr).explicit_diffusion);
+  const double dt = 0.64 / std::floor(0.64 / Plan(run(0.64).setup).limits.explicit_diffusion);
   const Solution coarse = run(dt);
   const Solution middle = run(dt / 2);
   const Solution fine = run(dt / 4);
-  CHECK(plan_diffusion(coarse.setup).only_axis == (faces.size() == 4 ? 1 : -1));
+  CHECK(Plan(coarse.setup).diffusion.only_axis == (faces.size() == 4 ? 1 : -1));
 
   CHECK(std::log2(velocity_difference(coarse, middle) / velocity_difference(middle, fine)) > 1.85);
   CHECK(std::log2(scalar_difference(coarse, middle) / scalar_difference(middle, fine)) > 1.85);
@@ -74,7 +74,7 @@ TEST_CASE("Far above the explicit limit, a vortex and a shear layer converge at 
             Settings{"fluid.viscosity=0.5", fmt::format("time={{end: 0.08, dt: {}, diffusion: implicit}}", dt)}));
   };
   const Solution middle = run(0.004);
-  CHECK(step_limits(middle.setup, nullptr).explicit_diffusion < 0.004 / 80);
+  CHECK(Plan(middle.setup).limits.explicit_diffusion < 0.004 / 80);
   CHECK_THAT(std::log2(velocity_difference(run(0.008), middle) / velocity_difference(middle, run(0.002))),
              WithinAbs(2, 0.15));
 }
@@ -106,13 +106,13 @@ TEST_CASE("Implicit diffusion is stable at a hundred times the explicit limit", 
   const Problem problem = make_case(yaml).problem;
   Settings settings{"fluid.viscosity=50", warm_scalar(problem, "50", "sin(x + y)")};
   if (seed >= 9) settings.push_back(random_bodies(seed, problem.grid));
-  const double limit = step_limits(make_case(yaml, settings), nullptr).explicit_diffusion;
+  const double limit = Plan(make_case(yaml, settings)).limits.explicit_diffusion;
   settings.push_back(fmt::format("time={{max_steps: 60, dt: {}, diffusion: implicit}}", 100 * limit));
   CAPTURE(yaml, settings);
   const Solution solution = solve(make_case(yaml, settings));
   CHECK(solution.status == Status::max_steps);
-  CHECK(solution.rows.back().max_velocity < 10);
-  CHECK(solution.rows.back().rate_of_change * 100 * limit < 0.03);
+  CHECK(solution.rows.back()["max_velocity"] < 10);
+  CHECK(solution.rows.back()["rate_of_change"] * 100 * limit < 0.03);
   CHECK(scalar_error(solution, "0") < 1.01);
 }
 

@@ -23,7 +23,8 @@ TEST_CASE("Patches that tile a face act as a face of their kind", "[flow][device
               inflow)));
   CHECK(velocity_difference(tiled, whole) < 1e-12);
   CHECK(pressure_difference(tiled, whole) < 1e-9);
-  CHECK_THAT(tiled.rows.back().stresses.at(0), WithinRel(whole.rows.back().stresses.at(0), 1e-10));
+  CHECK_THAT(columns_with(tiled.rows.back(), ".shear_").at(0),
+             WithinRel(columns_with(whole.rows.back(), ".shear_").at(0), 1e-10));
 }
 
 TEST_CASE("A room passes on what its inlet brings, through its outlet alone, and keeps its symmetry",
@@ -46,11 +47,11 @@ solver: {tolerance: 1e-12}
 time: {end: 0.5}
 )";
   const Solution solution = solve(make_case(room, {extra}));
-  const std::vector<double>& fluxes = solution.rows.back().fluxes;
+  const std::vector<double> fluxes = columns_with(solution.rows.back(), ".flux.");
   CHECK_THAT(fluxes.back(), WithinAbs(3, 1e-9));
   CHECK_THAT(fluxes[fluxes.size() - 2], WithinAbs(-3 * (4.0 / 13 * 0.5) / (0.25 * 0.75), 1e-9));
   for (int face = 0; face < face_count; ++face) CHECK(fluxes[face] == 0);
-  CHECK(solution.rows.back().max_divergence < 1e-9);
+  CHECK(solution.rows.back()["max_divergence"] < 1e-9);
   double asymmetry = 0;
   for_each_index({13, 8, 4}, [&](Int3 at) {
     asymmetry += std::abs(solution.state.centred(0, at) - solution.state.centred(0, {at[0], at[1], 7 - at[2]}));

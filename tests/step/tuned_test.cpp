@@ -16,9 +16,9 @@ std::string check_against_general(const std::string& yaml) {
   CHECK(pressure_digits > 11);
   REQUIRE(tuned.rows.size() == general.rows.size());
   for (std::size_t i = 0; i < tuned.rows.size(); ++i) {
-    CHECK_THAT(tuned.rows[i].kinetic_energy, WithinRel(general.rows[i].kinetic_energy, 1e-11));
-    CHECK_THAT(tuned.rows[i].dissipation, WithinRel(general.rows[i].dissipation, 1e-11));
-    CHECK_THAT(tuned.rows[i].rate_of_change, WithinRel(general.rows[i].rate_of_change, 2e-7));  // kept as floats
+    CHECK_THAT(tuned.rows[i]["kinetic_energy"], WithinRel(general.rows[i]["kinetic_energy"], 1e-11));
+    CHECK_THAT(tuned.rows[i]["dissipation"], WithinRel(general.rows[i]["dissipation"], 1e-11));
+    CHECK_THAT(tuned.rows[i]["rate_of_change"], WithinRel(general.rows[i]["rate_of_change"], 2e-7));  // kept as floats
   }
   CHECK_THAT(tuned.state.clock.cfl_rate, WithinRel(general.state.clock.cfl_rate, 2e-7));
   CHECK(velocity_difference(solve(make_case(yaml, {"solver.precision=single"})), general) < 5e-4);
@@ -60,7 +60,7 @@ TEST_CASE("Each length of transform matches the dense pass", "[gpu][tuned]") {
 
 TEST_CASE("A large dense pass leaves no divergence", "[gpu][tuned]") {
   const Settings stretched{"parameters.N=263", "domain.x.stretch={tanh: 1}", "time={max_steps: 1}"};
-  CHECK(solve(make_case(vortex_yaml, stretched)).rows.back().max_divergence < 1e-10);
+  CHECK(solve(make_case(vortex_yaml, stretched)).rows.back()["max_divergence"] < 1e-10);
 }
 
 TEST_CASE("Long lines match the plain sweeps", "[gpu][tuned]") {

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "kernels/linear/krylov.hpp"
 #include "solver/io/derived.hpp"
 
 namespace millrace::test {
@@ -134,13 +135,13 @@ Case make_case(const std::string& yaml, const Settings& settings) {
 
 Solution solve(const Case& setup, const MachineRequest& request, std::int64_t budget) {
   const Machine machine = open_machine(request, setup);
-  Simulation simulation(setup, *machine.device, machine.launch);
+  Simulation simulation(Plan(setup), *machine.device, machine.launch);
   simulation.start();
   std::vector<History> rows{simulation.measure()};
   while (simulation.status() == Status::running) {
     std::ranges::copy(simulation.advance({never, never, simulation.clock().step + budget}), std::back_inserter(rows));
   }
-  if (rows.back().step != simulation.clock().step) rows.push_back(simulation.measure());
+  if (rows.back()["step"] != static_cast<double>(simulation.clock().step)) rows.push_back(simulation.measure());
   Snapshot state = simulation.allocate_snapshot();
   simulation.capture(state);
   return {setup, state, rows, simulation.status(), simulation.recording().step_name};
@@ -252,10 +253,27 @@ std::string random_bodies(unsigned seed, const Grid& grid) {
   return fmt::format("bodies={{{}}}", fmt::join(bodies, ", "));
 }
 
+std::vector<double> columns_with(const History& row, const std::string& part) {
+  std::vector<double> values;
+  for (const std::string& name : *row.names) {
+    if (name.find(part) != std::string::npos) values.push_back(row[name]);
+  }
+  return values;
+}
+
 Loads loads_of(const History& row, int body) {
+  constexpr auto names = std::to_array({".fx", ".fy", ".fz", ".mx", ".my", ".mz"});
   Loads loads{};
-  std::copy_n(row.bodies.begin() + body_record::loads + load_count * body, load_count, loads.begin());
+  for (int i = 0; i < load_count; ++i) {
+    if (const std::vector<double> of_bodies = columns_with(row, names[i]); !of_bodies.empty())
+      loads[i] = of_bodies.at(body);
+  }
   return loads;
+}
+
+double unconverged_solves(const Solution& solution) {
+  return std::ranges::find(solution.state.numbers, "bodies", &Snapshot::Numbers::name)
+      ->values[body_record::unconverged];
 }
 
 }  // namespace millrace::test

@@ -61,7 +61,12 @@ std::string random_case(unsigned seed, const Variety& variety);
 /// One to three seeded bodies of any kind, for a case from random_case(), as a setting.
 std::string random_bodies(unsigned seed, const Grid& grid);
 
-/// A body's kinematic force and moment in a row of the history.
+/// The values of the columns whose names hold `part`.
+std::vector<double> columns_with(const History& row, const std::string& part);
+
+double unconverged_solves(const Solution& solution);
+
+/// A body's force and moment in a row of the history.
 Loads loads_of(const History& row, int body = 0);
 
 }  // namespace millrace::test

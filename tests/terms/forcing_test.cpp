@@ -37,7 +37,7 @@ TEST_CASE("An inviscid fluid stays at rest under forces that the pressure balanc
   const Solution solution =
       solve(make_case(cavity_yaml, {force[0], force[1], "fluid.viscosity=0", "time={max_steps: 30}"}));
   CHECK(solution.status == Status::max_steps);
-  CHECK(solution.rows.back().max_velocity < 1e-4);
+  CHECK(solution.rows.back()["max_velocity"] < 1e-4);
 }
 
 TEST_CASE("A rotating frame makes Ekman's layer", "[flow][device]") {
@@ -73,10 +73,7 @@ TEST_CASE("A bulk velocity gives Poiseuille's forcing and shear, along any axis"
                  fmt::format("boundaries.{}=wall", axis_names[across]), "fluid={density: 2, kinematic_viscosity: 0.5}",
                  "initial=null", fmt::format("forcing.bulk_velocity.{}=3", axis_names[along_flow]),
                  "time={steady: 1e-8, diffusion: " + diffusion + "}"}));
-  const std::vector<std::string> columns = history_columns(solution.setup);
-  const auto value = [&](const std::string& name) {
-    return solution.rows.back().stresses.at(std::ranges::find(columns, name) - columns.begin() - 9);
-  };
+  const auto value = [&](const std::string& name) { return solution.rows.back()[name]; };
   // On n cells the scheme's mean velocity is 1 + 2 / n^2 times the true one.
   const double force = 3 * 0.5 * 3 / (1 + 2.0 / 256);
   CHECK_THAT(value(fmt::format("forcing.{}", axis_names[along_flow])), WithinRel(force, 1e-7));
@@ -103,11 +100,11 @@ TEST_CASE("A bulk velocity holds among bodies, and its forcing is what they and 
     fluid += solution.state.solid->mask.is_fluid({0, at}) ? 1.0 / (24 * 24) : 0;
   });
   CHECK(norm(mean - Point{1, -0.5, 0}) < 1e-13);
-  CHECK(solution.rows.back().max_divergence < 1e-8);
+  CHECK(solution.rows.back()["max_divergence"] < 1e-8);
   const History steady = solve(make_case(cavity_yaml, settings + Settings{"fluid.viscosity=0.2",
                                                                           "time={steady: 1e-7, diffusion: implicit}"}))
                              .rows.back();
-  CHECK_THAT(steady.stresses.at(0) * fluid, WithinRel(loads_of(steady)[0], 1e-6));
+  CHECK_THAT(steady["forcing.x"] * fluid, WithinRel(loads_of(steady)[0], 1e-6));
   CHECK_THROWS_WITH(
       solve(make_case(cavity_yaml, settings + "bodies.slab={type: implicit, expression: abs(x - 0.5) - 0.1}")),
       says("no fluid through along x"));
@@ -117,9 +114,9 @@ TEST_CASE("The forcing of each step is the momentum that its walls took", "[flow
   const Solution solution = solve(make_case(
       cavity_yaml, {"boundaries={x: periodic, y: wall}", "forcing.bulk_velocity.x=1", "initial.noise.amplitude=0.3",
                     "time={dt: 0.001, max_steps: 2}", "output.history.every_steps=1"}));
-  const auto taken = [&](int row) { return solution.rows[row].stresses[0] + solution.rows[row].stresses[1]; };
-  CHECK_THAT(solution.rows[0].stresses[2], WithinRel(taken(0), 1e-11));
-  CHECK_THAT(solution.rows[2].stresses[2], WithinRel((taken(1) + taken(2)) / 2, 1e-5));
+  const auto taken = [&](int row) { return solution.rows[row]["y_min.shear_x"] + solution.rows[row]["y_max.shear_x"]; };
+  CHECK_THAT(solution.rows[0]["forcing.x"], WithinRel(taken(0), 1e-11));
+  CHECK_THAT(solution.rows[2]["forcing.x"], WithinRel((taken(1) + taken(2)) / 2, 1e-5));
 }
 
 }  // namespace millrace::test

@@ -70,20 +70,20 @@ TEST_CASE("A layered fluid stays at rest around a body", "[scalars][device]") {
       cavity_yaml, cells(32) + Settings{"boundaries={x: wall, y: wall}",
                                         "bodies.ball={type: sphere, center: [0.43, 0.52], radius: 0.2}",
                                         "scalars.c={diffusivity: 0, initial: y, buoyancy: [0, 1]}", "time.end=20"}));
-  for (const History& row : solution.rows) CHECK(row.max_velocity < 1e-6);
+  for (const History& row : solution.rows) CHECK(row["max_velocity"] < 1e-6);
 }
 
 TEST_CASE("Conduction between cylinders follows the logarithm", "[scalars][device]") {
   const Solution solution = solve(make_case(annulus_yaml, {"scalars.c.boundaries.inner={value: 1}"}));
   CHECK(scalar_error(solution, "1 - log(hypot(x, y))/log(2)") < 1e-3);
-  const std::vector<double>& fluxes = solution.rows.back().fluxes;
+  const std::vector<double> fluxes = columns_with(solution.rows.back(), ".flux.");
   CHECK_THAT(fluxes[4], WithinRel(1 / std::log(2), 0.01));
   CHECK_THAT(fluxes[5], WithinRel(-0.5 / std::log(2), 0.01));
 
   // A given flux acts over the true area, though it enters through steps.
   const Solution heated = solve(make_case(annulus_yaml, {"scalars.c.boundaries.inner={flux: 1}"}));
-  CHECK_THAT(heated.rows.back().fluxes[4], WithinRel(1, 1e-12));
-  CHECK_THAT(heated.rows.back().fluxes[5], WithinRel(-0.5, 0.01));
+  CHECK_THAT(columns_with(heated.rows.back(), ".flux.")[4], WithinRel(1, 1e-12));
+  CHECK_THAT(columns_with(heated.rows.back(), ".flux.")[5], WithinRel(-0.5, 0.01));
   CHECK(scalar_error(heated, "log(2/hypot(x, y))") < 0.05);
 }
 
@@ -94,7 +94,7 @@ TEST_CASE("What an inflow and a body bring, the outflow takes", "[scalars][devic
        "bodies.pin={type: box, min: [0.3, 0.3], max: [0.55, 0.55]}",
        "scalars.c={diffusivity: 0.05, boundaries: {x_min: {value: 1}, y_max: {flux: 0.25}, pin: {flux: 0.5}}}",
        "time={end: 100, steady: 1e-9}"}));
-  const std::vector<double>& fluxes = solution.rows.back().fluxes;
+  const std::vector<double> fluxes = columns_with(solution.rows.back(), ".flux.");
   CHECK(fluxes[2] == 0);
   CHECK_THAT(fluxes[3], WithinAbs(0.25, 1e-12));
   CHECK_THAT(fluxes[0] + fluxes[1] + 0.25 + 0.5, WithinAbs(0, 1e-7));
@@ -108,7 +108,7 @@ TEST_CASE("Convection sets in at the critical Rayleigh number", "[scalars][devic
                                 fmt::format("scalars.c={{diffusivity: 1, initial: -y + 1e-6*cos(3.117*x)*sin(pi*y), "
                                             "buoyancy: [0, {}], boundaries: {{y: {{value: -y}}}}}}",
                                             rayleigh)}));
-    return solution.rows.back().kinetic_energy / solution.rows[solution.rows.size() / 2].kinetic_energy;
+    return solution.rows.back()["kinetic_energy"] / solution.rows[solution.rows.size() / 2].kinetic_energy;
   };
   CHECK(growth(0.99 * 1707.76) < 1);
   CHECK(growth(1.01 * 1707.76) > 1);
@@ -134,8 +134,9 @@ TEST_CASE("Scalars and the frame's terms do not depend on the order of the axes"
   const Solution tuned = solve(make_case(yaml, settings));
   CHECK(velocity_difference(tuned, general) < 1e-10);
   CHECK_THAT(total(tuned), WithinAbs(total(general), 1e-10));
-  for (std::size_t i = 0; i < general.rows.back().fluxes.size(); ++i)
-    CHECK_THAT(tuned.rows.back().fluxes[i], WithinAbs(general.rows.back().fluxes[i], 1e-9));
+  for (std::size_t i = 0; i < columns_with(general.rows.back(), ".flux.").size(); ++i)
+    CHECK_THAT(columns_with(tuned.rows.back(), ".flux.")[i],
+               WithinAbs(columns_with(general.rows.back(), ".flux.")[i], 1e-9));
 }
 
 TEST_CASE("The reader names a scalar's mistakes", "[scalars]") {

@@ -18,13 +18,13 @@ TEST_CASE("In a plain shear only Smagorinsky's model acts, as its formula says",
   const double pi = std::numbers::pi;
   const double length_squared = std::pow(0.2 * std::cbrt(pi / 2 * pi / 2 * pi / 64), 2);
   const Solution solution = run("{model: smagorinsky, constant: 0.2, prandtl: 0.5}");
-  CHECK_THAT(solution.rows[0].dissipation, WithinRel(length_squared * 4 / (3 * pi), 2e-3));
+  CHECK_THAT(solution.rows[0]["dissipation"], WithinRel(length_squared * 4 / (3 * pi), 2e-3));
   const auto decayed = [&](double factor) {
     return fmt::format("sin(y)*(1 - 2*{}*t*abs(cos(y)))", factor * length_squared);
   };
   CHECK(velocity_error(solution, {decayed(1), "0", "0"}) < 0.06 * length_squared * 1e-4);
   CHECK(scalar_error(solution, decayed(2)) < 0.12 * length_squared * 1e-4);
-  for (const char* model : {"{model: wale}", "{model: vreman}"}) CHECK(run(model).rows[0].dissipation < 1e-15);
+  for (const char* model : {"{model: wale}", "{model: vreman}"}) CHECK(run(model).rows[0]["dissipation"] < 1e-15);
 }
 
 TEST_CASE("In a vortex each model gives the dissipation of its formula", "[turbulence][device]") {
@@ -84,15 +84,16 @@ TEST_CASE("Beside a body a model takes the energy that it reports, and no moment
   CHECK_THAT(total(end), WithinRel(total(start), 1e-12));
   const Solution plain =
       solve(make_case(vortex_yaml, settings + Settings{"time.max_steps=1", "turbulence.model=none"}));
-  CHECK_THAT((plain.rows[1].kinetic_energy - end.rows[1].kinetic_energy) / 0.001,
-             WithinRel((end.rows[0].dissipation + end.rows[1].dissipation) / 2, 5e-3));
+  CHECK_THAT((plain.rows[1]["kinetic_energy"] - end.rows[1]["kinetic_energy"]) / 0.001,
+             WithinRel((end.rows[0]["dissipation"] + end.rows[1]["dissipation"]) / 2, 5e-3));
 }
 
 TEST_CASE("A large eddy viscosity limits the step", "[turbulence][device]") {
   const Solution solution = solve(make_case(vortex_yaml, {"turbulence={model: smagorinsky, constant: 3}",
                                                           "initial.noise.amplitude=1", "time={max_steps: 40}"}));
   CHECK(solution.status == Status::max_steps);
-  CHECK(std::ranges::is_sorted(solution.rows, std::greater(), &History::kinetic_energy));
+  CHECK(
+      std::ranges::is_sorted(solution.rows, std::greater(), [](const History& row) { return row["kinetic_energy"]; }));
 }
 
 TEST_CASE("Noise has the rms speed that is asked for, whatever the grid and the order of axes",
@@ -102,7 +103,7 @@ TEST_CASE("Noise has the rms speed that is asked for, whatever the grid and the 
   const Settings settings{"initial={noise: {amplitude: 0.3, seed: 5, wavelength: 0.8}}", "time.max_steps=0"};
   const Solution solution = solve(make_case(yaml, settings));
   // The projection would take energy from a field with any divergence.
-  CHECK_THAT(solution.rows[0].kinetic_energy, WithinRel(0.3 * 0.3 / 2, 1e-12));
+  CHECK_THAT(solution.rows[0]["kinetic_energy"], WithinRel(0.3 * 0.3 / 2, 1e-12));
   CHECK(velocity_difference(
             solution, solve(make_case(yaml, settings + "solver.path=general"), {.kind = DeviceKind::cpu})) < 1e-12);
   CHECK(velocity_difference(solution, solve(make_case(yaml, settings + "initial.noise.seed=6"))) > 0.3);
@@ -112,7 +113,7 @@ TEST_CASE("Noise has the wavelength that is asked for", "[turbulence][device]") 
   const History row = solve(make_case(vortex_yaml, {"parameters.N=48", "fluid.viscosity=1", "time={max_steps: 0}",
                                                     "initial={noise: {amplitude: 1, wavelength: pi/2}}"}))
                           .rows[0];
-  CHECK_THAT(std::sqrt(row.dissipation / (2 * row.kinetic_energy)), WithinRel(4, 0.2));
+  CHECK_THAT(std::sqrt(row["dissipation"] / (2 * row["kinetic_energy"])), WithinRel(4, 0.2));
 }
 
 }  // namespace millrace::test

@@ -14,21 +14,23 @@ namespace {
 template <class T>
 class StripStep final : public Step {
  public:
-  StripStep(Device& device, const Flow<T, 2>& flow)
-      : flow_(flow),
-        layout_(flow.fields.geometry.layout),
-        transforms_(flow.solver.first_pass().is_in_place()),
-        inputs_{flow.fields.predicted, allocate_vector<T>(device, layout_, 2), allocate_vector<T>(device, layout_, 2)},
+  StripStep(Device& device, const Context<T, 2>& context)
+      : context_(context),
+        layout_(context.fields.geometry.layout),
+        transforms_(context.projection.direct().first_pass().is_in_place()),
+        inputs_{context.fields.predicted, allocate_vector<T>(device, layout_, 2),
+                allocate_vector<T>(device, layout_, 2)},
         modes_(transforms_ ? nullptr : device.allocate<T>(layout_.size, layout_.origin)),
-        job_{flow.fields.geometry, flow.boundaries.shell(), flow.boundaries.prescribed(), flow.fields.base} {
-    job_.pressure = flow.solver.pressure();
+        job_{context.fields.geometry, context.boundaries.shell(), context.boundaries.prescribed(),
+             context.fields.base} {
+    job_.pressure = context.projection.direct().pressure();
     job_.divergence = device.allocate<T>(layout_.size, layout_.origin);
-    job_.clock = flow.fields.clock;
-    job_.viscosity = flow.fields.viscosity;
-    job_.inverse_length = T(1 / flow.problem.grid.axes[0].length());
+    job_.clock = context.fields.clock;
+    job_.viscosity = context.fields.viscosity;
+    job_.inverse_length = T(1 / context.problem.grid.axes[0].length());
     const int columns = layout_.cells[0];
     if (transforms_) {
-      job_.tables = upload_transform_tables<T>(device, columns, !flow.problem.is_periodic(0));
+      job_.tables = upload_transform_tables<T>(device, columns, !context.problem.is_periodic(0));
       kernel_ = kernel_among<32, 64, 128, 256>(columns);
     }
     shape_ = {.grid = {divide_up(layout_.cells[1], 2), 1, 1},
@@ -36,7 +38,10 @@ class StripStep final : public Step {
   }
 
   std::string name() const override { return "strips"; }
-  int words_moved() const override { return 8 + flow_.solver.lines().words_moved() + (transforms_ ? 0 : 4); }
+  bool is_fused() const override { return true; }
+  int words_moved() const override {
+    return 8 + context_.projection.direct().lines().words_moved() + (transforms_ ? 0 : 4);
+  }
 
   int steps_per_pass(std::int64_t history_every) const override {
     constexpr double typical_microseconds = 15;
@@ -45,14 +50,14 @@ class StripStep final : public Step {
 
   void enter(Program& program) const override {
     for_each(program, "enter", layout_.cells + along(1),
-             Unproject<T, 2>{layout_, flow_.fields.velocity, inputs_[0], flow_.solver.pressure()});
+             Unproject<T, 2>{layout_, context_.fields.velocity, inputs_[0], context_.projection.direct().pressure()});
   }
 
   void record(Program& program, const EndOfStep& end_of_step) const override {
-    const DirectSolver<T, 2>& solver = flow_.solver;
+    const DirectSolver<T, 2>& solver = context_.projection.direct();
     for (int stage = 0; stage < wray::stages; ++stage) {
       const EndOfStep stage_end = stage == wray::stages - 1 ? end_of_step : EndOfStep{};
-      program.set_stage(stage_name(stage));
+      program.set_stage(stage_name(Moment::of_stage(stage)));
       record_strips(
           program,
           transforms_ ? "transform back, correct, momentum, divergence, transform" : "correct, momentum, divergence",
@@ -68,7 +73,7 @@ class StripStep final : public Step {
   }
 
   void settle(Program& program) const override {
-    record_strips(program, "correct", StripJob<T>::settle, flow_.fields.velocity);
+    record_strips(program, "correct", StripJob<T>::settle, context_.fields.velocity);
   }
 
   bool spares_velocity() const override { return true; }
@@ -91,7 +96,7 @@ class StripStep final : public Step {
     launch(program, name, kernel_, shape_, job);
   }
 
-  const Flow<T, 2>& flow_;
+  const Context<T, 2>& context_;
   const Layout& layout_;
   bool transforms_;
   std::array<Components<T>, wray::stages> inputs_;
@@ -112,17 +117,19 @@ bool has_strip_faces(const Problem& problem) {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Step> make_strip_step(Device& device, const Flow<T, 2>& flow) {
+std::unique_ptr<Step> make_strip_step(const Context<T, 2>& context) {
   constexpr int most_rows = 2048;
-  const Problem& problem = flow.problem;
+  const Problem& problem = context.problem;
   const Int3 cells = problem.grid.cells();
-  const bool pairs_shift = flow.solver.first_pass().is_in_place() && problem.is_periodic(1) && cells[1] % 2 != 0;
-  const bool fits = cells[0] <= longest_strip && cells[1] >= 4 && cells[1] <= most_rows && flow.solver.lines().scans();
+  const bool pairs_shift =
+      context.projection.direct().first_pass().is_in_place() && problem.is_periodic(1) && cells[1] % 2 != 0;
+  const bool fits = cells[0] <= longest_strip && cells[1] >= 4 && cells[1] <= most_rows &&
+                    context.projection.direct().lines().scans();
   if (!fits || pairs_shift || !has_strip_faces(problem)) return nullptr;
-  return std::make_unique<StripStep<T>>(device, flow);
+  return std::make_unique<StripStep<T>>(context.device, context);
 }
 
-template std::unique_ptr<Step> make_strip_step(Device&, const Flow<float, 2>&);
-template std::unique_ptr<Step> make_strip_step(Device&, const Flow<double, 2>&);
+template std::unique_ptr<Step> make_strip_step(const Context<float, 2>&);
+template std::unique_ptr<Step> make_strip_step(const Context<double, 2>&);
 
 }  // namespace millrace

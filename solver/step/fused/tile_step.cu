@@ -15,12 +15,12 @@ struct ForgetSwaps {
 template <class T, int Dim>
 class TileStep final : public Step {
  public:
-  TileStep(Device& device, const Flow<T, Dim>& flow) : flow_(flow), fields_(flow.fields) {
-    const Problem& problem = flow.problem;
+  TileStep(Device& device, const Context<T, Dim>& context) : context_(context), fields_(context.fields) {
+    const Problem& problem = context.problem;
     job_.geometry = fields_.geometry;
     job_.buffers = {fields_.predicted[0], fields_.base[0]};
     job_.base = fields_.velocity[0];
-    job_.pressure = flow.solver.pressure();
+    job_.pressure = context.projection.direct().pressure();
     job_.divergence = device.allocate<T>(fields_.geometry.layout.size, fields_.geometry.layout.origin);
     job_.clock = fields_.clock;
     job_.viscosity = fields_.viscosity;
@@ -43,48 +43,49 @@ class TileStep final : public Step {
   }
 
   std::string name() const override { return "tiles"; }
+  bool is_fused() const override { return true; }
   int words_moved() const override {
-    const int completion = flow_.solver.first_pass().is_in_place() ? 0 : 2;
-    return 3 * Dim + 2 + completion + flow_.solver.words_moved();
+    const int completion = context_.projection.direct().first_pass().is_in_place() ? 0 : 2;
+    return 3 * Dim + 2 + completion + context_.projection.direct().words_moved();
   }
 
   int steps_per_pass(std::int64_t history_every) const override {
     constexpr double microseconds_per_cell = 2e-4;
     return cheapest_unrolling(history_every,
-                              microseconds_per_cell * static_cast<double>(flow_.problem.grid.cell_count()));
+                              microseconds_per_cell * static_cast<double>(context_.problem.grid.cell_count()));
   }
 
   void enter(Program& program) const override {
     const Layout& layout = fields_.geometry.layout;
     for_each(program, "enter", layout.cells + along(1),
-             Unproject<T, Dim>{layout, fields_.velocity, fields_.predicted, flow_.solver.pressure()});
+             Unproject<T, Dim>{layout, fields_.velocity, fields_.predicted, context_.projection.direct().pressure()});
     once(program, "start from the first buffer", ForgetSwaps{fields_.clock});
   }
 
   void record(Program& program, const EndOfStep& end_of_step) const override {
-    const std::vector<Axis>& axes = flow_.problem.grid.axes;
+    const std::vector<Axis>& axes = context_.problem.grid.axes;
     auto kernels = stage_kernels<0>();
     if (axes[0].is_uniform() && axes[Dim - 2].is_uniform())
       kernels = axes[Dim - 1].is_uniform() ? stage_kernels<Dim>() : stage_kernels<Dim - 1>();
     for (int stage = 0; stage < wray::stages; ++stage) {
-      program.set_stage(stage_name(stage));
+      program.set_stage(stage_name(Moment::of_stage(stage)));
       launch(program, "correct, momentum, divergence", kernels[stage], shape_, job_);
       const Int3 tile{PartialDivergence<T>::tile_width, Tile::height, Dim == 3 ? job_.planes : 0};
-      flow_.solver.record(program,
-                          {job_.divergence, {fields_.predicted, fields_.base}, {fields_.clock, stage + 1}, tile},
-                          stage == wray::stages - 1 ? end_of_step : EndOfStep{});
+      context_.projection.direct().record(
+          program, {job_.divergence, {fields_.predicted, fields_.base}, {fields_.clock, stage + 1}, tile},
+          stage == wray::stages - 1 ? end_of_step : EndOfStep{});
     }
   }
 
   void settle(Program& program) const override {
-    T* pressure = flow_.solver.pressure();
+    T* pressure = context_.projection.direct().pressure();
     const auto from = [&](const Components<T>& buffer) {
       return Correct<T, Dim>{fields_.geometry, buffer, fields_.velocity, pressure};
     };
-    flow_.boundaries.fill_pressure_ghosts(program, pressure);
+    context_.boundaries.fill_pressure_ghosts(program, pressure);
     for_each(program, "correct", fields_.geometry.layout.cells,
              CorrectChosen<T, Dim>{{from(fields_.predicted), from(fields_.base)}, {fields_.clock, 0}});
-    flow_.boundaries.fill_velocity_ghosts(program);
+    context_.boundaries.fill_velocity_ghosts(program);
   }
 
  private:
@@ -96,7 +97,7 @@ class TileStep final : public Step {
             march_kernel<T, Dim, Tile, UniformAxes, 2>};
   }
 
-  const Flow<T, Dim>& flow_;
+  const Context<T, Dim>& context_;
   const Fields<T>& fields_;
   MarchJob<T> job_{};
   LaunchShape shape_;
@@ -105,22 +106,22 @@ class TileStep final : public Step {
 }  // namespace
 
 template <class T, int Dim>
-std::unique_ptr<Step> make_tile_step(Device& device, const Flow<T, Dim>& flow) {
+std::unique_ptr<Step> make_tile_step(const Context<T, Dim>& context) {
   constexpr int shortest_row = 16;
   constexpr int longest_axis = 65535;  // a grid of blocks has no more along y or z
-  const Int3 cells = flow.problem.grid.cells();
-  if (flow.problem.has_open_face() || cells[0] < shortest_row || larger(cells[1], cells[2]) > longest_axis)
+  const Int3 cells = context.problem.grid.cells();
+  if (context.problem.has_open_face() || cells[0] < shortest_row || larger(cells[1], cells[2]) > longest_axis)
     return nullptr;
-  if (Dim * flow.fields.geometry.layout.size > std::numeric_limits<unsigned>::max()) return nullptr;
-  for (const Face& face : flow.problem.faces) {
+  if (Dim * context.fields.geometry.layout.size > std::numeric_limits<unsigned>::max()) return nullptr;
+  for (const Face& face : context.problem.faces) {
     if (!is_constant(face.velocity)) return nullptr;
   }
-  return std::make_unique<TileStep<T, Dim>>(device, flow);
+  return std::make_unique<TileStep<T, Dim>>(context.device, context);
 }
 
-template std::unique_ptr<Step> make_tile_step(Device&, const Flow<float, 2>&);
-template std::unique_ptr<Step> make_tile_step(Device&, const Flow<float, 3>&);
-template std::unique_ptr<Step> make_tile_step(Device&, const Flow<double, 2>&);
-template std::unique_ptr<Step> make_tile_step(Device&, const Flow<double, 3>&);
+template std::unique_ptr<Step> make_tile_step(const Context<float, 2>&);
+template std::unique_ptr<Step> make_tile_step(const Context<float, 3>&);
+template std::unique_ptr<Step> make_tile_step(const Context<double, 2>&);
+template std::unique_ptr<Step> make_tile_step(const Context<double, 3>&);
 
 }  // namespace millrace

@@ -22,7 +22,4 @@ struct BodyTables {
   std::vector<DeviceList<PortFace>> regions;
 };
 
-/// Ghosts hold their periodic images, and the low faces of the box.
-std::vector<CellFlags> find_cell_flags(const Mask& mask, Int3 order, const Layout& layout);
-
 }  // namespace millrace

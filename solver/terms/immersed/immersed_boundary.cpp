@@ -1,82 +1,118 @@
-#include "solver/terms/immersed/immersed_boundary.hpp"
-
+// The immersed boundary method: what the bodies' surfaces do to the flow, and what the flow does to them.
 #include "solver/runtime/record.hpp"
+#include "solver/terms/immersed/body_tables.hpp"
+#include "solver/terms/term.hpp"
 
 namespace millrace {
+namespace {
 
 template <class T, int Dim>
-ImmersedBoundary<T, Dim>::ImmersedBoundary(Device& device, const BodyGeometry& solid, Int3 order,
-                                           const Fields<T>& fields)
-    : fields_(fields),
-      tables_(device, solid, order, fields.geometry.layout),
-      changes_(std::any_of(solid.problem.bodies.begin(), solid.problem.bodies.end(),
-                           [](const Body& body) { return depends_on_time(body.surface_velocity); })),
-      values_(device.allocate<T>(tables_.links.size + tables_.held.size)),
-      forces_(device.allocate<double>(tables_.contacts.size + tables_.links.size)),
-      net_outflow_(device.allocate<double>(1)) {}
-
-template <class T, int Dim>
-void ImmersedBoundary<T, Dim>::evaluate(Program& program) const {
-  evaluate(program, EvaluateSurfaces<T>::now);
-}
-
-template <class T, int Dim>
-void ImmersedBoundary<T, Dim>::evaluate(Program& program, int stage) const {
-  for_each(program, "surface values", list_of(tables_.surface_points.size),
-           EvaluateSurfaces<T>{tables_.surface_points.items, values_, fields_.clock, stage});
-}
-
-template <class T, int Dim>
-void ImmersedBoundary<T, Dim>::pull(Program& program, int stage) const {
-  if (changes_) evaluate(program, stage);
-  for_each(program, "pull to walls", list_of(tables_.first_link.size - 1),
-           PullToWalls<T>{tables_.links.items, tables_.first_link.items, values_, fields_.velocity[0],
-                          fields_.predicted[0], fields_.clock, T(wray::span(stage)) * fields_.viscosity});
-}
-
-template <class T, int Dim>
-void ImmersedBoundary<T, Dim>::complete(Program& program, int stage, bool was_pulled) const {
-  if (changes_ && stage >= 0 && !was_pulled) evaluate(program, stage);
-  const int fluid_points = tables_.first_link.size - 1;
-  T* predicted = fields_.predicted[0];
-  for_each(program, "walls", list_of(fluid_points + tables_.held.size),
-           ImposeWalls<T>{tables_.links.items, tables_.first_link.items, fluid_points, tables_.held.items,
-                          stage == tendency ? nullptr : values_, fields_.velocity[0], predicted, fields_.clock,
-                          stage >= 0 ? T(wray::span(stage)) * fields_.viscosity : 0, was_pulled});
-  for (const DeviceList<PortFace>& ports : tables_.regions) {
-    reduce(program, "net flux", list_of(ports.size), SumPorts<T>{ports.items, predicted, net_outflow_});
-    for_each(program, "balance flux", list_of(ports.size), BalancePorts<T>{ports.items, predicted, net_outflow_});
+class ImmersedBoundary final : public Term<T, Dim> {
+ public:
+  explicit ImmersedBoundary(Context<T, Dim>& c)
+      : Term<T, Dim>(c, "bodies"),
+        tables_(c.device, *c.plan.solid, c.plan.order, c.fields.cells()),
+        values_(c.device.template allocate<T>(tables_.links.size + tables_.held.size)),
+        forces_(c.device.template allocate<double>(tables_.contacts.size + tables_.links.size)),
+        net_outflow_(c.device.template allocate<double>(1)),
+        gradient_squares_(c.device.template allocate<double>(1)) {
+    c.fields.wall_gradient_squares = gradient_squares_;
+    int index = 0;
+    for (const Body& body : c.problem.bodies) {
+      changes_ |= depends_on_time(body.surface_velocity);
+      for (const LoadColumn& column : load_columns(body, Dim, c.problem.density))
+        c.history.bind_weighted(body.name + "." + column.name, loads(index), column.weights);
+      ++index;
+    }
   }
-}
 
-template <class T, int Dim>
-void ImmersedBoundary<T, Dim>::note_forces(Program& program, int stage, const PressureIncrement<T>& increment) const {
-  const Fields<T>& f = fields_;
-  const bool instant = stage == initial;
-  for_each(program, "forces", list_of(tables_.contacts.size + tables_.links.size),
-           NoteForces<T, Dim>{f.geometry, tables_.contacts.items, tables_.contacts.size, tables_.links.items, values_,
-                              f.velocity, instant ? f.velocity[0] : f.predicted[0], f.held_pressure, increment,
-                              f.viscosity, T(instant ? 1 : wray::final_weight(stage)),
-                              T(instant ? 1 : wray::span(stage)), stage <= 0, forces_});
-}
+  void prescribe(Program& program) const override { evaluate(program, Moment::present()); }
 
-template <class T, int Dim>
-void ImmersedBoundary<T, Dim>::sum_loads(Program& program, double* loads) const {
-  for (const DeviceList<Lever>& levers : tables_.levers) {
-    reduce(program, "loads", list_of(levers.size), SumLoads{levers.items, forces_, loads});
-    loads = element_of(loads, load_count);
+  /// Adds the surfaces' share to the right-hand side.
+  void before_diffusion(Program& program, Moment moment) const override {
+    const Fields<T>& f = this->fields();
+    if (changes_) evaluate(program, moment);
+    for_each(program, "pull to walls", list_of(tables_.first_link.size - 1),
+             PullToWalls<T>{tables_.links.items, tables_.first_link.items, values_, f.velocity[0], f.predicted[0],
+                            f.clock, spanned_viscosity(moment)});
   }
-}
+
+  /// Completes `predicted` at the surfaces, and balances each region's flux.
+  void before_projection(Program& program, Moment moment) const override {
+    const Fields<T>& f = this->fields();
+    const bool was_pulled = moment.is_stage() && this->context().plan.has_implicit_viscosity();
+    if (!moment.is_stage()) {
+      for_each(program, "zero solid", f.cells(), ZeroSolid<T, Dim>{f.cells(), f.flags, f.predicted});
+    } else if (changes_ && !was_pulled) {
+      evaluate(program, moment);
+    }
+    const int fluid_points = tables_.first_link.size - 1;
+    T* predicted = f.predicted[0];
+    for_each(program, "walls", list_of(fluid_points + tables_.held.size),
+             ImposeWalls<T>{tables_.links.items, tables_.first_link.items, fluid_points, tables_.held.items,
+                            moment.is_tendency() ? nullptr : values_, f.velocity[0], predicted, f.clock,
+                            spanned_viscosity(moment), was_pulled});
+    for (const DeviceList<PortFace>& ports : tables_.regions) {
+      reduce(program, "net flux", list_of(ports.size), SumPorts<T>{ports.items, predicted, net_outflow_});
+      for_each(program, "balance flux", list_of(ports.size), BalancePorts<T>{ports.items, predicted, net_outflow_});
+    }
+  }
+
+  /// Adds the stage's share to the forces. A tendency gives those of the present instant.
+  void before_correction(Program& program, Moment moment) const override {
+    if (moment.is_present()) return;
+    const Fields<T>& f = this->fields();
+    const bool instant = moment.is_tendency();
+    for_each(
+        program, "forces", list_of(tables_.contacts.size + tables_.links.size),
+        NoteForces<T, Dim>{f.geometry, tables_.contacts.items, tables_.contacts.size, tables_.links.items, values_,
+                           f.velocity, instant ? f.velocity[0] : f.predicted[0], f.held_pressure,
+                           this->context().projection.increment(moment), f.viscosity,
+                           T(instant ? 1 : wray::final_weight(moment.stage())),
+                           T(instant ? 1 : wray::span(moment.stage())), instant || moment.is_first_stage(), forces_});
+  }
+
+  /// Sums the last step's loads, body after body.
+  void settle(Program& program) const override {
+    int index = 0;
+    for (const DeviceList<Lever>& levers : tables_.levers)
+      reduce(program, "loads", list_of(levers.size), SumLoads{levers.items, forces_, loads(index++)});
+  }
+
+  void measure(Program& program, const HistoryColumns& /*row*/) const override {
+    reduce(program, "wall dissipation", list_of(tables_.links.size),
+           MeasureWalls<T>{tables_.links.items, values_, this->fields().velocity[0], gradient_squares_});
+  }
+
+ private:
+  double* loads(int body) const {
+    return element_of(this->context().projection.record(), body_record::loads + load_count * body);
+  }
+
+  T spanned_viscosity(Moment moment) const {
+    return moment.is_stage() ? T(wray::span(moment.stage())) * this->fields().viscosity : 0;
+  }
+
+  void evaluate(Program& program, Moment moment) const {
+    for_each(program, "surface values", list_of(tables_.surface_points.size),
+             EvaluateSurfaces<T>{tables_.surface_points.items, values_, this->fields().clock, moment});
+  }
+
+  BodyTables<T> tables_;
+  bool changes_ = false;
+  T* values_;
+  double* forces_;
+  double* net_outflow_;
+  double* gradient_squares_;
+};
+
+}  // namespace
 
 template <class T, int Dim>
-void ImmersedBoundary<T, Dim>::measure(Program& program, double* gradient_squares) const {
-  reduce(program, "wall dissipation", list_of(tables_.links.size),
-         MeasureWalls<T>{tables_.links.items, values_, fields_.velocity[0], gradient_squares});
+TermPointer<T, Dim> make_immersed_boundary(Context<T, Dim>& context) {
+  return context.plan.solid != nullptr ? std::make_unique<ImmersedBoundary<T, Dim>>(context) : nullptr;
 }
 
-template class ImmersedBoundary<float, 2>;
-template class ImmersedBoundary<float, 3>;
-template class ImmersedBoundary<double, 2>;
-template class ImmersedBoundary<double, 3>;
+MILLRACE_TERM(make_immersed_boundary);
 
 }  // namespace millrace

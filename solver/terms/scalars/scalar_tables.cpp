@@ -29,7 +29,7 @@ class LinkFinder {
   LinkFinder(const Plan& plan, const Scalar& scalar)
       : plan_(plan),
         scalar_(scalar),
-        empty_(plan.solid != nullptr ? std::nullopt : std::optional(Mask(plan.problem))),
+        empty_(plan.solid != nullptr ? std::nullopt : std::optional(Mask(plan.problem()))),
         mask_(empty_ ? *empty_ : plan.solid->mask) {}
 
   const Mask& mask() const { return mask_; }
@@ -75,7 +75,7 @@ class LinkFinder {
     if (body >= 0) meeting.position = plan_.solid->bodies[body].unwrapped(meeting.position);
 
     const int boundary =
-        body >= 0 ? face_count + body : plan_.problem.boundary_of_part(plan_.problem.part_at(side, d, at));
+        body >= 0 ? face_count + body : plan_.problem().boundary_of_part(plan_.problem().part_at(side, d, at));
     link.position = meeting.position;
     link.inward_area = is_open(face) ? 0 : -sign * area;
     link.inverse_volume = 1 / mask_.grid().cell_volume(at);
@@ -109,10 +109,10 @@ class LinkFinder {
 };
 
 std::size_t estimate_links(const Plan& plan) {
-  const Grid& grid = plan.problem.grid;
+  const Grid& grid = plan.problem().grid;
   std::size_t count = plan.solid != nullptr ? 2 * plan.solid->centre_links.size() : 0;
   for (int d = 0; d < grid.dimensions(); ++d)
-    count += plan.problem.is_periodic(d) ? 0 : 2 * grid.cell_count() / grid.axes[d].cells();
+    count += plan.problem().is_periodic(d) ? 0 : 2 * grid.cell_count() / grid.axes[d].cells();
   return count;
 }
 

@@ -1,0 +1,59 @@
+#include "solver/step/context.hpp"
+
+#include "solver/step/tables.hpp"
+
+namespace millrace {
+namespace {
+
+template <class T>
+Fields<T> allocate_fields(Device& device, const Plan& plan) {
+  const Problem& problem = plan.oriented;
+  Fields<T> fields{upload_geometry<T>(device, problem)};
+  const Layout& layout = fields.cells();
+  for (Components<T>* vector : {&fields.velocity, &fields.predicted, &fields.base})
+    *vector = allocate_vector<T>(device, layout, problem.grid.dimensions());
+  fields.clock = device.allocate<Clock>(1);
+  fields.viscosity = T(problem.viscosity);
+  fields.gradient =
+      device.upload(std::vector<MeanPressureGradient>{{{}, {}, {}, {unit_vector(0), unit_vector(1), unit_vector(2)}}});
+  if (plan.holds_pressure() || problem.turbulence.is_modelled())
+    fields.flags = device.upload_made<CellFlags>(layout.size, layout.origin,
+                                                 [&] { return std::vector(layout.size, CellFlags{0xff}); });
+  if (plan.holds_pressure()) fields.held_pressure = device.allocate<T>(layout.size, layout.origin);
+  return fields;
+}
+
+}  // namespace
+
+template <class T, int Dim>
+Context<T, Dim>::Context(Program& preparation, const Plan& run_plan, StateRegistry& registry, HistoryTable& table)
+    : prepare(preparation),
+      device(prepare.device()),
+      plan(run_plan),
+      problem(plan.oriented),
+      state(registry),
+      history(table),
+      fields(allocate_fields<T>(device, plan)),
+      boundaries(device, problem, fields),
+      projection(prepare, plan, fields, boundaries),
+      momentum(device, plan, fields, boundaries, projection) {
+  for (int c = 0; c < Dim; ++c)
+    state.add_field(component_names[c], fields.velocity[solver_axis(c)], Missing::refuse, c);
+  if (projection.is_iterated()) {
+    state.add_field(pressure_state_name, fields.held_pressure, Missing::refuse);
+    state.add_numbers("bodies", projection.record(), projection.record_size(), Missing::refuse);
+    history.bind_weighted("pressure_iterations", element_of(projection.record(), body_record::iterations),
+                          std::array{1.0});
+  } else {
+    // A run may turn its diffusion implicit when it resumes.
+    if (plan.holds_pressure()) state.add_field("held_pressure", fields.held_pressure, Missing::zero);
+    history.bind_weighted("pressure_iterations", nullptr, {});
+  }
+}
+
+template struct Context<float, 2>;
+template struct Context<float, 3>;
+template struct Context<double, 2>;
+template struct Context<double, 3>;
+
+}  // namespace millrace

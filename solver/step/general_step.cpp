@@ -1,0 +1,104 @@
+#include "solver/step/general_step.hpp"
+
+namespace millrace {
+
+template <class T, int Dim>
+void GeneralStep<T, Dim>::record(Program& p, const EndOfStep& end) const {
+  for (const Moment s : rk3_stages) {
+    p.set_stage(stage_name(s));
+    momentum.predict(p, s);  // u* = u + dt (gamma R + zeta R_before) [- a grad p]
+    terms.add_forces(p, s);  // subgrid stress; forcing, Coriolis, drag, buoyancy
+    terms.advance(p, s);     // scalars
+    boundaries.set_open_faces(p, s);
+    if (momentum.implicit() != nullptr) {
+      terms.before_diffusion(p, s);
+      momentum.implicit()->solve(p, s);
+    }
+    project(p, s);
+    complete_state(p, s);
+  }
+  advance_clock(p, end);
+}
+
+template <class T, int Dim>
+void GeneralStep<T, Dim>::project(Program& p, Moment s) const {
+  terms.before_projection(p, s);  // the flow rate; immersed walls
+  projection.solve(p, s);         // div grad phi = div u*
+  terms.before_correction(p, s);  // forces on bodies
+  momentum.correct(p, s);         // u = u* - grad phi
+}
+
+template <class T, int Dim>
+void GeneralStep<T, Dim>::complete_state(Program& p, Moment s) const {
+  boundaries.fill_velocity_ghosts(p);
+  if (context_.plan.holds_pressure()) boundaries.fill_pressure_ghosts(p, context_.fields.held_pressure);
+  terms.update(p, s);  // eddy viscosity
+}
+
+template <class T, int Dim>
+void GeneralStep<T, Dim>::predict_tendency(Program& p) const {
+  momentum.predict(p, Moment::tendency());
+  terms.add_forces(p, Moment::tendency());
+  boundaries.set_open_faces(p, Moment::tendency());
+}
+
+/// Projects the initial velocity, and then its tendency, which gives a held pressure its first values.
+template <class T, int Dim>
+void GeneralStep<T, Dim>::start(Program& p, MaxNorm* cfl_rate_growth) const {
+  terms.prescribe(p);
+  boundaries.evaluate(p);
+  momentum.set_initial(p);
+  boundaries.set_open_faces(p, Moment::present());
+  terms.initialise(p);
+  project(p, Moment::present());
+  complete_state(p, Moment::present());
+
+  predict_tendency(p);
+  project(p, Moment::tendency());
+  if (context_.plan.holds_pressure()) complete_state(p, Moment::present());
+  terms.settle(p);
+  momentum.note_start(p, cfl_rate_growth);
+}
+
+template <class T, int Dim>
+void GeneralStep<T, Dim>::resume(Program& p) const {
+  terms.prescribe(p);
+  boundaries.evaluate(p);
+  complete_state(p, Moment::present());
+  terms.resume(p);
+}
+
+template <class T, int Dim>
+void GeneralStep<T, Dim>::find_pressure(Program& p) const {
+  if (projection.is_iterated()) return;
+  predict_tendency(p);
+  terms.before_projection(p, Moment::tendency());
+  projection.solve(p, Moment::tendency());
+}
+
+template <class T, int Dim>
+std::string GeneralStep<T, Dim>::name() const {
+  if (projection.is_iterated()) return projection.iteration_name();
+  return context_.plan.is_tuned() ? "unfused" : "general";
+}
+
+/// Among bodies: with one iteration, and the direct preconditioner.
+template <class T, int Dim>
+int GeneralStep<T, Dim>::words_moved() const {
+  constexpr int prediction = 3 * Dim;
+  constexpr int divergence = Dim + 1;
+  constexpr int correction = 2 * Dim + 1;
+  constexpr int masked_iteration = 18;
+  int words = prediction + divergence + projection.direct().words_moved() + correction;
+  if (projection.is_iterated()) words += masked_iteration;
+  if (momentum.implicit() != nullptr) words += momentum.implicit()->words_moved() + 3;
+  for (const auto& term : terms) words += term->words_moved();
+  return words;
+}
+
+template class GeneralStep<float, 2>;
+template class GeneralStep<float, 3>;
+template class GeneralStep<double, 2>;
+template class GeneralStep<double, 3>;
+
+}  // namespace millrace

@@ -1,0 +1,25 @@
+#include "solver/step/plan.hpp"
+
+#include "solver/case/sampling.hpp"
+#include "solver/step/axis_order.hpp"
+
+namespace millrace {
+
+Plan::Plan(Case planned, int threads)
+    : setup(std::move(planned)),
+      solid(build_geometry(setup, threads)),
+      initial_cfl_rate(sample_vector(problem(), problem().initial_velocity, "initial.velocity", 0).cfl_rate),
+      diffusion(plan_diffusion(setup, initial_cfl_rate)),
+      order(choose_axis_order(setup, diffusion.only_axis)),
+      oriented(reorder_axes(problem(), order)),
+      limits(step_limits(setup, solid.get(), diffusion)),
+      rules(step_rules(setup, solid.get(), diffusion, limits)) {}
+
+Status Plan::status_of(const ClockState& state) const {
+  Clock clock{};
+  clock.state = state;
+  clock.rules = rules;
+  return clock.judge();
+}
+
+}  // namespace millrace

@@ -1,0 +1,100 @@
+#include "solver/step/projection.hpp"
+
+#include "solver/geometry/report.hpp"
+#include "solver/step/lists.hpp"
+#include "solver/step/tables.hpp"
+
+namespace millrace {
+namespace {
+
+/// Ghosts hold their periodic images, and the low faces of the box.
+std::vector<CellFlags> find_cell_flags(const Mask& mask, Int3 order, const Layout& layout) {
+  const Renumbering to_solver{order, layout};
+
+  std::vector<CellFlags> flags(layout.size);
+  for_each_in(to_solver.own(mask.dimensions(), 1), [&](Int3 at) {
+    const auto is_open_at = [&](int c, Int3 point) {
+      return static_cast<int>(mask.exists(c, point) && mask.owner(c, point) == 0);
+    };
+    int sides = 0;
+    for (int c = 0; c < mask.dimensions(); ++c) {
+      sides |= is_open_at(c, at + along(c, -1)) << face_of(c, false) | is_open_at(c, at) << face_of(c, true);
+    }
+    const int is_fluid = is_open_at(Mask::centres, at);
+    const int is_active = is_fluid | static_cast<int>(sides != 0 && mask.is_active(at));
+    flags[layout.origin + layout(to_solver.cell(at))].bits =
+        to_solver.sides(sides) | is_active << CellFlags::active_bit | is_fluid << CellFlags::fluid_bit;
+  });
+  return flags;
+}
+
+}  // namespace
+
+template <class T, int Dim>
+Projection<T, Dim>::Projection(Program& prepare, const Plan& plan, const Fields<T>& fields,
+                               const Boundaries<T, Dim>& boundaries)
+    : plan_(plan),
+      fields_(fields),
+      boundaries_(boundaries),
+      direct_(prepare, fields.geometry, pressure_operators(plan.oriented), plan.is_tuned()) {
+  Device& device = prepare.device();
+  if (plan.solid == nullptr) {
+    iteration_ = device.allocate<Iteration>(1);
+    return;
+  }
+  const Obstacles obstacles{pressure_operators(plan.oriented), fields.cells(),
+                            find_cell_flags(plan.solid->mask, plan.order, fields.cells())};
+  if (device.traits().real)
+    device.copy(fields.flags - obstacles.layout.origin, obstacles.flags.data(), obstacles.flags.size());
+  if (device.rank_count() == 1)
+    preconditioner_ = choose_preconditioner(*plan.solid, plan.setup.iteration.preconditioner);
+  iterative_ = std::make_unique<IterativeSolver<T, Dim>>(
+      device, MaskedLaplacian<T, Dim>{fields.geometry, fields.flags}, obstacles, direct_,
+      preconditioner_ == Preconditioner::multigrid,
+      [&boundaries](Program& program, T* field) { boundaries.fill_pressure_ghosts(program, field); });
+  iteration_ = iterative_->state();
+  record_ = device.allocate<double>(record_size());
+}
+
+template <class T, int Dim>
+void Projection<T, Dim>::solve(Program& program, Moment moment) const {
+  if (!iterative_) {
+    direct_.record(program, fields_.predicted);
+    boundaries_.fill_pressure_ghosts(program, phi());
+    return;
+  }
+  // The start has no guess to go on, so it meets the tolerance whatever count the case sets.
+  constexpr int most_at_start = 2000;
+  const IterationSettings& settings = plan_.setup.iteration;
+  double thinnest = never;
+  for (const Axis& axis : plan_.problem().grid.axes) thinnest = smaller(thinnest, axis.smallest_width());
+  const bool is_counted = moment.is_stage() && settings.fixed_count > 0;
+  iterative_->record(
+      program, fields_.predicted,
+      {is_counted ? 0 : settings.tolerance / thinnest,
+       moment.is_stage() ? settings.most : larger(settings.most, most_at_start), moment, record_, nullptr});
+}
+
+template <class T, int Dim>
+PressureIncrement<T> Projection<T, Dim>::increment(Moment moment) const {
+  const double outside_step = moment.is_tendency() ? 1 : 0;
+  return {phi(), iteration_, fields_.clock, moment,
+          T(moment.is_stage() ? 1 / wray::span(moment.stage()) : outside_step)};
+}
+
+template <class T, int Dim>
+MaxNorm* Projection<T, Dim>::largest_change(Moment moment) const {
+  return iterative_ && moment.is_first_stage() ? member_of(iteration_, &Iteration::change) : nullptr;
+}
+
+template <class T, int Dim>
+std::string Projection<T, Dim>::iteration_name() const {
+  return preconditioner_names.at(static_cast<std::size_t>(preconditioner_)) + std::string("-CG");
+}
+
+template class Projection<float, 2>;
+template class Projection<float, 3>;
+template class Projection<double, 2>;
+template class Projection<double, 3>;
+
+}  // namespace millrace

@@ -1,0 +1,25 @@
+// The loop that takes steps until a launch ends, with the history rows and the averages that fall due on the way.
+#pragma once
+
+#include "solver/case/output.hpp"
+#include "solver/step/step.hpp"
+
+namespace millrace {
+
+/// What the loop records besides the steps.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// Fills a history row and counts it on that clock. The velocity has its ghosts unless `fills_ghosts`.
+  virtual void measure(Program& program, Clock* clock, bool fills_ghosts) const = 0;
+  virtual void fill_ghosts(Program& program) const = 0;
+  /// Records a branch for the averages' sample, if the case has averages: `before`, the sample, and `after`.
+  virtual void sample(Program& program, const std::function<void(Program&)>& before,
+                      const std::function<void(Program&)>& after) const = 0;
+};
+
+void record_time_loop(Program& loop, const Step& step, const Observer& observer, Clock* clock,
+                      const OutputSettings& output);
+
+}  // namespace millrace

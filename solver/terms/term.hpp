@@ -1,0 +1,71 @@
+// A term is a piece of physics beyond advection, viscosity and the pressure.
+//
+// It lives on the host, and its hooks are called while the step is recorded, so they cost nothing at run time. It
+// declares its state and binds its history columns in its constructor. docs/contributing.md has an example.
+#pragma once
+
+#include "solver/step/context.hpp"
+
+namespace millrace {
+
+template <class T, int Dim>
+class Term {
+ public:
+  /// `name` completes "the fused steps do not take ...".
+  Term(Context<T, Dim>& context, std::string name)
+      : context_(context), fields_(context.fields), name_(std::move(name)) {}
+  virtual ~Term() = default;
+
+  const std::string& name() const { return name_; }
+  /// Array entries that it adds to a stage of the general step, per cell.
+  virtual int words_moved() const { return 0; }
+
+  // At a start and on a resume.
+
+  /// Evaluates what the case prescribes, at the clock's time.
+  virtual void prescribe(Program& /*program*/) const {}
+  virtual void initialise(Program& /*program*/) const {}
+  /// Rebuilds what follows from its state, such as ghosts.
+  virtual void resume(Program& /*program*/) const {}
+
+  // In a stage, in this order. The start and the tendency pass through those that concern them.
+
+  /// See add_force().
+  virtual void add_forces(Program& /*program*/, Moment /*moment*/) const {}
+  /// Advances its own state, with the velocity that the stage starts from.
+  virtual void advance(Program& /*program*/, Moment /*moment*/) const {}
+  /// With implicit viscosity, while `predicted` is the right-hand side.
+  virtual void before_diffusion(Program& /*program*/, Moment /*moment*/) const {}
+  virtual void before_projection(Program& /*program*/, Moment /*moment*/) const {}
+  virtual void before_correction(Program& /*program*/, Moment /*moment*/) const {}
+  /// Follows the new velocity, which has its ghosts.
+  virtual void update(Program& /*program*/, Moment /*moment*/) const {}
+
+  // Between steps.
+
+  /// Completes its state before a history row, and before the host reads it.
+  virtual void settle(Program& /*program*/) const {}
+  virtual void measure(Program& /*program*/, const HistoryColumns& /*row*/) const {}
+
+ protected:
+  const Context<T, Dim>& context() const { return context_; }
+  const Fields<T>& fields() const { return fields_; }
+
+ private:
+  const Context<T, Dim>& context_;
+  const Fields<T>& fields_;
+  std::string name_;
+};
+
+/// What a term's maker returns: null if the case has no such term.
+template <class T, int Dim>
+using TermPointer = std::unique_ptr<Term<T, Dim>>;
+
+/// Instantiates `template <class T, int Dim> TermPointer<T, Dim> maker(Context<T, Dim>&)`.
+#define MILLRACE_TERM(maker)                                  \
+  template TermPointer<float, 2> maker(Context<float, 2>&);   \
+  template TermPointer<float, 3> maker(Context<float, 3>&);   \
+  template TermPointer<double, 2> maker(Context<double, 2>&); \
+  template TermPointer<double, 3> maker(Context<double, 3>&)
+
+}  // namespace millrace

@@ -1,0 +1,39 @@
+// A case's terms. Each hook calls that of every term, in the order of terms.cpp.
+#pragma once
+
+#include "solver/terms/term.hpp"
+
+namespace millrace {
+
+template <class T, int Dim>
+class Terms {
+ public:
+  explicit Terms(Context<T, Dim>& context);
+
+  void prescribe(Program& p) const { call(&One::prescribe, p); }
+  void initialise(Program& p) const { call(&One::initialise, p); }
+  void resume(Program& p) const { call(&One::resume, p); }
+  void add_forces(Program& p, Moment s) const { call(&One::add_forces, p, s); }
+  void advance(Program& p, Moment s) const { call(&One::advance, p, s); }
+  void before_diffusion(Program& p, Moment s) const { call(&One::before_diffusion, p, s); }
+  void before_projection(Program& p, Moment s) const { call(&One::before_projection, p, s); }
+  void before_correction(Program& p, Moment s) const { call(&One::before_correction, p, s); }
+  void update(Program& p, Moment s) const { call(&One::update, p, s); }
+  void settle(Program& p) const { call(&One::settle, p); }
+  void measure(Program& p, const HistoryColumns& row) const { call(&One::measure, p, row); }
+
+  auto begin() const { return terms_.begin(); }
+  auto end() const { return terms_.end(); }
+
+ private:
+  using One = Term<T, Dim>;
+
+  template <class Hook, class... Arguments>
+  void call(Hook hook, Arguments&... arguments) const {
+    for (const auto& term : terms_) ((*term).*hook)(arguments...);
+  }
+
+  std::vector<TermPointer<T, Dim>> terms_;
+};
+
+}  // namespace millrace
