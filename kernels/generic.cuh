@@ -14,7 +14,10 @@ struct OverCells {
   Int3 end;
   Int3 tiles;  ///< blocks along each axis; the grid is flat, because its y and z are limited to 65,535
   bool release_early;
-  MaxNorm* max_norm;
+  MaxNorm* max_norm;  ///< or null
+  const int* skip;    ///< or null
+
+  MILLRACE_DEVICE bool is_skipped() const { return skip != nullptr && *skip != 0; }
 
   MILLRACE_DEVICE Int3 cell(unsigned tile) const {
     const unsigned row = tile / tiles[0];
@@ -29,17 +32,25 @@ struct OverCells {
 template <class Functor>
 constexpr int resident_blocks = requires { typename Functor::NeedsManyRegisters; } ? 2 : 3;
 
+/// A functor that shares no data with the kernel before it may say so, and then waits only at its end. That kernel
+/// must not release it before its own wait, or must itself be of this kind.
 template <class Functor, bool FindsMax>
 __global__ void __launch_bounds__(generic_block_size, resident_blocks<Functor>)
     for_each_kernel(const __grid_constant__ OverCells<Functor> job) {
   const Int3 at = job.cell(blockIdx.x);
-  wait_for_previous();
+  bool waits_last = false;
+  if constexpr (requires { job.functor.runs_beside_previous; }) waits_last = job.functor.runs_beside_previous;
+  if (!waits_last) wait_for_previous();
   if (job.release_early) release_next();
-  if constexpr (FindsMax) {
-    raise_max_norm(job.max_norm, job.contains(at) ? job.functor(at) : 0);
-  } else if (job.contains(at)) {
-    job.functor(at);
+  if (!job.is_skipped()) {
+    if constexpr (FindsMax) {
+      const MaxNorm found = job.contains(at) ? job.functor(at) : 0;
+      if (job.max_norm != nullptr) raise_max_norm(job.max_norm, found);
+    } else if (job.contains(at)) {
+      job.functor(at);
+    }
   }
+  if (waits_last) wait_for_previous();
 }
 
 template <class Functor>
@@ -84,15 +95,21 @@ MILLRACE_DEVICE Value merge_block(Value value, unsigned thread) {
   return value;
 }
 
+/// A functor that runs beside the strips must leave them their registers.
+template <class Functor>
+constexpr int reduction_registers = requires { requires Functor::runs_beside_strips; } ? 88 : 128;
+
 /// Whichever block ends last merges all the blocks' results, in an order that does not depend on which it was.
 template <class Functor, int LastAxis>
-__global__ void __launch_bounds__(generic_block_size, 2) reduce_kernel(const __grid_constant__ Reduction<Functor> job) {
+__global__ void __maxnreg__(reduction_registers<Functor>)
+    reduce_kernel(const __grid_constant__ Reduction<Functor> job) {
   using Value = typename Functor::Value;
   __shared__ bool is_last;
   const OverCells<Functor>& cells = job.cells;
   const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
   wait_for_previous();
   if (cells.release_early) release_next();
+  if (cells.is_skipped()) return;
 
   Value value;
   // With the other indices fixed, the compiler takes their tables and offsets out of the loop.

@@ -18,6 +18,15 @@
 
 namespace millrace {
 
+/// For the few places where the two want different loads.
+MILLRACE_HD constexpr bool is_device_code() {
+#ifdef __CUDA_ARCH__
+  return true;
+#else
+  return false;
+#endif
+}
+
 /// Distance in elements within an array; 64-bit, because large grids pass 2^31.
 using Offset = std::ptrdiff_t;
 

@@ -40,11 +40,12 @@ endif()
 
 millrace_part(millrace_linear
   SOURCES linear/krylov/coarsening.cpp linear/poisson/axis_operator.cpp linear/poisson/eigen_pass.cpp
-          linear/poisson/fftw_pass.cpp
+          linear/poisson/fftw_pass.cpp linear/poisson/mirrored_modes.cpp linear/poisson/mixed_radix_plan.cpp
   PORTABLE linear/helmholtz/helmholtz.cpp linear/krylov/iterative_solver.cpp linear/krylov/multigrid.cpp
-           linear/poisson/direct_solver.cpp linear/poisson/pencils.cpp linear/poisson/tridiagonal_solver.cpp
-  CUDA linear/poisson/cublas_pass.cpp linear/poisson/dense_rows_pass.cu linear/poisson/gpu_transform_double.cu
-       linear/poisson/gpu_transform_single.cu
+           linear/poisson/direct_solver.cpp linear/poisson/passes.cpp linear/poisson/pencils.cpp
+           linear/poisson/tridiagonal_solver.cpp
+  CUDA linear/poisson/cublas_pass.cpp linear/poisson/dense_panel_pass.cu linear/poisson/dense_rows_pass.cu
+       linear/poisson/gpu_transform_double.cu linear/poisson/gpu_transform_single.cu linear/poisson/mixed_radix_pass.cu
   USES millrace_grid millrace_runtime
   PRIVATE Eigen3::Eigen FFTW::FFTW)
 # Threads share the products out themselves. GCC misjudges the vector intrinsics that Eigen inlines.
@@ -63,8 +64,10 @@ millrace_part(millrace_step
           step/fused/fused_steps.cpp step/general_step.cpp step/plan.cpp step/projection.cpp step/recording.cpp
           step/simulation.cpp step/step_limits.cpp step/tables.cpp step/viscous_matrix.cpp ${term_tables}
   PORTABLE diagnostics/averages.cpp diagnostics/energy.cpp diagnostics/probes.cpp diagnostics/wall_shear.cpp
-           step/boundaries.cpp step/implicit_viscosity.cpp step/momentum.cpp step/noise.cpp step/time_loop.cpp ${terms}
-  CUDA step/fused/strip_step.cu step/fused/tile_step.cu
+           step/boundaries.cpp step/implicit_viscosity.cpp step/momentum.cpp step/noise.cpp step/tabulated.cpp
+           step/time_loop.cpp ${terms}
+  CUDA step/fused/march_double.cu step/fused/march_single.cu step/fused/strip_double.cu step/fused/strip_single.cu
+       step/fused/tile_step.cu
   USES millrace_geometry millrace_linear)
 
 millrace_part(millrace_io

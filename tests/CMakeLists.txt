@@ -2,13 +2,15 @@ find_package(Catch2 REQUIRED)
 string(REGEX MATCH "^[0-9]+" catch_version ${Catch2_VERSION})
 
 add_executable(millrace_tests
-  app/commands_test.cpp app/input_test.cpp app/size_test.cpp app/survival_test.cpp
+  app/commands_test.cpp app/input_test.cpp app/ranks_test.cpp app/release_test.cpp app/size_test.cpp
+  app/survival_test.cpp state/history_test.cpp
   bodies/accuracy_test.cpp bodies/balance_test.cpp bodies/geometry_test.cpp bodies/mesh_test.cpp
-  case/expression_test.cpp case/reader_test.cpp step/accuracy_test.cpp step/clock_test.cpp terms/forcing_test.cpp
-  step/implicit_test.cpp step/patch_test.cpp step/players_test.cpp terms/scalar_test.cpp step/tuned_test.cpp
-  terms/turbulence_test.cpp grid/axis_test.cpp postprocess/postprocess_test.cpp linear/projection_test.cpp
-  run/run_test.cpp run/statistics_test.cpp runtime/program_test.cpp app/ranks_test.cpp sweep/sweep_test.cpp postprocess/plot_test.cpp support/cases.cpp support/folders.cpp
-  support/main.cpp support/meshes.cpp)
+  case/expression_test.cpp case/reader_test.cpp grid/axis_test.cpp linear/projection_test.cpp
+  postprocess/plot_test.cpp postprocess/postprocess_test.cpp run/run_test.cpp run/statistics_test.cpp
+  runtime/program_test.cpp step/accuracy_test.cpp step/clock_test.cpp step/fused_terms_test.cpp step/implicit_test.cpp
+  step/patch_test.cpp step/players_test.cpp step/tuned_test.cpp sweep/sweep_test.cpp
+  terms/forcing_test.cpp terms/scalar_test.cpp terms/turbulence_test.cpp
+  support/cases.cpp support/folders.cpp support/main.cpp support/meshes.cpp support/random_terms.cpp)
 set_source_files_properties(bodies/mesh_test.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version}
@@ -61,25 +63,33 @@ file(GLOB regression_cases CONFIGURE_DEPENDS regression/*.yaml)
 add_verify_tests(regression ${regression_cases})
 add_verify_tests(cavity ${PROJECT_SOURCE_DIR}/configs/cavity.yaml)
 
-# The CPU takes these cases with fewer cells, N, and their tolerances follow N. A GPU takes them whole.
+# The CPU takes these cases with fewer cells, N, and their tolerances follow N. Those are wide, so each run must also
+# repeat its own values, which follow in the order of its checks. A GPU takes the cases whole.
 set(whole_cases "")
 function(add_coarse_test name cells)
-  add_test(NAME ${name} COMMAND millrace verify --device cpu --set parameters.N=${cells} ${name}.yaml
+  file(STRINGS ${PROJECT_SOURCE_DIR}/configs/${name}.yaml checks REGEX "^  - {history: ")
+  list(LENGTH checks number)
+  foreach(check value IN ZIP_LISTS checks ARGN)
+    string(REGEX REPLACE "^  - (.*), value: .*" "--set=checks.${number}=\\1, value: ${value}, rtol: 1e-4}" pin "${check}")
+    list(APPEND pins "${pin}")
+    math(EXPR number "${number} + 1")
+  endforeach()
+  add_test(NAME ${name} COMMAND millrace verify --device cpu --set parameters.N=${cells} ${pins} ${name}.yaml
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/configs)
   set(whole_cases ${whole_cases} ${name}.yaml PARENT_SCOPE)
 endfunction()
-add_coarse_test(cylinder_steady 20)
-add_coarse_test(cylinder_shedding 20)
-add_coarse_test(cylinder_3d 10)
-add_coarse_test(cylinder_free 12)
-add_coarse_test(sphere 12)
-add_coarse_test(heated_cavity 32)
-add_coarse_test(heated_cube 16)
-add_coarse_test(aerofoil 32)
-add_coarse_test(heated_cylinder 12)
-add_coarse_test(kolmogorov 64)
-add_coarse_test(pipe_bend 12)
-add_coarse_test(rayleigh_benard 24)
+add_coarse_test(cylinder_steady 20 5.592823)
+add_coarse_test(cylinder_shedding 20 3.252622 0.9412477 3.002233)
+add_coarse_test(cylinder_3d 10 6.20929)
+add_coarse_test(cylinder_free 12 1.370815 0.1662276)
+add_coarse_test(sphere 12 1.117117)
+add_coarse_test(heated_cavity 32 4.574495 -4.574495)
+add_coarse_test(heated_cube 16 4.548741)
+add_coarse_test(aerofoil 32 0.1537798 0.3050767)
+add_coarse_test(heated_cylinder 12 0.1149766)
+add_coarse_test(kolmogorov 64 1.043145)
+add_coarse_test(pipe_bend 12 1.995624)
+add_coarse_test(rayleigh_benard 24 2.681547)
 
 # These need their whole grids and times, so the CPU takes only their starts, with a check that holds there.
 function(add_short_test name check)

@@ -35,21 +35,22 @@ constexpr Offset size(Int3 extent, int dimensions, int scalars) {
 }
 }  // namespace average_record
 
+/// Also lets the steps go on, which wait for a sample as they do for a history row.
 struct DecideSample {
-  const Clock* clock;
+  Clock* clock;
   double* record;
-  double start;
-  std::int64_t every;
   Condition* is_due;
 
   MILLRACE_HD void operator()() const {
     using namespace average_record;
     const double time = clock->state.time;
     const bool is_first = record[samples] == 0;
-    const bool due = clock->status != Status::diverged && time >= start - 1e-9 * clock->state.last_dt &&
-                     (is_first || clock->state.step % every == 0 || clock->status != Status::running);
+    clock->has_sampled = static_cast<int>(!is_first);
+    clock->idle = clock->launch_over;
+    const bool due = clock->status != Status::diverged && clock->wants_sample();
     is_due->set(due);
     if (!due) return;
+    clock->has_sampled = 1;
     if (is_first) record[first_time] = record[last_time] = time;
     record[half_interval] = (time - record[last_time]) / 2;
     record[last_time] = time;

@@ -15,6 +15,8 @@ struct EnergyColumns {
 /// what the scheme's viscous term removes. Needs filled ghosts. Bodies count as at rest.
 template <class T, int Dim, bool HasBodies>
 struct MeasureHistory {
+  static constexpr bool runs_beside_strips = Dim == 2 && !HasBodies;
+
   Geometry<T> geometry;
   Components<T> velocity;
   double viscosity;

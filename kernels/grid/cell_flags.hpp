@@ -1,9 +1,24 @@
 // What the bodies leave open around a cell.
 #pragma once
 
+#include <bit>
+
 #include "kernels/grid/faces.hpp"
 
 namespace millrace {
+
+/// The first value if `bit` is 1, and the second if it is 0. GCC moves loads into the arms of a choice, and then cannot
+/// vectorise them, so on a CPU this goes by a mask.
+template <class T>
+MILLRACE_HD T either(int bit, T first, T second) {
+#ifdef __CUDA_ARCH__
+  return bit != 0 ? first : second;
+#else
+  using Word = std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>;
+  const Word mask = -Word{bit};
+  return std::bit_cast<T>((std::bit_cast<Word>(first) & mask) | (std::bit_cast<Word>(second) & ~mask));
+#endif
+}
 
 /// One bit for each of the cell's faces that is not solid, numbered as the faces of the box are, and two more.
 struct CellFlags {
@@ -17,6 +32,11 @@ struct CellFlags {
   MILLRACE_HD bool high(int c) const { return has(face_of(c, true)); }
   MILLRACE_HD bool is_active() const { return has(active_bit); }
   MILLRACE_HD bool is_fluid() const { return has(fluid_bit); }
+  /// The value if that bit is set, else the other.
+  template <class T>
+  MILLRACE_HD T if_set(int bit, T value, T other = 0) const {
+    return either(bits >> bit & 1, value, other);
+  }
   /// Whether no body touches the cell.
   template <int Dim>
   MILLRACE_HD bool is_clear() const {

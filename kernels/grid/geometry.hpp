@@ -130,4 +130,17 @@ struct LocalVelocity {
   MILLRACE_HD T operator()(int c, Int3 shift = {}) const { return field[c][here + layout(shift)]; }
 };
 
+/// A stage's velocity and its result, as the general step holds them. FusedVelocities has the same functions.
+template <class T>
+struct StoredVelocities {
+  static constexpr bool gpu_only = false;
+
+  Components<T> velocity, predicted;
+
+  MILLRACE_HD LocalVelocity<T> around(const Geometry<T>& geometry, Int3 at) const {
+    return {velocity, geometry.layout, geometry.layout(at)};
+  }
+  MILLRACE_HD const Components<T>& result() const { return predicted; }
+};
+
 }  // namespace millrace

@@ -1,4 +1,4 @@
-// The dense pass of a short axis.
+// The parts of dense passes that need no library.
 #pragma once
 
 #include "kernels/grid/geometry.hpp"
@@ -22,6 +22,21 @@ struct MultiplyAlong {
     T sum = 0;
     for (int i = 0; i < layout.cells[axis]; ++i) sum += matrix[row + i * pitch] * line[i * stride];
     to[layout(at)] = sum;
+  }
+};
+
+/// Over the lower half of an axis: replaces a cell and its mirror image by their sum and their difference.
+template <class T, int Axis>
+struct FoldAlong {
+  Layout layout;
+  T* field;
+
+  MILLRACE_HD void operator()(Int3 at) const {
+    const Offset mirror = layout(at + along(Axis, layout.cells[Axis] - 1 - 2 * at[Axis]));
+    const T low = field[layout(at)];
+    const T high = field[mirror];
+    field[layout(at)] = low + high;
+    field[mirror] = low - high;
   }
 };
 

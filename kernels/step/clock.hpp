@@ -19,6 +19,8 @@ struct StepRules {
   double steady;  ///< 0 for no steady test
   std::int64_t max_steps;
   std::int64_t history_every;
+  std::int64_t sample_every;  ///< of the averages; 0 without them
+  double sample_start;
 };
 
 /// Where one launch ends. Only `target_time` changes the solution.
@@ -57,7 +59,7 @@ struct ClockState {
 struct Clock {
   // What every stage reads comes first, in one cache line.
   double dt;
-  int idle;     ///< a row or the launch's end is due: unrolled steps store nothing until it has been served
+  int idle;     ///< a row, a sample or the launch's end is due: unrolled steps store nothing until it has been served
   int swapped;  ///< an odd number of steps have run since a fused step was entered
   MaxNorm max_cfl_rate;
   MaxNorm max_change;  ///< largest |u1 - u0|
@@ -66,6 +68,7 @@ struct Clock {
   int rows;  ///< history rows collected in this launch
   Status status;
   MaxNorm eddy_rate;  ///< 1 / the longest stable step under the eddy viscosity alone
+  int has_sampled;    ///< for the averages
   double next_time;
   ClockState state;
   StepRules rules;
@@ -111,6 +114,16 @@ struct Clock {
            step >= smaller(launch.pause_step, rules.max_steps);
   }
 
+  MILLRACE_HD bool wants_sample() const {
+    return rules.sample_every > 0 && state.time >= rules.sample_start - 1e-9 * state.last_dt &&
+           (has_sampled == 0 || state.step % rules.sample_every == 0 || status != Status::running);
+  }
+
+  /// Whether anything will look at the rate of change of the step that has begun.
+  MILLRACE_HD bool wants_rate_of_change() const {
+    return rules.steady > 0 || (state.step + 1) % rules.history_every == 0 || launch_ends_at(state.step + 1, next_time);
+  }
+
   /// A blow-up is caught while the numbers are still finite, so that its place can be found.
   MILLRACE_HD Status judge() const {
     constexpr double runaway_change = 1e30;
@@ -139,7 +152,7 @@ struct Clock {
     status = judge();
     launch_over = static_cast<int>(status != Status::running || launch_ends_at(state.step, state.time));
     row_due = static_cast<int>(state.step % rules.history_every == 0);
-    idle = launch_over | row_due;
+    idle = launch_over | row_due | static_cast<int>(wants_sample());
     plan();
   }
 };

@@ -15,7 +15,12 @@ struct FillVelocityGhosts {
   Components<T> prescribed;  ///< over the shell
 
   MILLRACE_HD void operator()(Int3 number) const {
-    const FacePoint point = shell.point(number[0]);
+    fill(shell.point(number[0]), velocity, [&](int c, Int3 at) { return velocity[c][layout(at)]; });
+  }
+
+  /// `read(c, at)` gives a value that is no ghost.
+  template <class Read>
+  MILLRACE_HD void fill(const FacePoint& point, const Components<T>& target, const Read& read) const {
     if (shell.on_rim(point, point.axis()) || shell.is_cut[point.face]) return;  // a later face or another rank has it
     std::array<T, Dim> value;
     std::array<bool, Dim> ghost{};
@@ -27,7 +32,7 @@ struct FillVelocityGhosts {
         source[d] = shell.source(d, source[d]);
         ghost[c] = true;
       });
-      value[c] = velocity[c][layout(source)];
+      value[c] = read(c, source);
       for_axes<Dim>([&](int d) {
         const int face = face_of(d, point.at[d] >= 0);
         if (d == c || !shell.is_ghost(d, point.at[d])) return;
@@ -36,7 +41,7 @@ struct FillVelocityGhosts {
       });
     });
     for_axes<Dim>([&](int c) {
-      if (ghost[c]) velocity[c][layout(point.at)] = value[c];
+      if (ghost[c]) target[c][layout(point.at)] = value[c];
     });
   }
 };

@@ -10,6 +10,33 @@
 
 namespace millrace {
 
+/// The terms that go with the scheme's weights, and those that act over the stage's whole span.
+template <class T>
+struct SplitTendency {
+  T stepped;
+  T spanned;
+};
+
+template <class Velocity, class Spacing>
+MILLRACE_HD auto curvature(int c, int d, const Velocity& u, const Spacing& spacing) {
+  return (slope(c, d, 0, u, spacing) - slope(c, d, -1, u, spacing)) * inverse_length(c, d, spacing);
+}
+
+/// The implicit viscosity's terms are added to `spanned`.
+template <int Dim, class T, class Velocity, class Spacing>
+MILLRACE_HD SplitTendency<T> split_tendency(int c, const Velocity& u, const Spacing& spacing,
+                                            const std::array<T, 3>& explicit_viscosity,
+                                            const std::array<T, 3>& implicit_viscosity, T spanned) {
+  T stepped = 0;
+  for_axes<Dim>([&](int d) {
+    const T second_difference = curvature(c, d, u, spacing);
+    const T advected = four_advected(c, d, -1, u, spacing) - four_advected(c, d, 0, u, spacing);
+    stepped += advected * (inverse_length(c, d, spacing) / 4) + explicit_viscosity[d] * second_difference;
+    spanned += implicit_viscosity[d] * second_difference;
+  });
+  return {stepped, spanned};
+}
+
 /// The right-hand side. Returns the cell's CFL rate.
 template <class T, int Dim, int Stage>
 struct PredictChange {
@@ -32,15 +59,10 @@ struct PredictChange {
     std::array<T, Dim> result;
     std::array<T, Dim> kept;
     for_axes<Dim>([&](int c) {
-      T stepped = 0;
-      T spanned = T(gradient->acceleration[c]) +
-                  spacing.inverse_gap(c) * (pressure[here] - pressure[here + geometry.layout.stride(c)]);
-      for_axes<Dim>([&](int d) {
-        const T curvature = (slope(c, d, 0, u, spacing) - slope(c, d, -1, u, spacing)) * inverse_length(c, d, spacing);
-        const T advected = four_advected(c, d, -1, u, spacing) - four_advected(c, d, 0, u, spacing);
-        stepped += advected * (inverse_length(c, d, spacing) / 4) + explicit_viscosity[d] * curvature;
-        spanned += implicit_viscosity[d] * curvature;
-      });
+      const auto [stepped, spanned] = split_tendency<Dim>(
+          c, u, spacing, explicit_viscosity, implicit_viscosity,
+          T(gradient->acceleration[c]) +
+              spacing.inverse_gap(c) * (pressure[here] - pressure[here + geometry.layout.stride(c)]));
       const bool moves = geometry.is_interior_face(c, at) & open.high(c);
       const T before = Stage == 0 ? 0 : carried[c][here];
       T after = before;
@@ -153,6 +175,47 @@ struct CorrectAfterDiffusion {
     return correct(at, -T(spread.share()) * laplacian.sum_over_links(at, [&](int d, int side) {
       return viscosity[d] * (phi[side * correct.geometry.layout.stride(d)] - phi[0]);
     }));
+  }
+};
+
+/// The pressure's part of that, for the fused step: L has the last axis alone, which is not periodic.
+template <class T>
+struct HeldPressureRise {
+  T inverse_span;  ///< of the stage
+  T viscosity;
+  Spread spread;
+
+  /// Of phi, and of L phi.
+  MILLRACE_HD std::array<T, 2> weights() const {
+    return {inverse_span / T(spread.clock->dt), -T(spread.share()) * viscosity};
+  }
+
+  /// `phi` holds the cell's value between those of its neighbours along d; beyond a face, its own again.
+  template <class Spacing>
+  MILLRACE_HD static T of(const std::array<T, 2>& weights, const std::array<T, 3>& phi, int d, const Spacing& spacing) {
+    const T slopes = spacing.inverse_gap(d, -1) * (phi[0] - phi[1]) + spacing.inverse_gap(d) * (phi[2] - phi[1]);
+    return weights[0] * phi[1] + weights[1] * spacing.inverse_width(d) * slopes;
+  }
+};
+
+template <class T, int Dim>
+struct RaiseHeldPressure {
+  static constexpr bool gpu_only = true;
+
+  Geometry<T> geometry;
+  HeldPressureRise<T> rise;
+  const T* solved;
+  T* pressure;
+
+  MILLRACE_HD void operator()(Int3 at) const {
+    constexpr int last = Dim - 1;
+    const Offset here = geometry.layout(at);
+    const Offset step = geometry.layout.stride(last);
+    const T* phi = solved + here;
+    pressure[here] +=
+        rise.of(rise.weights(),
+                {phi[at[last] > 0 ? -step : 0], phi[0], phi[at[last] < geometry.axes[last].end_face ? step : 0]}, last,
+                LocalSpacing<T>{geometry, at});
   }
 };
 

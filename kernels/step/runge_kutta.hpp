@@ -53,6 +53,23 @@ MILLRACE_HD T advance_from_last(int stage, T value, T change, T& carried) {
   return result;
 }
 
+/// A stage's numbers, for a kernel that serves all stages and cannot afford to choose among them.
+template <class T>
+struct Weights {
+  T own, of_carried, to_carry, span;
+
+  static constexpr Weights of(int stage) {
+    return {T(weight(stage)), T(stage == 0 ? 0 : 1), T(carried_weight(stage)), T(wray::span(stage))};
+  }
+
+  /// As the function of that name. In stage 0, `carried` may be any finite number.
+  MILLRACE_HD T advance_from_last(T value, T change, T& carried) const {
+    const T result = value + own * change + of_carried * carried;
+    carried = to_carry * change + 0 * carried;
+    return result;
+  }
+};
+
 /// Recovers u0 from stage 0's two results, which spares the fused steps a copy of it.
 template <class T>
 MILLRACE_HD T starting_value(T unprojected, T base) {

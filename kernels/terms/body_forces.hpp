@@ -2,112 +2,93 @@
 #pragma once
 
 #include "kernels/grid/cell_flags.hpp"
-#include "kernels/step/expressions.hpp"
+#include "kernels/step/tabulated.hpp"
 
 namespace millrace {
 
+/// -2 rotation x u - drag u
 template <class T>
-struct Acceleration {
-  std::array<T, 3> uniform;
-  Components<T> field;  ///< null if it is uniform and steady
-
-  MILLRACE_HD T operator()(int c, Offset here, Int3 /*at*/ = {}) const {
-    return field[0] != nullptr ? field[c][here] : uniform[c];
-  }
-};
-
-/// At the time at which a stage starts.
-template <class T, int Dim>
-struct EvaluateAcceleration {
-  Geometry<T> geometry;
-  VectorCode code;
-  Components<T> field;
-  const Clock* clock;
-  Moment moment;
-
-  MILLRACE_HD void operator()(Int3 at) const {
-    const double time = clock->time_before(moment);
-    for (int c = 0; c < Dim; ++c)
-      field[c][geometry.layout(at)] = T(code[c](geometry.template position<Dim>(c, at), time));
-  }
-};
-
-/// The prescribed acceleration, less 2 rotation x u and drag u.
-template <class T, int Dim>
-struct SumAccelerations {
-  Layout layout;
-  Acceleration<T> prescribed;
-  Components<T> velocity, total;
+struct FrameForce {
   std::array<T, 3> rotation;
   T drag;
 
-  MILLRACE_HD void operator()(Int3 at) const {
-    const LocalVelocity<T> u{velocity, layout, layout(at)};
-    for_axes<Dim>([&](int c) {
-      T sum = prescribed(c, u.here) - drag * u(c);
-      for_axes<Dim>([&](int d) {
-        if (d == c) return;
-        const T doubled = (u(d) + u(d, along(c)) + u(d, along(d, -1)) + u(d, along(c) + along(d, -1))) / 2;
-        sum += (d == (c + 1) % 3 ? 1 : -1) * rotation[3 - c - d] * doubled;
-      });
-      total[c][u.here] = sum;
+  template <int Dim, class Velocity>
+  MILLRACE_HD T coriolis(int c, const Velocity& u) const {
+    T sum = 0;
+    for_axes<Dim>([&](int d) {
+      if (d == c) return;
+      const T doubled = (u(d) + u(d, along(c)) + u(d, along(d, -1)) + u(d, along(c) + along(d, -1))) / 2;
+      sum += (d == (c + 1) % 3 ? 1 : -1) * rotation[3 - c - d] * doubled;
     });
+    return sum;
   }
 };
 
 /// The mean is a plain one, so that buoyancy gives the flow exactly the potential energy that advection takes.
-template <class T, int Dim>
-struct AddBuoyancy {
-  Layout layout;
-  const CellFlags* flags;  ///< the scalar's
+template <class T>
+struct Buoyancy {
   const T* scalar;
-  Components<T> total;
-  std::array<T, 3> buoyancy;
+  std::array<T, 3> per_unit;
   T reference;
 
-  MILLRACE_HD void operator()(Int3 at) const {
-    const Offset here = layout(at);
-    for_axes<Dim>([&](int c) {
-      // A cell that a body holds at its value stores none.
-      const Offset next = here + layout.stride(c);
-      const T low = scalar[flags[here].is_active() ? here : next];
-      const T high = flags[next].is_active() ? scalar[next] : low;
-      total[c][here] += buoyancy[c] * ((low + high) / 2 - reference);
-    });
+  /// Between two cells with these values.
+  MILLRACE_HD T operator()(int c, T low, T high) const { return per_unit[c] * ((low + high) / 2 - reference); }
+};
+
+// The forces as add_force() takes them.
+
+template <class T, int Dim, class Velocities>
+struct PrescribedAndFrameForce {
+  static constexpr bool gpu_only = Velocities::gpu_only;
+
+  Geometry<T> geometry;
+  Velocities velocities;
+  std::array<ProductField<T>, 3> prescribed;
+  FrameForce<T> frame;
+
+  MILLRACE_HD T operator()(int c, Offset /*here*/, Int3 at) const {
+    const auto u = velocities.around(geometry, at);
+    return prescribed[c].template value<Dim>(at) - frame.drag * u(c) + frame.template coriolis<Dim>(c, u);
   }
 };
 
-/// Adds its share to a stage's result and to what that stage keeps for later ones. Returns the largest dt |f|.
-template <class T, int Dim, class Force>
-struct Accelerate {
-  Geometry<T> geometry;
-  Force acceleration;
-  const CellFlags* flags;  ///< null without bodies
-  Components<T> result, kept;
-  T result_weight;
-  T kept_weight;
-  const Clock* clock;
-  Moment moment;
+template <class T>
+struct BuoyancyForce {
+  Layout layout;
+  const CellFlags* flags;  ///< the scalar's
+  Buoyancy<T> buoyancy;
 
-  MILLRACE_HD MaxNorm operator()(Int3 at) const {
-    const Offset here = geometry.layout(at);
-    const T dt = T(clock->interval(moment));
-    MaxNorm max_norm = 0;
-    std::array<T, Dim> sums;
-    std::array<T, Dim> kept_sums;
-    for_axes<Dim>([&](int c) {
-      const bool moves = geometry.is_interior_face(c, at) & (flags == nullptr || flags[here].high(c));
-      const T rate = acceleration(c, here, at);
-      const T change = moves ? dt * rate : 0;
-      sums[c] = result[c][here] + result_weight * change;
-      kept_sums[c] = kept_weight != 0 ? kept[c][here] + kept_weight * change : 0;
-      max_norm = larger(max_norm, to_max_norm(change));
+  MILLRACE_HD T operator()(int c, Offset here, Int3 /*at*/) const {
+    // A cell that a body holds at its value stores none.
+    const Offset next = here + layout.stride(c);
+    const T own = buoyancy.scalar[here];
+    const T other = buoyancy.scalar[next];
+    const T low = flags[here].if_set(CellFlags::active_bit, own, other);
+    return buoyancy(c, low, flags[next].if_set(CellFlags::active_bit, other, low));
+  }
+};
+
+/// The forces as the fused kernels take them. All zeros are none.
+template <class T>
+struct FusedForces {
+  static constexpr int most_buoyant = 2;
+
+  std::array<ProductField<T>, 3> prescribed;
+  bool is_prescribed;
+  bool changes;  ///< what is prescribed
+  bool rotates;
+  FrameForce<T> frame;
+  int buoyant_count;
+  std::array<Buoyancy<T>, most_buoyant> buoyancy;
+
+  /// `scalar(i, shift)` is a buoyant scalar around the cell.
+  template <int Dim, class Scalar>
+  MILLRACE_HD void add_buoyancy(std::array<T, Dim>& sums, const Scalar& scalar) const {
+    static_assert(most_buoyant == 2);
+    for_axes<most_buoyant>([&](int i) {
+      if (i < buoyant_count)
+        for_axes<Dim>([&](int c) { sums[c] += buoyancy[i](c, scalar(i, Int3{}), scalar(i, along(c))); });
     });
-    for_axes<Dim>([&](int c) {
-      result[c][here] = sums[c];
-      if (kept_weight != 0) kept[c][here] = kept_sums[c];
-    });
-    return max_norm;
   }
 };
 

@@ -7,7 +7,7 @@
 
 #include "kernels/diagnostics/history.hpp"
 #include "kernels/grid/cell_flags.hpp"
-#include "kernels/step/projection.hpp"
+#include "kernels/step/unprojected.hpp"
 
 namespace millrace {
 
@@ -72,6 +72,47 @@ struct ChooseShift {
       now.acceleration[j] = keep * now.acceleration[j] + share * now.shift[j] / clock->interval(moment);
     });
     *gradient = now;
+  }
+};
+
+/// For a fused step, which adds the shift as it next reads the velocity.
+template <class T, int Dim>
+struct ChooseFusedShift {
+  static constexpr bool gpu_only = true;
+  static constexpr int depth = 4;  ///< cells to a call, along the last axis, so that their loads travel together
+
+  Geometry<T> geometry;
+  FusedVelocities<T, Dim> velocities;
+  std::array<bool, 3> is_held;
+  double volume;
+  ChooseShift choose;
+
+  struct Value {
+    std::array<double, Dim> sums{};
+    MILLRACE_HD void merge(const Value& other) {
+      for_axes<Dim>([&](int c) { sums[c] += other.sums[c]; });
+    }
+  };
+
+  MILLRACE_HD Value operator()(Int3 at) const {
+    Value value;
+    const Components<T>& result = velocities.result();
+    at[Dim - 1] *= depth;
+    for_axes<Dim>([&](int c) {
+      if (!is_held[c]) return;
+      for (int i = 0; i < depth; ++i) {
+        const bool is_inside = at[Dim - 1] + i < geometry.layout.cells[Dim - 1];
+        const Int3 cell = at + along(Dim - 1, is_inside ? i : 0);
+        const double flow = double{result[c][geometry.layout(cell)]} * geometry.template face_volume<Dim>(c, cell);
+        value.sums[c] += (is_inside ? 1 : 0) * flow;
+      }
+    });
+    return value;
+  }
+
+  MILLRACE_HD void finish(const Value& total) const {
+    for_axes<Dim>([&](int c) { choose.gradient->mean[c] = total.sums[c] / volume; });
+    choose();
   }
 };
 

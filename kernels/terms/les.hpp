@@ -71,6 +71,42 @@ struct Vreman {
   }
 };
 
+/// At the cell's centre.
+template <int Dim, class T, class Velocity, class Spacing>
+MILLRACE_HD Tensor<T> velocity_gradient(const Velocity& u, const Spacing& spacing) {
+  Tensor<T> g{};
+  for_axes<Dim>([&](int d) {
+    for_axes<Dim>([&](int c) {
+      const auto low = [&](int component, Int3 shift) { return u(component, shift + along(c, -1)); };
+      const auto both_sides = [&](const auto& v) { return slope(c, d, -1, v, spacing) + slope(c, d, 0, v, spacing); };
+      g[c][d] = c == d ? slope(c, d, -1, u, spacing) : (both_sides(u) + both_sides(low)) / 4;
+    });
+  });
+  return g;
+}
+
+/// The models take a gradient of norm one, so that their powers of it stay within the range of a float.
+template <int Dim, class Model, class T>
+MILLRACE_HD T eddy_viscosity_of(Tensor<T> g, T constant, T filter, const std::array<T, 3>& sides) {
+  const T square = sum_over_pairs<T>([&](int i, int j) { return g[i][j] * g[i][j]; });
+#ifdef __CUDA_ARCH__
+  const T inverse_size = rsqrt(square);
+#else
+  const T inverse_size = 1 / std::sqrt(square);
+#endif
+  for_axes<Dim>([&](int c) { for_axes<Dim>([&](int d) { g[c][d] *= inverse_size; }); });
+  const T modelled = square * inverse_size * Model::viscosity(constant, g, filter, sides);
+  return square > T(1e-30) ? modelled : 0;
+}
+
+/// The sum of 1 / width^2.
+template <int Dim, class T, class Spacing>
+MILLRACE_HD T thinness(const Spacing& spacing) {
+  T sum = 0;
+  for_axes<Dim>([&](int d) { sum += spacing.inverse_width(d) * spacing.inverse_width(d); });
+  return sum;
+}
+
 /// Returns `rate_factor` times the sum of viscosity / width^2.
 template <class T, int Dim, class Model>
 struct FindEddyViscosity {
@@ -85,29 +121,18 @@ struct FindEddyViscosity {
   MILLRACE_HD MaxNorm operator()(Int3 at) const {
     const Offset here = geometry.layout(at);
     const LocalSpacing<T> spacing{geometry, at};
-    const LocalVelocity<T> u{velocity, geometry.layout, here};
-    Tensor<T> g{};
     std::array<T, 3> sides{};
     T filter = 1;
-    T thinness = 0;
     for_axes<Dim>([&](int d) {
       filter *= filter_factors[d][at[d]];
       sides[d] = geometry.axes[d].cell_length[at[d]] * geometry.axes[d].cell_length[at[d]];
-      thinness += spacing.inverse_width(d) * spacing.inverse_width(d);
-      for_axes<Dim>([&](int c) {
-        const LocalVelocity<T> low{velocity, geometry.layout, here - geometry.layout.stride(c)};
-        const auto both_sides = [&](const auto& v) { return slope(c, d, -1, v, spacing) + slope(c, d, 0, v, spacing); };
-        g[c][d] = c == d ? slope(c, d, -1, u, spacing) : (both_sides(u) + both_sides(low)) / 4;
-      });
     });
-    const T size = std::sqrt(sum_over_pairs<T>([&](int i, int j) { return g[i][j] * g[i][j]; }));
-    const T inverse_size = 1 / size;
-    for_axes<Dim>([&](int c) { for_axes<Dim>([&](int d) { g[c][d] *= inverse_size; }); });
-    const T modelled = size * Model::viscosity(constant, g, filter, sides);
-    const T result = size > T(1e-15) ? modelled : 0;
+    const T result = eddy_viscosity_of<Dim, Model>(
+        velocity_gradient<Dim, T>(LocalVelocity<T>{velocity, geometry.layout, here}, spacing), constant, filter, sides);
+    const T rate = rate_factor * result * thinness<Dim, T>(spacing);
     const bool is_clear = flags[here].template is_clear<Dim>();
     viscosity[here] = is_clear ? result : no_eddies;
-    return to_max_norm(is_clear ? rate_factor * result * thinness : 0);
+    return to_max_norm(rate) * static_cast<MaxNorm>(is_clear);  // a branch here would stop a CPU from vectorising
   }
 };
 
@@ -131,7 +156,30 @@ struct FillEddyGhosts {
   }
 };
 
-/// sum_d d/dx_d (nu_t (du_c/dx_d + du_d/dx_c))
+/// On a GPU, one instruction in place of three: a negative double becomes less than 1e-313.
+template <class T>
+MILLRACE_HD T unless_negative(T value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == 8) return __hiloint2double(max(__double2hiint(value), 0), __double2loint(value));
+#endif
+  return larger(value, T(0));
+}
+
+/// sum_d d/dx_d (nu_t (du_c/dx_d + du_d/dx_c)), with `viscosity(shift)` around the cell.
+template <int Dim, class T, class Velocity, class Viscosity, class Spacing>
+MILLRACE_HD T eddy_force(int c, const Velocity& u, const Viscosity& viscosity, const Spacing& spacing) {
+  T sum = 0;
+  for_axes<Dim>([&](int d) {
+    const auto stress = [&](int side) {
+      const auto nu = [&](Int3 shift) { return viscosity(along(d, side) + shift); };
+      const T mean = c == d ? nu(along(c)) : (nu({}) + nu(along(c) + along(d)) + (nu(along(c)) + nu(along(d)))) / 4;
+      return unless_negative(mean) * (slope(c, d, side, u, spacing) + transposed_slope(c, d, side, u, spacing));
+    };
+    sum += (stress(0) - stress(-1)) * inverse_length(c, d, spacing);
+  });
+  return sum;
+}
+
 template <class T, int Dim>
 struct EddyForce {
   Geometry<T> geometry;
@@ -139,18 +187,9 @@ struct EddyForce {
   const T* viscosity;
 
   MILLRACE_HD T operator()(int c, Offset here, Int3 at) const {
-    const LocalVelocity<T> u{velocity, geometry.layout, here};
-    const LocalSpacing<T> spacing{geometry, at};
-    T sum = 0;
-    for_axes<Dim>([&](int d) {
-      const auto stress = [&](int side) {
-        const auto nu = [&](Int3 shift) { return viscosity[here + geometry.layout(along(d, side) + shift)]; };
-        const T mean = c == d ? nu(along(c)) : (nu({}) + nu(along(c) + along(d)) + (nu(along(c)) + nu(along(d)))) / 4;
-        return larger(mean, T(0)) * (slope(c, d, side, u, spacing) + transposed_slope(c, d, side, u, spacing));
-      };
-      sum += (stress(0) - stress(-1)) * inverse_length(c, d, spacing);
-    });
-    return sum;
+    return eddy_force<Dim, T>(
+        c, LocalVelocity<T>{velocity, geometry.layout, here},
+        [&](Int3 shift) { return viscosity[here + geometry.layout(shift)]; }, LocalSpacing<T>{geometry, at});
   }
 };
 

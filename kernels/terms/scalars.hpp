@@ -1,4 +1,4 @@
-// A scalar c, by finite volumes: dc/dt = -div(u c - kappa grad c) + source.
+// The kernels that transport a scalar.
 //
 // The kernel over the grid takes only the faces between two of the scalar's cells. All that crosses a face of the box
 // or the surface of a body goes through a list of links.
@@ -8,11 +8,12 @@
 #include "kernels/diagnostics/history.hpp"
 #include "kernels/grid/cell_flags.hpp"
 #include "kernels/grid/geometry.hpp"
-#include "kernels/step/clock.hpp"
+#include "kernels/step/tabulated.hpp"
+#include "kernels/terms/scalar_stencil.hpp"
 
 namespace millrace {
 
-/// At the cells' centres, at the time at which a stage starts.
+/// The initial values, at the cells' centres.
 template <class T, int Dim>
 struct EvaluateScalar {
   Geometry<T> geometry;
@@ -20,25 +21,16 @@ struct EvaluateScalar {
   Bytecode code;
   bool is_given;  ///< `result` holds the values already, but for the zeros in bodies
   T* result;
-  const Clock* clock;
-  Moment moment;
 
   MILLRACE_HD void operator()(Int3 at) const {
     const Offset here = geometry.layout(at);
-    const T value =
-        is_given ? result[here] : T(code(geometry.template position<Dim>(-1, at), clock->time_before(moment)));
+    const T value = is_given ? result[here] : T(code(geometry.template position<Dim>(-1, at), 0));
     result[here] = flags[here].is_active() ? value : 0;
   }
 };
 
-/// Van Leer's: half the harmonic mean of two differences, or zero at an extreme.
-template <class T>
-MILLRACE_HD T limited_half_step(T upwind, T downwind) {
-  return upwind * downwind > 0 ? upwind * downwind / (upwind + downwind) : 0;
-}
-
 /// One stage, or with `Implicit` the right-hand side for its change. Needs periodic ghosts, of the scalar and of its
-/// openings.
+/// flags. On a CPU every load and store is unconditional, so that its rows vectorise.
 template <class T, int Dim, bool Bounded, bool Implicit>
 struct AdvanceScalar {
   Geometry<T> geometry;
@@ -47,55 +39,60 @@ struct AdvanceScalar {
   const T* values;
   T* result;
   T* carried;
-  const T* source;          ///< or null
-  const T* eddy_viscosity;  ///< or null
-  T inverse_prandtl;
-  std::array<T, 3> explicit_diffusivity, implicit_diffusivity;  ///< along each axis
+  ProductField<T> source;
+  const T* eddy_viscosity;  ///< without one, any finite array and an `inverse_prandtl` of zero
+  ScalarStencil<T> stencil;
   const Clock* clock;
   int stage;
 
   MILLRACE_HD void operator()(Int3 at) const {
     const Offset here = geometry.layout(at);
+    store(here, update(at, LocalVelocity<T>{velocity, geometry.layout, here}));
+  }
+
+  template <class Velocity>
+  MILLRACE_HD ScalarUpdate<T> update(Int3 at, const Velocity& u) const {
+    const Offset here = geometry.layout(at);
     const CellFlags open = flags[here];
-    T rate = source != nullptr ? source[here] : 0;
-    T spanned = 0;
-    for_axes<Dim>([&](int d) {
-      const Offset before = here - geometry.layout.stride(d);
-      const auto gained = [&](T low, T high) {
-        return ((open.low(d) ? low : 0) - (open.high(d) ? high : 0)) * geometry.axes[d].inverse_width[at[d]];
-      };
-      rate += gained(flux(d, at[d] - 1, before), flux(d, at[d], here));
-      if (Implicit) spanned -= implicit_diffusivity[d] * gained(slope(d, at[d] - 1, before), slope(d, at[d], here));
-    });
-    const T dt = T(clock->dt);
-    T kept = stage != 0 ? carried[here] : 0;
-    result[here] =
-        wray::advance_from_last(stage, Implicit ? T(wray::span(stage)) * dt * spanned : values[here], dt * rate, kept);
-    if (stage != wray::stages - 1) carried[here] = kept;
+    const auto around = [&](const T* field) {
+      return [this, cell = field + here](Int3 shift) { return cell[geometry.layout(shift)]; };
+    };
+    return stencil.template advance<Dim>(
+        Implicit, open, u, around(values),
+        EddiesOnFaces<T, Dim>(!is_device_code() || stencil.inverse_prandtl != 0, around(eddy_viscosity)),
+        [&](int d, int side, T speed, T low, T high) {
+          return Bounded ? limited(d, at, side, speed, low, high) : CentralScheme{}(d, side, speed, low, high);
+        },
+        LocalSpacing<T>{geometry, at}, open.if_set(CellFlags::active_bit, source.template value<Dim>(at)), T(clock->dt),
+        is_device_code() && stage == 0 ? 0 : carried[here]);
   }
 
-  MILLRACE_HD T slope(int d, int i, Offset cell) const {
-    return geometry.axes[d].inverse_gap[i] * (values[cell + geometry.layout.stride(d)] - values[cell]);
+  MILLRACE_HD void store(Offset here, ScalarUpdate<T> update) const {
+    result[here] = update.value;
+    if (!is_device_code() || stage != wray::stages - 1) carried[here] = update.carried;
   }
 
-  /// Through the high face along d of a cell, whose index there is i.
-  MILLRACE_HD T flux(int d, int i, Offset cell) const {
+  /// The value `steps` cells along d. Two cells beyond the ends there is a halo but no ghost, so the index may wrap.
+  MILLRACE_HD T far_value(int d, Int3 at, int steps) const {
+    const Layout& layout = geometry.layout;
+    const int n = layout.cells[d];
+    const int wrapped = steps < 0 ? n - 2 : 1;
+    const int is_end = static_cast<int>(at[d] == (steps < 0 ? 0 : n - 1)) & static_cast<int>(d != layout.divided_axis);
+    if (d > 0 || is_device_code()) return values[layout(at + along(d, steps + is_end * (wrapped - at[d] - steps)))];
+    const T near = values[layout(at) + steps];
+    const T far = values[layout({wrapped, at[1], at[2]})];
+    return either(is_end, far, near);
+  }
+
+  /// In place of CentralScheme.
+  MILLRACE_HD T limited(int d, Int3 at, int side, T speed, T low, T high) const {
     const Offset step = geometry.layout.stride(d);
-    const T u = velocity[d][cell];
-    const T low = values[cell];
-    const T high = values[cell + step];
-    T on_face = (low + high) / 2;
-    if constexpr (Bounded) {
-      const int n = geometry.layout.cells[d];
-      // Two cells away there is a halo but no ghost, so the index may wrap here.
-      const bool wraps = geometry.axes[d].wraps;
-      const T before = flags[cell].low(d) ? values[cell + step * (i < 0 && wraps ? n - 1 : -1)] : low;
-      const T after = flags[cell + step].high(d) ? values[cell + step * (i + 1 >= n && wraps ? 2 - n : 2)] : high;
-      on_face = u > 0 ? low + limited_half_step(low - before, high - low)
-                      : high - limited_half_step(after - high, high - low);
-    }
-    const T subgrid = eddy_viscosity != nullptr ? (eddy_viscosity[cell] + eddy_viscosity[cell + step]) / 2 : 0;
-    return u * on_face - (explicit_diffusivity[d] + inverse_prandtl * larger(subgrid, T(0))) * slope(d, i, cell);
+    const Offset cell = geometry.layout(at) + side * step;
+    const T before = side < 0 ? far_value(d, at, -2) : values[cell - step];
+    const T after = side < 0 ? values[cell + 2 * step] : far_value(d, at, 2);
+    const T from_low = flags[cell].if_set(face_of(d, false), low - before);
+    const T from_high = flags[cell + step].if_set(face_of(d, true), after - high);
+    return limited_value(speed, from_low, low, high, from_high);
   }
 };
 
@@ -109,21 +106,70 @@ struct ScalarLink {
   double inverse_volume;
   double conductance;  ///< diffusivity * area / distance, if the value is given
   double surface;      ///< the true area that the face stands for
+  double given;        ///< the code's result as the stage starts
+  double next;         ///< and as it ends
   bool is_value;
   bool is_stiff;  ///< a value on a body, or across an axis whose diffusion is implicit
 
   /// Into the cell. What leaves carries the cell's own value.
-  MILLRACE_HD double advected(double velocity, double own, double given) const {
+  MILLRACE_HD double advected(double velocity, double own, double amount) const {
     const double inflow = inward_area * velocity;
-    return inflow * (is_value && inflow > 0 ? given : own);
+    return inflow * (is_value && inflow > 0 ? amount : own);
   }
 
-  MILLRACE_HD double diffused(double own, double given) const {
-    return is_value ? conductance * (given - own) : surface * given;
+  MILLRACE_HD double diffused(double own, double amount) const {
+    return is_value ? conductance * (amount - own) : surface * amount;
   }
 };
 
-/// Adds the links' share to a stage. A surface may pass very near a centre, so its conduction goes by backward Euler.
+struct EvaluateScalarLinks {
+  ScalarLink* links;
+  const Clock* clock;
+  Moment moment;
+
+  MILLRACE_HD void operator()(Int3 number) const {
+    ScalarLink& link = links[number[0]];
+    link.given = link.code(link.position, clock->time_before(moment));
+    link.next = link.code(link.position, clock->time_after(moment));
+  }
+};
+
+/// What a cell's links add to a stage. A surface may pass very near a centre, so its conduction goes by backward Euler.
+class LinkSum {
+ public:
+  /// Unless `implicit` is none, the cell's value is the right-hand side for a change.
+  MILLRACE_HD LinkSum(double own, const Spread& implicit)
+      : own_(own), implicit_share_(implicit.clock != nullptr ? implicit.share() : 0) {}
+
+  MILLRACE_HD void add(const ScalarLink& link, double velocity) {
+    const bool is_explicit = implicit_share_ == 0;
+    const bool is_spanned = link.is_stiff || (!is_explicit && !link.is_value);
+    inverse_volume_ = link.inverse_volume;
+    gain_ += link.advected(velocity, own_, link.given) + (is_spanned ? 0 : link.diffused(own_, link.given));
+    if (!is_spanned) return;
+    pull_ += is_explicit ? link.conductance * link.next
+                         : link.diffused(own_, link.given + implicit_share_ * (link.next - link.given));
+    stiffness_ += is_explicit ? link.conductance : 0;
+  }
+
+  template <class T>
+  MILLRACE_HD ScalarUpdate<T> apply(ScalarUpdate<T> update, int stage, double dt) const {
+    const double spread = dt * inverse_volume_;
+    const double span = wray::span(stage) * spread;
+    const double value = update.value + wray::weight(stage) * spread * gain_ + span * pull_;
+    return {T(stiffness_ == 0 ? value : value / (1 + span * stiffness_)),
+            update.carried + T(wray::carried_weight(stage) * spread * gain_)};
+  }
+
+ private:
+  double own_;
+  double implicit_share_;
+  double inverse_volume_ = 0;
+  double gain_ = 0;
+  double pull_ = 0;
+  double stiffness_ = 0;
+};
+
 template <class T>
 struct ApplyScalarLinks {
   const ScalarLink* links;
@@ -134,31 +180,15 @@ struct ApplyScalarLinks {
   T* carried;
   const Clock* clock;
   int stage;
-  Spread implicit;  ///< unless none, `result` is the right-hand side for a change
+  Spread implicit;
 
   MILLRACE_HD void operator()(Int3 number) const {
-    const ScalarLink& first = links[first_link[number[0]]];
-    const double own = values[first.cell];
-    double gain = 0;
-    double pull = 0;
-    double stiffness = 0;
-    const double implicit_share = implicit.clock != nullptr ? implicit.share() : 0;
-    for (int i = first_link[number[0]]; i < first_link[number[0] + 1]; ++i) {
-      const ScalarLink& link = links[i];
-      const double given = link.code(link.position, clock->time_before(Moment::of_stage(stage)));
-      const bool is_spanned = link.is_stiff || (implicit_share != 0 && !link.is_value);
-      gain += link.advected(velocity[link.face], own, given) + (is_spanned ? 0 : link.diffused(own, given));
-      if (!is_spanned) continue;
-      const double next = link.code(link.position, clock->time_after(Moment::of_stage(stage)));
-      pull +=
-          implicit_share == 0 ? link.conductance * next : link.diffused(own, given + implicit_share * (next - given));
-      stiffness += implicit_share == 0 ? link.conductance : 0;
-    }
-    const double spread = clock->dt * first.inverse_volume;
-    const double span = wray::span(stage) * spread;
-    result[first.cell] =
-        T((result[first.cell] + wray::weight(stage) * spread * gain + span * pull) / (1 + span * stiffness));
-    if (stage != wray::stages - 1) carried[first.cell] += T(wray::carried_weight(stage) * spread * gain);
+    const Offset cell = links[first_link[number[0]]].cell;
+    LinkSum sum(values[cell], implicit);
+    for (int i = first_link[number[0]]; i < first_link[number[0] + 1]; ++i) sum.add(links[i], velocity[links[i].face]);
+    const ScalarUpdate<T> update = sum.apply(ScalarUpdate<T>{result[cell], carried[cell]}, stage, clock->dt);
+    result[cell] = update.value;
+    carried[cell] = update.carried;
   }
 };
 

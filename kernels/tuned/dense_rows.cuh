@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernels/grid/geometry.hpp"
-#include "kernels/tuned/fft.cuh"
+#include "kernels/tuned/tensor_cores.cuh"
 
 namespace millrace {
 
@@ -21,15 +21,6 @@ struct DenseRowsJob {
   const double* matrix;  ///< padded with zeros to whole tiles
   int pitch;
 };
-
-/// sum (8 x 8) += a (8 x 4) b (4 x 8). Lane 4 g + t holds a[g][t], b[t][g], and sum[g][2 t] and the entry after it.
-MILLRACE_DEVICE void multiply_add([[maybe_unused]] double2& sum, [[maybe_unused]] double a, [[maybe_unused]] double b) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-      : "+d"(sum.x), "+d"(sum.y)
-      : "d"(a), "d"(b));
-#endif
-}
 
 template <class T>
 __global__ void __launch_bounds__(DenseRowsJob<T>::warps* warp_size)

@@ -18,6 +18,14 @@ struct TransformTables {
 /// What a forward and a backward transform multiply by.
 constexpr double real_transform_gain(int n, bool cosine) { return (cosine ? 2.0 : 4.0) * n; }
 
+/// Each of the two lines' own spectrum, from a mode of their FFT and its mirror image: its real part after a turn.
+template <class T>
+MILLRACE_DEVICE Complex<T> separated(Complex<T> mode, Complex<T> mirror, Complex<T> turn) {
+  const Complex<T> sum = mode + mirror;
+  const Complex<T> difference = mode - mirror;
+  return {turn.re * sum.re - turn.im * difference.im, turn.re * sum.im + turn.im * difference.re};
+}
+
 template <class T, int N, int Points>
 class RealTransform {
  public:
@@ -99,17 +107,11 @@ class RealTransform {
     exchange.sync();
   }
 
-  /// Takes the two lines' spectra apart, and keeps the real part of each after turning it by the mode's phase.
   template <class Exchange>
   MILLRACE_DEVICE void separate(Values& v, const Exchange& exchange, bool cosine) const {
     exchange.sync();
     publish(v, exchange);
-    const auto combine = [&](int e, Complex<T> w) {
-      const Complex<T> mirror = exchange[opposite(e)];
-      const Complex<T> sum = v[e] + mirror;
-      const Complex<T> difference = v[e] - mirror;
-      v[e] = {w.re * sum.re - w.im * difference.im, w.re * sum.im + w.im * difference.re};
-    };
+    const auto combine = [&](int e, Complex<T> phase) { v[e] = separated(v[e], exchange[opposite(e)], phase); };
     if (cosine) {
       for_points([&](int e) { combine(e, phase(e)); });
     } else {

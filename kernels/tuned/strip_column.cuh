@@ -1,12 +1,13 @@
 // One thread's part of the fused stage in kernels/tuned/strips.cuh: the correction, the ghosts and the update.
 #pragma once
 
+#include <cuda_pipeline_primitives.h>
+
 #include "kernels/step/open_faces.hpp"
-#include "kernels/tuned/real_transform.cuh"
+#include "kernels/terms/fused_terms.hpp"
+#include "kernels/tuned/mixed_radix.cuh"
 
 namespace millrace {
-
-constexpr int longest_strip = 256;
 
 template <class T>
 struct StripJob {
@@ -23,10 +24,13 @@ struct StripJob {
   T viscosity;
   T inverse_length;  ///< of x
   int stage;
-};
+  MixedRadixTables<T> mixed_tables;  ///< in place of `tables`
 
-/// A thread sees a window of five rows: the strip's own are 2 and 3.
-constexpr int window_rows = 5;
+  // For a kernel with terms.
+  FusedForces<T> forces;
+  const MeanPressureGradient* gradient;
+  T* cell_pressure;  ///< unless null, gets the pressure that the kernel has transformed back
+};
 
 /// What all columns share about one row of the window.
 template <class T>
@@ -59,11 +63,19 @@ struct WindowSpacing {
 };
 
 /// One thread's column of the window. Its constructor loads only constants, so it may run before the wait.
-template <class T, int Capacity>
+/// The window has two rows before the strip's own, and one after them.
+template <class T, int Capacity, int Rows, bool HasTerms>
 class StripColumn {
  public:
+  static constexpr int own_end = Rows + 2;
+  static constexpr int window_rows = Rows + 3;
+
+  /// With four rows the registers hold too little, so what waits for the transforms does so in shared memory.
+  static constexpr bool parks = Rows > 2;
+
   struct Window {
     T velocity[2][window_rows][Capacity + 2];
+    T parked[parks ? (HasTerms ? 2 : 1) * (2 * Rows + 1) : 1][parks ? Capacity : 2];  ///< the base, and the forces
     WindowRow<T> rows[window_rows];
   };
 
@@ -71,6 +83,7 @@ class StripColumn {
       : job_(job),
         cells_(job.geometry.layout.cells),
         window_(window.velocity),
+        parked_(&window.parked[0][parks ? threadIdx.x : 0]),
         rows_(window.rows),
         i_(smaller<int>(threadIdx.x, cells_[0] - 1)),
         active_(static_cast<int>(threadIdx.x) < cells_[0]) {
@@ -80,25 +93,32 @@ class StripColumn {
           {x.inverse_gap[i_], x.inverse_gap[i_ - 1]},
           x.skew[i_],
           x.gain[i_],
-          x.cell_length[i_]};
+          parks ? 0 : x.cell_length[i_]};
     for_window(0, window_rows,
                [&](int r) { offsets_[r] = static_cast<int>(job.geometry.layout.row) * stored_row(r) + i_; });
+    for_window(1, own_end, [&](int r) {
+      if (is_on_box(1, r) && job.shell.kinds[face_of(1, r != 1)] == FaceKind::outflow) outflow_row_ = r;
+    });
+    for (int high = 0; high < 2; ++high) {
+      for_axes<2>([&](int c) {
+        if (parks && !y.periodic) prefetch_to_l1(given_at_end(high, c));
+        if (!parks) end_velocity_[high][c] = *given_at_end(high, c);
+      });
+    }
+    // All loads are on their way before the first is used.
+    const auto store_rows = [&] {
     if (threadIdx.x < window_rows) {
       const int j = stored_row(threadIdx.x);
       const auto side = [&](int face) { return job.prescribed[1][job.shell.number(face, {0, j, 0})]; };
       rows_[threadIdx.x] = {y.inverse_width[j], y.inverse_gap[j], y.skew[j], y.gain[j], {side(0), side(1)}};
     }
-    for_window(1, 4, [&](int r) {
-      if (is_on_box(1, r) && job.shell.kinds[face_of(1, r != 1)] == FaceKind::outflow) outflow_row_ = r;
-    });
-    for (int high = 0; high < 2; ++high) {
-      for_axes<2>([&](int c) { end_velocity_[high][c] = job.prescribed[c][job.shell.number(2 + high, {i_, 0, 0})]; });
-    }
+    };
+    HasTerms && !job.forces.changes ? prescribe_forces(store_rows) : store_rows();
   }
 
   MILLRACE_DEVICE int column() const { return i_; }
   MILLRACE_DEVICE bool is_active() const { return active_; }
-  MILLRACE_DEVICE static int row(int r) { return 2 * static_cast<int>(blockIdx.x) - 2 + r; }
+  MILLRACE_DEVICE static int row(int r) { return Rows * static_cast<int>(blockIdx.x) - 2 + r; }
 
   /// The row in memory, from -1 to the last. Beyond a wall its values go unused.
   MILLRACE_DEVICE int stored_row(int r) const {
@@ -108,13 +128,24 @@ class StripColumn {
     return j < 0 ? j + n : (j >= n ? j - n : j);
   }
 
+  /// Only starts the loads.
   MILLRACE_DEVICE void fetch() {
+    const auto load = [&](T& to, const T* from) {
+      if (!parks) to = *from;
+      if (parks) __pipeline_memcpy_async(&to, from, sizeof(T));
+    };
     for_window(0, window_rows, [&](int r) {
       for_axes<2>([&](int c) {
-        if (c == 1 || r > 0) velocity_[c][r] = job_.in[c][offsets_[r]];
-        if (is_advanced(c, r)) base_[c][r] = job_.base[c][offsets_[r]];
+        if ((c == 1 || r > 0) && (active_ || !parks)) load(unprojected(c, r), job_.in[c] + offsets_[r]);
+        if (is_advanced(c, r)) load(base(c, r), job_.base[c] + offsets_[r]);
       });
     });
+    if constexpr (HasTerms) {
+      for_axes<2>([&](int c) { shift_[c] = job_.gradient->shift[c]; });
+#pragma unroll 1
+      for (int i = 0; i < job_.forces.buoyant_count; ++i)
+        for_window(1, window_rows, [&](int r) { prefetch_to_l1(job_.forces.buoyancy[i].scalar + offsets_[r]); });
+    }
   }
 
   /// `pressure(r, i)` reaches one row beyond the window. Fills the thread's part of the window, ghosts included.
@@ -125,19 +156,29 @@ class StripColumn {
     T beside[window_rows];
     for_window(0, window_rows + 1, [&](int r) { here[r] = pressure(r, i_); });
     for_window(1, window_rows, [&](int r) { beside[r] = pressure(r, east); });
+    if constexpr (parks) {
+      __pipeline_commit();
+      __pipeline_wait_prior(0);
+    }
     T u[window_rows] = {};
     T v[window_rows];
     for_window(0, window_rows, [&](int r) {
-      if (r > 0) u[r] = corrected(velocity_[0][r], x_.gain, here[r], beside[r]);
-      v[r] = corrected(velocity_[1][r], rows_[r].gain, here[r], here[r + 1]);
+      if (r > 0) u[r] = corrected(shifted(0, r), x_.gain, here[r], beside[r]);
+      v[r] = corrected(shifted(1, r), rows_[r].gain, here[r], here[r + 1]);
     });
+    if (parks && job_.stage == 1) change_ = largest_change([&](int c, int r) { return c == 0 ? u[r] : v[r]; });
     if (!job_.geometry.axes[1].periodic) {
-      if (row(1) == -1) u[1] = mirrored(face_of(1, false), u[2], end_velocity_[0][0]);
+      if (row(1) == -1) u[1] = mirrored(face_of(1, false), u[2], end_velocity(0, 0));
       for_window(3, window_rows, [&](int r) {
-        if (row(r) == cells_[1]) u[r] = mirrored(face_of(1, true), u[r - 1], end_velocity_[1][0]);
+        if (row(r) == cells_[1]) u[r] = mirrored(face_of(1, true), u[r - 1], end_velocity(1, 0));
       });
     }
     if (!active_) return;
+    if (HasTerms && job_.cell_pressure != nullptr) {
+      for_window(2, own_end, [&](int r) {
+        if (row(r) < cells_[1]) job_.cell_pressure[offsets_[r]] = here[r];
+      });
+    }
     for_window(0, window_rows, [&](int r) {
       window_[0][r][i_ + 1] = u[r];
       window_[1][r][i_ + 1] = v[r];
@@ -155,23 +196,25 @@ class StripColumn {
     for_advanced([&](int c, int r) { result_[c][r] = around(r)(c); });
   }
 
-  /// With one or two warps to a scheduler, time goes by the length of the chain of instructions. So the five stencils
+  /// With one or two warps to a scheduler, time goes by the length of the chain of instructions. So the stencils
   /// are free of branches, and interleave.
   MILLRACE_DEVICE void advance(T dt) {
+    if constexpr (HasTerms) add_changing_forces();
     T change[2][window_rows];
     for_advanced([&](int c, int r) {
       // A wall or an inflow keeps the value that it has.
-      change[c][r] = momentum_tendency<2>(c, around(r), spacing(r), job_.viscosity) * (is_on_box(c, r) ? 0 : dt);
+      T rate = momentum_tendency<2>(c, around(r), spacing(r), job_.viscosity);
+      if constexpr (HasTerms) rate += force(c, r) - job_.forces.frame.drag * around(r)(c);
+      change[c][r] = rate * (is_on_box(c, r) ? 0 : dt);
     });
     if (outflow_row_ != 0) {
       const int inward = outflow_row_ == 1 ? 1 : -1;
       const auto u = around(outflow_row_);
       const T rate = outflow_tendency(u(1), u(1, along(1, inward)), rows_[larger(outflow_row_, 2)].inverse_width);
-      for_window(1, 4, [&](int r) { change[1][r] = r == outflow_row_ ? dt * rate : change[1][r]; });
+      for_window(1, own_end, [&](int r) { change[1][r] = r == outflow_row_ ? dt * rate : change[1][r]; });
     }
     const auto update = [&](int stage) {
-      for_advanced(
-          [&](int c, int r) { result_[c][r] = wray::advance(stage, around(r)(c), change[c][r], base_[c][r]); });
+      for_advanced([&](int c, int r) { result_[c][r] = wray::advance(stage, around(r)(c), change[c][r], base(c, r)); });
     };
     if (job_.stage == 0) {
       update(0);
@@ -182,36 +225,92 @@ class StripColumn {
   }
 
   /// The largest change (stage 1) or CFL rate (stage 2).
-  MILLRACE_DEVICE MaxNorm max_norm() const {
+  MILLRACE_DEVICE MaxNorm max_norm() {
+    if (job_.stage == 1) return parks ? change_ : largest_change([&](int c, int r) { return around(r)(c); });
     std::array<MaxNorm, window_rows> of_row{};
-    if (job_.stage == 1) {
-      for_advanced([&](int c, int r) {
-        const MaxNorm change = to_max_norm(around(r)(c) - wray::starting_value(velocity_[c][r], base_[c][r]));
-        of_row[r] = larger(of_row[r], is_on_box(c, r) ? 0 : change);
-      });
-    } else {
-      for_window(2, 4, [&](int r) { of_row[r] = cell_cfl_rate<2, T>(around(r), spacing(r)); });
-    }
-    return larger(of_row[2], row(3) < cells_[1] ? of_row[3] : 0);
+    for_window(2, own_end, [&](int r) { of_row[r] = cell_cfl_rate<2, T>(around(r), spacing(r)); });
+    return largest_of(of_row);
   }
 
-  MILLRACE_DEVICE void store() const {
+  MILLRACE_DEVICE void store() {
     for_advanced([&](int c, int r) {
       if (!active_ || row(r) >= cells_[1] || (r == 1 && !is_on_box(c, r))) return;
       job_.out[c][offsets_[r]] = result_[c][r];
-      if (job_.stage == 0) job_.base[c][offsets_[r]] = base_[c][r];
+      if (job_.stage == 0) job_.base[c][offsets_[r]] = base(c, r);
     });
   }
 
-  /// Of both own rows. A last strip of one row gets zero for the other.
-  MILLRACE_DEVICE Complex<T> result_u() const { return {result_[0][2], row(3) < cells_[1] ? result_[0][3] : 0}; }
-  MILLRACE_DEVICE Complex<T> result_dv_dy() const {
-    const auto slope = [&](int r) { return (result_[1][r] - result_[1][r - 1]) * rows_[r].inverse_width; };
-    return {slope(2), row(3) < cells_[1] ? slope(3) : 0};
+  /// Of a pair of own rows. Rows past the last get zero.
+  MILLRACE_DEVICE Complex<T> result_u(int pair) const {
+    return of_pair(pair, [&](int r) { return result_[0][r]; });
+  }
+  MILLRACE_DEVICE Complex<T> result_dv_dy(int pair) const {
+    return of_pair(pair, [&](int r) { return (result_[1][r] - result_[1][r - 1]) * rows_[r].inverse_width; });
   }
   MILLRACE_DEVICE T inverse_width() const { return x_.inverse_width[0]; }
 
  private:
+  template <class Value>
+  MILLRACE_DEVICE Complex<T> of_pair(int pair, const Value& value) const {
+    const int r = 2 + 2 * pair;
+    return {pair == 0 || row(r) < cells_[1] ? value(r) : 0, row(r + 1) < cells_[1] ? value(r + 1) : 0};
+  }
+
+  MILLRACE_DEVICE T& unprojected(int c, int r) { return parks ? window_[c][r][i_ + 1] : velocity_[c][r]; }
+  MILLRACE_DEVICE T& base(int c, int r) { return parks ? parked_[(c * Rows + r - 2 + c) * Capacity] : base_[c][r]; }
+  MILLRACE_DEVICE T& force(int c, int r) { return parks ? (&base(c, r))[(2 * Rows + 1) * Capacity] : force_[c][r]; }
+
+  /// Over the first stage, whose result is `velocity(c, r)`.
+  template <class Velocity>
+  MILLRACE_DEVICE MaxNorm largest_change(const Velocity& velocity) {
+    std::array<MaxNorm, window_rows> of_row{};
+    for_advanced([&](int c, int r) {
+      const MaxNorm change = to_max_norm(velocity(c, r) - wray::starting_value(unprojected(c, r), base(c, r)));
+      of_row[r] = larger(of_row[r], is_on_box(c, r) ? 0 : change);
+    });
+    return parks && !active_ ? 0 : largest_of(of_row);
+  }
+
+  MILLRACE_DEVICE MaxNorm largest_of(std::array<MaxNorm, window_rows> of_row) const {
+    for_window(3, own_end, [&](int r) { of_row[2] = larger(of_row[2], row(r) < cells_[1] ? of_row[r] : 0); });
+    return of_row[2];
+  }
+
+  MILLRACE_DEVICE const T* given_at_end(int high, int c) const {
+    return job_.prescribed[c] + job_.shell.number(face_of(1, high != 0), {i_, 0, 0});
+  }
+  MILLRACE_DEVICE T end_velocity(int high, int c) const { return parks ? *given_at_end(high, c) : end_velocity_[high][c]; }
+
+  template <class Meanwhile>
+  MILLRACE_DEVICE void prescribe_forces(const Meanwhile& meanwhile) {
+    std::array<T, 2> factors[2][window_rows] = {};
+    if (job_.forces.is_prescribed) {
+      for_advanced([&](int c, int r) {
+        const ProductField<T>& field = job_.forces.prescribed[c];
+        const int j = larger(stored_row(r), 0);
+        factors[c][r] = {field.table[i_ * field.strides[0] + j * field.strides[1]], field.profile[j]};
+      });
+    }
+    meanwhile();
+    for_advanced([&](int c, int r) { force(c, r) = factors[c][r][0] * factors[c][r][1]; });
+  }
+
+  MILLRACE_DEVICE void add_changing_forces() {
+    const FusedForces<T>& forces = job_.forces;
+    if (forces.changes) prescribe_forces([] {});
+    if (forces.rotates)
+      for_advanced([&](int c, int r) { force(c, r) += forces.frame.template coriolis<2>(c, around(r)); });
+#pragma unroll 1
+    for (int i = 0; i < forces.buoyant_count; ++i) {
+      const T* scalar = forces.buoyancy[i].scalar;
+      for_advanced([&](int c, int r) {
+        force(c, r) += forces.buoyancy[i](c, scalar[offsets_[r]], scalar[c == 0 ? offsets_[r] + 1 : offsets_[r + 1]]);
+      });
+    }
+  }
+
+  MILLRACE_DEVICE T shifted(int c, int r) { return HasTerms ? unprojected(c, r) + T(shift_[c]) : unprojected(c, r); }
+
   template <class Body>
   MILLRACE_DEVICE static void for_window(int first, int end, const Body& body) {
     MILLRACE_UNROLL
@@ -221,11 +320,11 @@ class StripColumn {
   }
 
   /// The strip's own values, and v on its low side, which the divergence needs.
-  MILLRACE_DEVICE static constexpr bool is_advanced(int c, int r) { return r >= 2 - c && r < 4; }
+  MILLRACE_DEVICE static constexpr bool is_advanced(int c, int r) { return r >= 2 - c && r < own_end; }
 
   template <class Body>
   MILLRACE_DEVICE static void for_advanced(const Body& body) {
-    for_axes<2>([&](int c) { for_window(2 - c, 4, [&](int r) { body(c, r); }); });
+    for_axes<2>([&](int c) { for_window(2 - c, own_end, [&](int r) { body(c, r); }); });
   }
 
   MILLRACE_DEVICE bool is_on_box(int c, int r) const {
@@ -238,16 +337,17 @@ class StripColumn {
   /// Makes the outflow carry what enters at the other end.
   MILLRACE_DEVICE void balance() {
     __shared__ T warp_sums[Capacity / warp_size];
+    const T length = parks ? job_.geometry.axes[0].cell_length[i_] : x_.length;
     T sum = 0;
-    for_window(1, 4, [&](int r) {
-      sum += (result_[1][r] - end_velocity_[r == 1 ? 1 : 0][1]) * (r == outflow_row_ && active_ ? x_.length : 0);
+    for_window(1, own_end, [&](int r) {
+      sum += (result_[1][r] - end_velocity(r == 1 ? 1 : 0, 1)) * (r == outflow_row_ && active_ ? length : 0);
     });
     for (int distance = 1; distance < warp_size; distance *= 2) sum += __shfl_xor_sync(whole_warp, sum, distance);
     if (threadIdx.x % warp_size == 0) warp_sums[threadIdx.x / warp_size] = sum;
     __syncthreads();
     sum = 0;
     for (unsigned warp = 0; warp < blockDim.x / warp_size; ++warp) sum += warp_sums[warp];
-    for_window(1, 4, [&](int r) { result_[1][r] -= r == outflow_row_ ? sum * job_.inverse_length : 0; });
+    for_window(1, own_end, [&](int r) { result_[1][r] -= r == outflow_row_ ? sum * job_.inverse_length : 0; });
   }
 
   MILLRACE_DEVICE T mirrored(int face, T inside, T prescribed) const {
@@ -261,6 +361,7 @@ class StripColumn {
   const StripJob<T>& job_;
   const Int3& cells_;
   T (&window_)[2][window_rows][Capacity + 2];
+  T* parked_;
   WindowRow<T>* rows_;
   int i_;
   bool active_;
@@ -271,6 +372,9 @@ class StripColumn {
   T velocity_[2][window_rows];
   T base_[2][window_rows];
   T result_[2][window_rows];
+  T force_[2][window_rows];
+  double shift_[2];
+  MaxNorm change_ = 0;
 };
 
 }  // namespace millrace

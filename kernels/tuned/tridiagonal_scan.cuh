@@ -31,6 +31,7 @@ struct TridiagonalScanJob {
   Offset row_stride;
   Offset line_stride;
   T scale;
+  bool starts_early;
   bool release_early;
   EndOfStep end_of_step;  ///< for one more block to call, if it is wanted
   const T* before;        ///< this and the next are for a kernel that `Adds`: see AddShifted
@@ -38,8 +39,10 @@ struct TridiagonalScanJob {
 };
 
 /// The carry that enters this thread's chunk. `maps` has room for one map a column and warp.
-template <bool Forward, class T>
+template <bool Forward, bool HasSpareRegisters, class T>
 MILLRACE_DEVICE T incoming_carry(CarryMap<T> map, T closure, CarryMap<T>* maps, unsigned columns) {
+  constexpr unsigned widest_shared_turn = 8;
+  constexpr unsigned fewest_warps_of_shared_turn = 8;
   const unsigned thread = threadIdx.x + columns * threadIdx.y;
   const unsigned warp = thread / warp_size;
   const unsigned warps = columns * blockDim.y / warp_size;
@@ -60,11 +63,27 @@ MILLRACE_DEVICE T incoming_carry(CarryMap<T> map, T closure, CarryMap<T>* maps, 
   __syncthreads();
 
   // One full turn that ends at this warp. At a wall a gain is zero, which drops what came before.
-  T carry = 0;
-#pragma unroll 4
-  for (unsigned turn = 0; turn < warps; ++turn) {
+  const auto map_of = [&](unsigned turn) {
     const unsigned other = Forward ? warp + turn : warp + warps - turn;
-    carry = maps[(other < warps ? other : other - warps) * columns + threadIdx.x](carry);
+    return maps[(other < warps ? other : other - warps) * columns + threadIdx.x];
+  };
+  T carry = 0;
+  if (HasSpareRegisters && columns <= widest_shared_turn && warps >= fewest_warps_of_shared_turn) {
+    // A column's lanes take a part of the turn each.
+    const unsigned each = (warps * columns + warp_size - 1) / warp_size;
+    const unsigned first = thread % warp_size / columns * each;
+    CarryMap<T> part;
+    for (unsigned turn = first; turn < smaller(first + each, warps); ++turn) part = map_of(turn).after(part);
+    MILLRACE_UNROLL
+    for (unsigned distance = 1; distance < warp_size; distance *= 2) {
+      if (distance < columns) continue;
+      const CarryMap<T> other{__shfl_xor_sync(whole_warp, part.gain, distance), __shfl_xor_sync(whole_warp, part.offset, distance)};
+      part = (thread & distance) == 0 ? other.after(part) : part.after(other);
+    }
+    carry = part.offset;
+  } else {
+#pragma unroll 4
+    for (unsigned turn = 0; turn < warps; ++turn) carry = map_of(turn)(carry);
   }
   return within_warp(carry * closure);
 }
@@ -84,6 +103,7 @@ MILLRACE_DEVICE void scan_lines(const TridiagonalScanJob<T>& job, CarryMap<T>* m
   const int real_rows = factors.length - first;
   const auto is_real = [&](int e) { return Uniform || e < real_rows; };
   constexpr bool few = Rows <= 4;
+  constexpr bool has_spare_registers = few || (sizeof(T) == 4 && Uniform);
   TridiagonalRow<T> held[few ? Rows : 1];
   MILLRACE_UNROLL
   for (int e = 0; e < (few ? Rows : 1); ++e) held[e] = factors.rows[first + e];
@@ -104,8 +124,9 @@ MILLRACE_DEVICE void scan_lines(const TridiagonalScanJob<T>& job, CarryMap<T>* m
       pivots[e] = pinned ? 0 : (is_real(e) ? computed : 1);
     }
   };
-  // A small grid hides the divisions behind the kernel before; a large one, behind its own loads.
-  if (few) factorise();
+  // The divisions hide behind the kernel before, if that leaves room, and else behind this one's loads.
+  const bool starts_early = few && job.starts_early;
+  if (starts_early) factorise();
   const Offset start = i + j * job.row_stride + first * job.line_stride;
   wait_for_previous();
   if (job.release_early) release_next();
@@ -113,7 +134,7 @@ MILLRACE_DEVICE void scan_lines(const TridiagonalScanJob<T>& job, CarryMap<T>* m
   T v[Rows];
   MILLRACE_UNROLL
   for (int e = 0; e < Rows; ++e) v[e] = is_real(e) ? job.from[start + e * job.line_stride] : 0;
-  if (!few) factorise();
+  if (!starts_early) factorise();
 
   CarryMap<T> map;
   MILLRACE_UNROLL
@@ -122,7 +143,7 @@ MILLRACE_DEVICE void scan_lines(const TridiagonalScanJob<T>& job, CarryMap<T>* m
     v[e] *= -job.scale * row(e).width;
     map = {passed * map.gain, passed * (map.offset + v[e])};
   }
-  T carry = incoming_carry<true>(map, closure, maps, width);
+  T carry = incoming_carry<true, has_spare_registers>(map, closure, maps, width);
   MILLRACE_UNROLL
   for (int e = 0; e < Rows; ++e) {
     const T eliminated = v[e] + carry;
@@ -133,7 +154,7 @@ MILLRACE_DEVICE void scan_lines(const TridiagonalScanJob<T>& job, CarryMap<T>* m
   map.offset = 0;
   MILLRACE_UNROLL
   for (int e = Rows - 1; e >= 0; --e) map.offset = v[e] + row(e).link * inverse_pivot(e) * map.offset;
-  carry = incoming_carry<false>(map, closure, maps + width * width * blockDim.y / warp_size, width);
+  carry = incoming_carry<false, has_spare_registers>(map, closure, maps + width * width * blockDim.y / warp_size, width);
   MILLRACE_UNROLL
   for (int e = Rows - 1; e >= 0; --e) {
     carry = v[e] + row(e).link * inverse_pivot(e) * carry;

@@ -40,6 +40,45 @@ BenchRow make_row(const std::string& name, const std::vector<int>& cells, const 
                             domain, boundaries, vortex, single ? "single" : "double")};
 }
 
+/// The periodic box of 256^3 cells with one more section.
+BenchRow box_with(const std::string& name, const std::string& section) {
+  BenchRow row = make_row(name + "_256x256x256", {256, 256, 256}, "ppp");
+  row.yaml += section + "\n";
+  return row;
+}
+
+/// With the force and the drag of configs/kolmogorov.yaml.
+BenchRow kolmogorov(int n, bool single = false) {
+  BenchRow row = make_row(fmt::format("kolmogorov_{0}x{0}{1}", n, single ? "_single" : ""), {n, n}, "pp", single);
+  row.yaml += "forcing: {acceleration: [sin(4*y), 0], drag: 0.1}\n";
+  return row;
+}
+
+/// configs/channel.yaml, while it gathers its averages.
+const char* const channel = R"(domain:
+  x: {range: [0, 4*pi], cells: 256}
+  y: {range: [-1, 1], cells: 160, stretch: {tanh: 1.8}}
+  z: {range: [0, 4*pi/3], cells: 256}
+fluid: {viscosity: 1/2793}
+boundaries: {x: periodic, y: wall, z: periodic}
+initial: {velocity: [1.25*(1 - y^4), 0, 0], noise: {amplitude: 0.2, wavelength: 1}}
+forcing: {bulk_velocity: {x: 1}}
+time: {end: 1e9, diffusion: implicit}
+output: {averages: {over: [x, z], every_steps: 20}}
+)";
+
+/// configs/heated_cavity.yaml, without its end.
+const char* const heated_cavity = R"(domain:
+  x: {range: [0, 1], cells: 128, stretch: {tanh: 1}}
+  y: {range: [0, 1], cells: 128, stretch: {tanh: 1}}
+fluid: {viscosity: 0.71}
+boundaries: {x: wall, y: wall}
+scalars:
+  temperature:
+    {diffusivity: 1, initial: 0.5 - x, buoyancy: [0, 0.71e5], boundaries: {x_min: {value: 0.5}, x_max: {value: -0.5}}}
+time: {end: 1e9, steady: 1e-30}
+)";
+
 /// At the Reynolds number of configs/channel.yaml, between a warm wall and a cold one.
 const char* const heated_channel = R"(domain:
   x: {range: [0, 4*pi], cells: 256}
@@ -126,13 +165,32 @@ output: {history: {every_steps: 1}}
 std::vector<BenchRow> table_rows() {
   return {make_row("periodic_128x128", {128, 128}, "pp"),
           make_row("periodic_256x256", {256, 256}, "pp"),
+          make_row("periodic_384x384", {384, 384}, "pp"),
+          make_row("periodic_512x512", {512, 512}, "pp"),
           make_row("periodic_1024x1024", {1024, 1024}, "pp"),
           make_row("periodic_64x64x64", {64, 64, 64}, "ppp"),
+          make_row("periodic_96x96x96", {96, 96, 96}, "ppp"),
           make_row("periodic_128x128x128", {128, 128, 128}, "ppp"),
+          make_row("periodic_192x192x192", {192, 192, 192}, "ppp"),
           make_row("periodic_256x256x256", {256, 256, 256}, "ppp"),
           make_row("periodic_256x256x256_single", {256, 256, 256}, "ppp", true),
+          make_row("periodic_320x320x320", {320, 320, 320}, "ppp"),
+          make_row("periodic_384x384x384", {384, 384, 384}, "ppp"),
           make_row("periodic_512x512x512_single", {512, 512, 512}, "ppp", true),
+          kolmogorov(128),
+          kolmogorov(256),
+          kolmogorov(1024),
+          kolmogorov(2048, true),
+          box_with("forced", "forcing: {acceleration: [0.1*sin(x)*cos(y)*cos(z), -0.1*cos(x)*sin(y)*cos(z), 0]}"),
+          box_with("forced_unfactored",
+                   "forcing: {acceleration: [0.1*sin(x + y + z), 0.1*sin(x - y + z), 0.1*sin(x + y - z)]}"),
+          box_with("bulk", "forcing: {bulk_velocity: {x: 1}}"),
+          box_with("buoyant", "scalars: {heat: {diffusivity: 1/1600, initial: sin(x + z), buoyancy: [0, 0, 1]}}"),
+          box_with("vreman", "turbulence: {model: vreman}"),
+          make_row("open_512x192x192_single", {512, 192, 192}, "oww", true),
           make_row("cavity_128x128", {128, 128}, "wl"),
+          make_row("cavity_128x128_stretched", {128, 128}, "WL"),
+          {"heated_cavity_128x128", heated_cavity},
           make_row("cavity_192x192_stretched", {192, 192}, "WL"),
           make_row("channel_440x82_open", {440, 82}, "ow"),
           make_row("channel_256x256x256_walls_x", {256, 256, 256}, "Wpp"),
@@ -141,6 +199,7 @@ std::vector<BenchRow> table_rows() {
           make_row("cavity_128x128x128", {128, 128, 128}, "wlw"),
           make_row("cavity_256x256x256", {256, 256, 256}, "wlw"),
           make_row("duct_250x180x131_stretched", {250, 180, 131}, "OWW"),
+          {"channel_256x160x256_implicit", channel},
           {"channel_256x256x256_heated_implicit", heated_channel},
           {"sphere_512x192x192_single", sphere},
           {"cylinder_880x164", cylinder},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "solver/error.hpp"
 #include "solver/io/stored_start.hpp"
@@ -30,8 +31,9 @@ double time_some_steps(const Case& setup, Simulation& simulation) {
     return stopwatch.seconds() / static_cast<double>(steps);
   };
 
-  // Launches hold whole periods of the history, so that its rows are paid for.
-  const std::int64_t period = std::min<std::int64_t>(setup.output.history_every, 100);
+  // Launches hold whole periods of the history and the averages, so that these are paid for.
+  const std::int64_t between_samples = setup.output.averages ? setup.output.averages->every_steps : 1;
+  const std::int64_t period = std::min<std::int64_t>(std::lcm(setup.output.history_every, between_samples), 100);
   const double estimate = seconds_per_step(period);
   const auto periods =
       static_cast<std::int64_t>(std::clamp(launch_seconds / (estimate * static_cast<double>(period)), 1.0, 200.0));

@@ -259,9 +259,48 @@ class Parser {
 
 }  // namespace
 
-bool Expression::depends_on_time() const {
+bool Expression::depends_on(int variable) const {
   return std::ranges::any_of(
-      code_, [](const Instruction& step) { return step.op == Op::variable && step.variable == time_variable; });
+      code_, [&](const Instruction& step) { return step.op == Op::variable && step.variable == variable; });
+}
+
+std::array<Expression, 2> Expression::factors(int axis) const {
+  struct Factor {
+    std::span<const Instruction> code;
+    bool divides;
+  };
+  const Instruction one{Op::constant, 0, 1};
+  std::array<std::vector<Instruction>, 2> products;
+  bool is_negated = false;
+  for (std::vector<Factor> pending{{code_, false}}; !pending.empty();) {
+    const auto [code, divides] = pending.back();
+    pending.pop_back();
+    const Op last = code.back().op;
+    const auto operands = code.first(code.size() - 1);
+    if (last == Op::negate) {
+      is_negated = !is_negated;
+      pending.push_back({operands, divides});
+    } else if (last == Op::multiply || last == Op::divide) {
+      std::size_t second = operands.size();
+      for (int wanted = 1; wanted > 0;) wanted += operand_count(operands[--second].op) - 1;
+      pending.push_back({operands.subspan(second), divides != (last == Op::divide)});
+      pending.push_back({operands.first(second), divides});
+    } else {
+      const bool is_second = std::ranges::none_of(code, [&](const Instruction& step) {
+        return step.op == Op::variable && step.variable != axis && step.variable != time_variable;
+      });
+      std::vector<Instruction>& product = products.at(is_second ? 1 : 0);
+      if (product.empty() && divides) product.push_back(one);
+      const bool is_first = product.empty();
+      product.insert(product.end(), code.begin(), code.end());
+      if (!is_first) product.push_back({divides ? Op::divide : Op::multiply});
+    }
+  }
+  for (std::vector<Instruction>& product : products) {
+    if (product.empty()) product.push_back(one);
+  }
+  if (is_negated) products[1].push_back({Op::negate});
+  return {Expression(products[0]), Expression(products[1])};
 }
 
 Expression Expression::with_axes(Int3 new_axis) const {

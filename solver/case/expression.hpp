@@ -19,7 +19,13 @@ class Expression {
   const std::vector<Instruction>& code() const { return code_; }
   bool is_constant() const { return code_.size() == 1 && code_[0].op == Op::constant; }
   bool is_zero() const { return is_constant() && code_[0].value == 0; }
-  bool depends_on_time() const;
+  /// On x, y, z or t, by their numbers.
+  bool depends_on(int variable) const;
+  bool depends_on_time() const { return depends_on(time_variable); }
+
+  /// Two expressions whose product is this one. The second has those of its factors that depend on nothing but t and
+  /// the coordinate along `axis`.
+  std::array<Expression, 2> factors(int axis) const;
 
   double operator()(const std::array<double, 3>& point = {}, double time = 0) const {
     return Bytecode{code_.data(), static_cast<int>(code_.size())}(point, time);

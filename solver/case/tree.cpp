@@ -193,12 +193,15 @@ class Converter {
   std::size_t bytes_ = 0;
 };
 
-/// The child that one part of a dotted path names. A map gets it if `create` is set; otherwise it may be null.
+/// The child that one part of a dotted path names. If `create` is set a map gets it, and so does the end of a list;
+/// otherwise it may be null.
 Tree* descend(Tree& parent, const std::string& part, bool create, const std::string& origin) {
   if (parent.kind == Tree::Kind::list) {
     std::size_t index = 0;
     const auto [end, error] = std::from_chars(part.data(), part.data() + part.size(), index);
-    if (error != std::errc{} || end != part.data() + part.size() || index >= parent.children.size()) {
+    const bool is_number = error == std::errc{} && end == part.data() + part.size();
+    if (is_number && create && index == parent.children.size()) parent.children.emplace_back().origin = origin;
+    if (!is_number || index >= parent.children.size()) {
       throw InputError(fmt::format("{}: '{}' is not an index into a list of {}", origin, part, parent.children.size()));
     }
     return &*std::next(parent.children.begin(), static_cast<std::ptrdiff_t>(index));

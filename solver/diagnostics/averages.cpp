@@ -21,8 +21,7 @@ template <class T, int Dim>
 void Averages<T, Dim>::if_due(Program& program, const std::function<void(Program&)>& sample) const {
   if (size_ == 0) return;
   auto* is_due = program.device().allocate<Condition>(1);
-  once(program, "decide on a sample",
-       DecideSample{context_.fields.clock, record_, settings_.start, settings_.every_steps, is_due});
+  once(program, "decide on a sample", DecideSample{context_.fields.clock, record_, is_due});
   program.run_if("the averages need a sample", is_due, [&](Program& body) {
     body.set_stage("averages");
     sample(body);

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kernels/condition.hpp"
@@ -62,6 +63,14 @@ class Program {
     nest(Operation::Kind::branch, std::move(name), condition, record_body);
   }
 
+  /// On a GPU, the for_each and reduce kernels that `record_work` records do nothing while that flag is set.
+  void unless(const int* flag, const std::function<void()>& record_work) {
+    const int* outer = std::exchange(skip_flag_, flag);
+    record_work();
+    skip_flag_ = outer;
+  }
+  const int* skip_flag() const { return skip_flag_; }
+
   /// The side may run beside the operations that follow, up to the next join().
   void fork(const std::function<void(Program&)>& record_side) {
     nest(Operation::Kind::fork, "fork", nullptr, record_side);
@@ -88,6 +97,7 @@ class Program {
 
   Device* device_;
   std::string stage_;
+  const int* skip_flag_ = nullptr;
   std::vector<Operation> operations_;
 };
 

@@ -29,6 +29,10 @@ struct Range {
 
 namespace detail {
 
+/// A functor of the fused steps says so, which spares the build its loops for the CPU.
+template <class Functor>
+constexpr bool is_gpu_only = requires { requires Functor::gpu_only; };
+
 /// Finishes a reduction from the ranks' shares, in their order, so that all get the same bits.
 template <class Functor>
 struct MergeRanks {
@@ -78,7 +82,7 @@ std::pair<OverCells<Functor>, LaunchShape> tile(const Program& program, const Bl
   const Int3 tiles{divide_up(extent[0], block[0]), divide_up(extent[1], block[1]), divide_up(extent[2], block[2])};
   const int blocks = tiles[0] * tiles[1] * tiles[2];
   const bool release_early = blocks <= 2 * program.device().traits().multiprocessors;
-  return {{functor, cells.first, cells.first + extent, tiles, release_early, max_norm},
+  return {{functor, cells.first, cells.first + extent, tiles, release_early, max_norm, program.skip_flag()},
           {.grid = {blocks, 1, 1}, .block = block}};
 }
 #endif
@@ -103,7 +107,7 @@ void record_block(Program& program, std::string name, const Block& block, const 
     return;
   }
 #endif
-  record_cpu_cells<FindsMax>(program, std::move(name), block, functor, max_norm);
+  if constexpr (!is_gpu_only<Functor>) record_cpu_cells<FindsMax>(program, std::move(name), block, functor, max_norm);
 }
 
 /// While halos are on their way, the layers that need none go first.
@@ -148,11 +152,13 @@ void record_reduction(Program& program, std::string name, const Block& block, co
     return;
   }
 #endif
-  const int threads = program.device().traits().threads;
-  program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) {
-    const typename Functor::Value total = cpu::reduce(functor, block, threads);
-    share != nullptr ? void(*share = total) : functor.finish(total);
-  });
+  if constexpr (!is_gpu_only<Functor>) {
+    const int threads = program.device().traits().threads;
+    program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) {
+      const typename Functor::Value total = cpu::reduce(functor, block, threads);
+      share != nullptr ? void(*share = total) : functor.finish(total);
+    });
+  }
 }
 
 }  // namespace detail
@@ -181,12 +187,13 @@ void for_each_on_cpu(Program& program, std::string name, Int3 extent, const Func
   detail::record_cpu_cells<false>(program, std::move(name), {{}, extent}, functor, nullptr);
 }
 
-/// Like for_each, raising `*max_norm` to the largest MaxNorm that the functor returns on any rank.
+/// Like for_each, raising `*max_norm` to the largest MaxNorm that the functor returns on any rank, unless it is null.
 template <class Functor>
 void for_each(Program& program, const std::string& name, const Range& range, const Functor& functor,
               MaxNorm* max_norm) {
   Device& device = program.device();
-  if (device.rank_count() == 1) return detail::record_cells<true>(program, name, range, functor, max_norm);
+  if (device.rank_count() == 1 || (max_norm == nullptr && device.traits().real))
+    return detail::record_cells<true>(program, name, range, functor, max_norm);
   auto* shares = device.allocate<MaxNorm>(device.rank_count());
   detail::record_cells<true>(program, name, range, functor, element_of(shares, device.rank()));
   program.gather("gather peaks", shares, sizeof(MaxNorm));

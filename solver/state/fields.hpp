@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "kernels/terms/body_forces.hpp"
 #include "kernels/terms/flow_rate.hpp"
 
 namespace millrace {
@@ -15,6 +14,7 @@ struct ScalarField {
 
   /// As the stage starts; outside a step, the present values.
   T* before(Moment moment) const { return inputs[moment.is_stage() ? moment.stage() : 0]; }
+  T* after(Moment stage) const { return inputs[(stage.stage() + 1) % wray::stages]; }
 };
 
 /// Between launches the ghosts are filled.
@@ -26,12 +26,11 @@ struct Fields {
   Components<T> base;       ///< what the Runge-Kutta scheme keeps from stage to stage
   Clock* clock;
   T viscosity;
-  CellFlags* flags;  ///< null unless there are bodies, implicit viscosity or a subgrid model
+  CellFlags* flags;  ///< all open without bodies; null until something needs them
   T* held_pressure;  ///< null in the scheme's base form; bodies and implicit viscosity take the incremental one
   MeanPressureGradient* gradient;
 
   // Terms set these as they are made, for others to read while the step is recorded.
-  Acceleration<T> acceleration{};
   T* eddy_viscosity = nullptr;  ///< of the present velocity
   std::vector<ScalarField<T>> scalars;
   const double* wall_gradient_squares = nullptr;  ///< this and the next add to the history's dissipation

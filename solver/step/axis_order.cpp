@@ -3,27 +3,36 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/step/unprojected.hpp"
+#include "solver/linear/poisson/mixed_radix_plan.hpp"
+
 namespace millrace {
 namespace {
+
+constexpr int longest_power_of_two_transform = 2048;
 
 bool has_end(const Problem& problem, int axis, bool (*test)(FaceKind)) {
   return test(problem.faces[face_of(axis, false)].kind) || test(problem.faces[face_of(axis, true)].kind);
 }
 
-/// Multiplications per cell, roughly.
+/// Multiplications per cell, roughly. A power of two has the fastest transforms.
 int transform_cost(const Problem& problem, int axis) {
-  constexpr int longest_fast_transform = 2048;
   const Axis& cells = problem.grid.axes[axis];
-  const bool fast = cells.is_uniform() && std::has_single_bit(static_cast<unsigned>(cells.cells())) &&
-                    cells.cells() <= longest_fast_transform &&
-                    !has_end(problem, axis, [](FaceKind kind) { return kind == FaceKind::pressure; });
-  return fast ? 0 : cells.cells() + (cells.is_uniform() ? 0 : cells.cells() / 4);  // a CPU transforms any uniform axis
+  const int n = cells.cells();
+  const bool has_transform =
+      cells.is_uniform() && !has_end(problem, axis, [](FaceKind kind) { return kind == FaceKind::pressure; });
+  if (has_transform && std::has_single_bit(static_cast<unsigned>(n)) && n <= longest_power_of_two_transform) return 0;
+  if (has_transform && MixedRadixPlan::takes(n)) return 1;
+  return n + (cells.is_uniform() ? 0 : n / 4);  // a CPU transforms any uniform axis
 }
 
 /// The fused 2D step keeps whole rows in one block, so they must be short, with no open face at their ends.
-bool suits_rows(const Problem& problem, int axis) {
-  constexpr int longest_row = 256;
-  return problem.grid.cells()[axis] <= longest_row && !has_end(problem, axis, is_open);
+/// 2 is best, and 0 does not suit it.
+int suits_rows(const Problem& problem, int axis) {
+  const int n = problem.grid.cells()[axis];
+  if (has_end(problem, axis, is_open) || n > longest_strip) return 0;
+  if (n <= longest_narrow_strip) return 2;
+  return transform_cost(problem, axis) <= transform_cost(problem, 1 - axis) + 1 ? 1 : 0;
 }
 
 }  // namespace
@@ -33,7 +42,7 @@ Int3 choose_axis_order(const Case& setup, int implicit_axis) {
   const int dimensions = problem.grid.dimensions();
   if (implicit_axis < 0 && setup.path == Path::general) return unchanged_order;
   if (implicit_axis < 0 && dimensions == 2 && suits_rows(problem, 0) != suits_rows(problem, 1)) {
-    return suits_rows(problem, 0) ? unchanged_order : Int3{1, 0, 2};
+    return suits_rows(problem, 0) > suits_rows(problem, 1) ? unchanged_order : Int3{1, 0, 2};
   }
   int last = dimensions - 1;
   for (int axis = dimensions - 2; axis >= 0; --axis) {

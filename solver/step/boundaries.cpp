@@ -32,6 +32,7 @@ Boundaries<T, Dim>::Boundaries(Device& device, const Problem& problem, const Fie
     shell_.parts = device.upload(parts);
     shell_.part_kinds = device.upload(kinds);
   }
+  if (problem.has_face(FaceKind::pressure)) face_force_ = device.allocate<T>(shell_.size());
   for (int c = 0; c < Dim; ++c) {
     prescribed_[c] = device.allocate<T>(shell_.size());
     prescribed_rate_[c] = device.allocate<T>(shell_.size());
@@ -46,22 +47,27 @@ void Boundaries<T, Dim>::evaluate(Program& program) const {
 }
 
 template <class T, int Dim>
+void Boundaries<T, Dim>::evaluate_changing(Program& program, Moment moment) const {
+  if (!problem_.has_changing_face() || moment.is_present()) return;
+  for_each(program, "boundary values", extent(),
+           EvaluateFaces<T, Dim>{shell_, fields_.geometry, code_, true,
+                                 moment.is_tendency() ? prescribed_rate_ : prescribed_, fields_.clock, moment});
+}
+
+template <class T, int Dim>
+BalanceFlux<T, Dim> Boundaries<T, Dim>::balance() const {
+  const FluxBalance faces = flux_balance(problem_);
+  return {shell_, fields_.cells(), fields_.predicted, faces.kind, faces.area, net_outflow_};
+}
+
+template <class T, int Dim>
 void Boundaries<T, Dim>::set_open_faces(Program& program, Moment moment) const {
   const Fields<T>& f = fields_;
-  const Components<T>& prescribed = moment.is_tendency() ? prescribed_rate_ : prescribed_;
-  if (problem_.has_changing_face() && !moment.is_present())
-    for_each(program, "boundary values", extent(),
-             EvaluateFaces<T, Dim>{shell_, f.geometry, code_, true, prescribed, f.clock, moment});
-  if (problem_.has_open_face()) {
-    reduce(program, "open faces", extent(),
-           SetOpenFaces<T, Dim>{shell_, f.geometry, f.velocity, f.predicted, f.base, prescribed, face_pressures(),
-                                f.viscosity, f.acceleration, f.held_pressure, f.clock, moment, net_outflow_});
-  }
+  evaluate_changing(program, moment);
+  if (problem_.has_open_face())
+    reduce(program, "open faces", extent(), open_faces(moment, StoredVelocities<T>{f.velocity, f.predicted}, f.base));
   // Bodies may divide the box, so with them each region is balanced on its own.
-  if (const FluxBalance balance = flux_balance(problem_); balance.area > 0 && problem_.bodies.empty()) {
-    for_each(program, "balance flux", extent(),
-             BalanceFlux<T, Dim>{shell_, f.geometry.layout, f.predicted, balance.kind, balance.area, net_outflow_});
-  }
+  if (balance().adjusted_area > 0 && problem_.bodies.empty()) for_each(program, "balance flux", extent(), balance());
 }
 
 template <class T, int Dim>

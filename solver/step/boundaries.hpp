@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/step/expressions.hpp"
+#include "kernels/step/open_faces.hpp"
 #include "solver/case/case.hpp"
 #include "solver/runtime/program.hpp"
 #include "solver/state/fields.hpp"
@@ -19,6 +20,26 @@ class Boundaries {
   /// Completes `predicted` on the box, and balances the flux through it.
   void set_open_faces(Program& program, Moment moment) const;
 
+  // Its parts, for the tiled step.
+  void evaluate_changing(Program& program, Moment moment) const;
+  template <class Velocities>
+  SetOpenFaces<T, Dim, Velocities> open_faces(Moment moment, const Velocities& velocities,
+                                              const Components<T>& base) const {
+    return {shell_,
+            fields_.geometry,
+            velocities,
+            base,
+            moment.is_tendency() ? prescribed_rate_ : prescribed_,
+            face_pressures(),
+            fields_.viscosity,
+            face_force_,
+            fields_.held_pressure,
+            fields_.clock,
+            moment,
+            net_outflow_};
+  }
+  BalanceFlux<T, Dim> balance() const;
+
   void fill_pressure_ghosts(Program& program, T* pressure) const;
   /// `reach` is that of the scalar's stencil.
   void fill_scalar_ghosts(Program& program, T* values, int reach) const;
@@ -27,6 +48,8 @@ class Boundaries {
 
   /// Kinematic, on each pressure face.
   std::array<T, face_count> face_pressures() const;
+  /// See AddFaceForce.
+  T* face_force() const { return face_force_; }
   const Shell<Dim>& shell() const { return shell_; }
   const Components<T>& prescribed() const { return prescribed_; }
 
@@ -39,6 +62,7 @@ class Boundaries {
   const PartCode* code_;
   Components<T> prescribed_{};
   Components<T> prescribed_rate_{};
+  T* face_force_ = nullptr;
   double* net_outflow_;
 };
 

@@ -5,6 +5,11 @@
 namespace millrace {
 namespace {
 
+CellFlags* allocate_open_flags(Device& device, const Layout& layout) {
+  return device.upload_made<CellFlags>(layout.size, layout.origin,
+                                       [&] { return std::vector(layout.size, CellFlags{0xff}); });
+}
+
 template <class T>
 Fields<T> allocate_fields(Device& device, const Plan& plan) {
   const Problem& problem = plan.oriented;
@@ -16,10 +21,10 @@ Fields<T> allocate_fields(Device& device, const Plan& plan) {
   fields.viscosity = T(problem.viscosity);
   fields.gradient =
       device.upload(std::vector<MeanPressureGradient>{{{}, {}, {}, {unit_vector(0), unit_vector(1), unit_vector(2)}}});
-  if (plan.holds_pressure() || problem.turbulence.is_modelled())
-    fields.flags = device.upload_made<CellFlags>(layout.size, layout.origin,
-                                                 [&] { return std::vector(layout.size, CellFlags{0xff}); });
-  if (plan.holds_pressure()) fields.held_pressure = device.allocate<T>(layout.size, layout.origin);
+  if (plan.holds_pressure()) {
+    fields.flags = allocate_open_flags(device, layout);
+    fields.held_pressure = device.allocate<T>(layout.size, layout.origin);
+  }
   return fields;
 }
 
@@ -49,6 +54,11 @@ Context<T, Dim>::Context(Program& preparation, const Plan& run_plan, StateRegist
     if (plan.holds_pressure()) state.add_field("held_pressure", fields.held_pressure, Missing::zero);
     history.bind_weighted("pressure_iterations", nullptr, {});
   }
+}
+
+template <class T, int Dim>
+void Context<T, Dim>::need_flags() {
+  if (!std::exchange(has_flags_, true)) fields.flags = allocate_open_flags(device, fields.cells());
 }
 
 template struct Context<float, 2>;

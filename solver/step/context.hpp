@@ -14,6 +14,8 @@ struct Context {
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
+  /// Allocates the cell flags, which forces read. Every term calls it as it is made.
+  void need_flags();
   T* allocate_field() const { return device.allocate<T>(fields.cells().size, fields.cells().origin); }
   /// The solver's name for an axis of the case.
   int solver_axis(int axis) const { return static_cast<int>(std::ranges::find(plan.order, axis) - plan.order.begin()); }
@@ -31,6 +33,9 @@ struct Context {
   const Boundaries<T, Dim> boundaries;
   const Projection<T, Dim> projection;
   const Momentum<T, Dim> momentum;
+
+ private:
+  bool has_flags_ = plan.holds_pressure();
 };
 
 }  // namespace millrace

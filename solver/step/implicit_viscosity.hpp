@@ -26,12 +26,14 @@ class ImplicitViscosity {
   void correct(Program& program, const Components<T>& result, const PressureIncrement<T>& increment) const;
 
   int words_moved() const { return helmholtz_->words_moved(); }
+  const Helmholtz<T>& helmholtz() const { return *helmholtz_; }
 
- private:
   /// Among bodies the scheme is backward Euler, which damps what each projection does to the points at a surface.
   Spread spread(Moment moment, double viscosity) const {
     return {fields_.clock, wray::span(moment.stage()) * viscosity, plan_.solid != nullptr};
   }
+
+ private:
   const Layout& cells() const { return fields_.geometry.layout; }
 
   const Plan& plan_;

@@ -29,22 +29,31 @@ class Model final : public Observer {
     general_.start(run.start, run.cfl_rate_growth);
     sample(run.start, nothing, nothing);
     general_.resume(run.resume);
-    measure(run.row, run.clock, false);
+    measure(run.row);
     general_.find_pressure(run.pressure);
     probes_.find_mean_pressure(run.pressure);
     record_time_loop(run.loop, step(), *this, run.clock, plan.setup.output);
   }
 
-  void measure(Program& program, Clock* clock, bool fills_ghosts) const override {
-    const HistoryColumns row = context_.history.next_row(clock);
-    if (fills_ghosts && wall_shear_.is_empty()) fill_ghosts(program);
+  void measure(Program& program) const override {
+    const HistoryColumns row = context_.history.next_row(context_.fields.clock);
     if (!probes_.is_empty()) {
       general_.find_pressure(program);
       probes_.measure(program, row);
     }
     wall_shear_.measure(program, row);
     terms_.measure(program, row);
-    energy_.measure(program, clock);
+    energy_.measure(program, context_.fields.clock);
+  }
+
+  void measure_terms(Program& program) const override {
+    terms_.measure(program, context_.history.next_row(context_.fields.clock));
+  }
+
+  void measure_flow(Program& program, Clock* copy) const override {
+    if (wall_shear_.is_empty()) fill_ghosts(program);
+    wall_shear_.measure(program, context_.history.next_row(copy));
+    energy_.measure(program, copy);
   }
 
   void fill_ghosts(Program& program) const override { context_.boundaries.fill_velocity_ghosts(program); }

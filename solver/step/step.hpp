@@ -18,8 +18,9 @@ class Step {
   /// Array entries that one stage must read and write, per cell.
   virtual int words_moved() const = 0;
 
-  /// How many steps one pass of the loop holds. A step that allows more than one stores nothing while the clock idles.
-  virtual int steps_per_pass(std::int64_t /*history_every*/) const { return 1; }
+  /// How many steps one pass of the loop holds, if it must pause every `period` steps. A step that allows more than one
+  /// stores nothing while the clock idles.
+  virtual int steps_per_pass(std::int64_t /*period*/) const { return 1; }
 
   /// Takes the ordinary velocity over.
   virtual void enter(Program& /*program*/) const {}
@@ -36,11 +37,11 @@ class Step {
 };
 
 /// The number of steps to a pass, up to ten, that wastes least on the loop's conditions and on idle steps.
-inline int cheapest_unrolling(std::int64_t history_every, double step_microseconds) {
+inline int cheapest_unrolling(std::int64_t period, double step_microseconds) {
   constexpr double pass_microseconds = 7.5;
   constexpr int most = 10;
   const auto cost = [&](int steps) {
-    return static_cast<double>(divide_up<std::int64_t>(history_every, steps)) *
+    return static_cast<double>(divide_up<std::int64_t>(period, steps)) *
            (steps * step_microseconds + pass_microseconds);
   };
   int best = 1;

@@ -120,7 +120,9 @@ StepRules step_rules(const Case& setup, const BodyGeometry* solid, DiffusionPlan
           .end = time.end,
           .steady = time.steady,
           .max_steps = time.max_steps,
-          .history_every = setup.output.history_every};
+          .history_every = setup.output.history_every,
+          .sample_every = setup.output.averages ? setup.output.averages->every_steps : 0,
+          .sample_start = setup.output.averages ? setup.output.averages->start : 0};
 }
 
 }  // namespace millrace

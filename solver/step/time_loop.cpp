@@ -1,5 +1,7 @@
 #include "solver/step/time_loop.hpp"
 
+#include <numeric>
+
 #include "solver/runtime/record.hpp"
 
 namespace millrace {
@@ -23,8 +25,8 @@ struct TimeLoop {
   }
 
   void record_pass(Program& pass, const EndOfStep& last) const {
-    for (int i = 1; !output.averages && i < step.steps_per_pass(output.history_every); ++i)
-      step.record(pass, EndOfStep{clock, nullptr, nullptr, true});
+    const std::int64_t period = std::gcd(output.history_every, output.averages ? output.averages->every_steps : 0);
+    for (int i = 1; i < step.steps_per_pass(period); ++i) step.record(pass, EndOfStep{clock, nullptr, nullptr, true});
     step.record(pass, last);
   }
 
@@ -32,14 +34,14 @@ struct TimeLoop {
   void record_in_turn() const {
     Condition* stepping = condition();
     Condition* row_due = condition();
-    once(loop, "begin", BeginLaunch{clock, stepping});
     step.enter(loop);
+    once(loop, "begin", BeginLaunch{clock, stepping});
     loop.repeat_while(goes_on, stepping, [&](Program& pass) {
       record_pass(pass, {clock, stepping, row_due, true});
       pass.run_if(row_is_due, row_due, [&](Program& history) {
         history.set_stage("history");
         settle(history);
-        observer.measure(history, clock, false);
+        observer.measure(history);
         if (!output.probes.empty()) step.enter(history);
       });
       observer.sample(
@@ -60,10 +62,10 @@ struct TimeLoop {
     auto* row_clock = loop.device().allocate<Clock>(1);
     const auto measure_aside = [&](Program& history) {
       history.set_stage("history");
-      observer.measure(history, row_clock, true);
+      observer.measure_flow(history, row_clock);
     };
-    once(loop, "begin", BeginLaunch{clock, stepping});
     step.enter(loop);
+    once(loop, "begin", BeginLaunch{clock, stepping});
     loop.repeat_while(goes_on, stepping, [&](Program& pass) {
       for (int row = 0; row < rows_per_pass; ++row) {
         Condition* row_due = condition();
@@ -72,11 +74,12 @@ struct TimeLoop {
         record_pass(pass, {clock, stepping, nullptr, true});
         pass.join();
         step.settle(pass);
+        observer.measure_terms(pass);  // cheaper than a branch; a row that is not due is overwritten
       }
     });
     observer.fill_ghosts(loop);
     once(loop, "hand a due row over", HandOverRow{clock, row_clock, last_row_due});
-    loop.run_if(row_is_due, last_row_due, [&](Program& history) { observer.measure(history, row_clock, false); });
+    loop.run_if(row_is_due, last_row_due, [&](Program& history) { observer.measure_flow(history, row_clock); });
   }
 };
 

@@ -11,8 +11,12 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  /// Fills a history row and counts it on that clock. The velocity has its ghosts unless `fills_ghosts`.
-  virtual void measure(Program& program, Clock* clock, bool fills_ghosts) const = 0;
+  /// Fills a history row and counts it. Needs the velocity with its ghosts.
+  virtual void measure(Program& program) const = 0;
+  /// The same in two parts. The terms' columns need their state, which the steps change. The rest needs only the
+  /// velocity, even without its ghosts, and is counted on a copy of the clock.
+  virtual void measure_terms(Program& program) const = 0;
+  virtual void measure_flow(Program& program, Clock* copy) const = 0;
   virtual void fill_ghosts(Program& program) const = 0;
   /// Records a branch for the averages' sample, if the case has averages: `before`, the sample, and `after`.
   virtual void sample(Program& program, const std::function<void(Program&)>& before,

@@ -1,67 +1,88 @@
 // The prescribed acceleration, the Coriolis force, linear drag and buoyancy.
 #include "solver/step/axis_order.hpp"
-#include "solver/step/tables.hpp"
+#include "solver/step/tabulated.hpp"
 #include "solver/terms/add_force.hpp"
 
 namespace millrace {
 namespace {
 
+template <class T>
+std::array<T, 3> rounded(const Point& vector) {
+  return {T(vector[0]), T(vector[1]), T(vector[2])};
+}
+
 template <class T, int Dim>
 class BodyForces final : public Term<T, Dim> {
  public:
   explicit BodyForces(Context<T, Dim>& c)
-      : Term<T, Dim>(c, "body forces"), problem_(c.problem), code_(upload_code(c.device, c.problem.acceleration)) {
-    const auto allocate = [&](bool is_field) -> Acceleration<T> {
-      if (is_field) return {{}, allocate_vector<T>(c.device, c.fields.cells(), Dim)};
-      return {{T(problem_.acceleration[0]()), T(problem_.acceleration[1]()), T(problem_.acceleration[2]())}, {}};
-    };
-    prescribed_ = allocate(!is_constant(problem_.acceleration));
-    c.fields.acceleration = problem_.has_feedback() ? allocate(true) : prescribed_;
-    if (!is_constant(problem_.acceleration)) evaluate(c.prepare, Moment::present());
+      : Term<T, Dim>(c, "more than two buoyant scalars"),
+        problem_(c.problem),
+        prescribed_(c.prepare, c.fields.geometry, c.fields.clock, std::span(problem_.acceleration).first(Dim)),
+        frame_{rounded<T>(handedness(c.plan.order) * c.plan.orient(problem_.rotation())), T(problem_.drag())} {
+    for (std::size_t i = 0; i < problem_.scalars.size(); ++i) {
+      if (problem_.scalars[i].buoyancy != Point{}) buoyant_.push_back(i);
+    }
+  }
+
+  int words_moved() const override {
+    return (has_own_force() ? 4 * Dim : 0) + (3 * Dim + 1) * static_cast<int>(buoyant_.size());
   }
 
   void add_forces(Program& program, Moment moment) const override {
-    const Context<T, Dim>& c = this->context();
-    const Fields<T>& f = c.fields;
-    if (depends_on_time(problem_.acceleration)) evaluate(program, moment);
-    if (problem_.has_feedback()) {
-      const Point rotation = handedness(c.plan.order) * c.plan.orient(problem_.rotation());
-      for_each(program, "sum accelerations", f.cells(),
-               SumAccelerations<T, Dim>{f.cells(),
-                                        prescribed_,
-                                        f.velocity,
-                                        f.acceleration.field,
-                                        {T(rotation[0]), T(rotation[1]), T(rotation[2])},
-                                        T(problem_.drag())});
-    }
-    for (std::size_t i = 0; i < problem_.scalars.size(); ++i) {
-      const Scalar& scalar = problem_.scalars[i];
-      if (scalar.buoyancy == Point{}) continue;
-      for_each(program, scalar.name + " buoyancy", f.cells(),
-               AddBuoyancy<T, Dim>{f.cells(),
-                                   f.scalars[i].flags,
-                                   f.scalars[i].before(moment),
-                                   f.acceleration.field,
-                                   {T(scalar.buoyancy[0]), T(scalar.buoyancy[1]), T(scalar.buoyancy[2])},
-                                   T(scalar.reference)});
-    }
-    if (MaxNorm* change = c.projection.largest_change(moment)) {
-      add_force(program, c, moment, "accelerate", f.acceleration, change);
-    } else {
-      add_force(program, c, moment, "accelerate", f.acceleration);
-    }
+    const Fields<T>& f = this->fields();
+    for_forces(
+        program, moment, StoredVelocities<T>{f.velocity, f.predicted},
+        [&](const std::string& name, const auto& force) { add_force(program, this->context(), moment, name, force); });
+  }
+
+  bool can_fuse() const override { return buoyant_.size() <= FusedForces<T>::most_buoyant; }
+
+  void join_fused(FusedTerms<T>& terms, Moment moment) const override {
+    FusedForces<T>& forces = terms.forces;
+    forces = {prescribed(),
+              !is_zero(problem_.acceleration),
+              depends_on_time(problem_.acceleration),
+              problem_.rotation() != Point{},
+              frame_,
+              0,
+              {}};
+    for (const std::size_t i : buoyant_) forces.buoyancy.at(forces.buoyant_count++) = buoyancy(i, moment);
+    terms.words_moved += forces.buoyant_count;
+  }
+
+  void fused_add_forces(Program& program, Moment moment, const FusedVelocities<T, Dim>& velocities) const override {
+    for_forces(program, moment, velocities, [&](const std::string& name, const auto& force) {
+      add_face_force(program, this->context(), name, force);
+    });
   }
 
  private:
-  void evaluate(Program& program, Moment moment) const {
+  bool has_own_force() const {
+    return !is_zero(problem_.acceleration) || problem_.rotation() != Point{} || problem_.drag() != 0;
+  }
+
+  std::array<ProductField<T>, 3> prescribed() const { return {prescribed_[0], prescribed_[1], prescribed_[2]}; }
+
+  Buoyancy<T> buoyancy(std::size_t i, Moment moment) const {
+    return {this->fields().scalars[i].before(moment), rounded<T>(problem_.scalars[i].buoyancy),
+            T(problem_.scalars[i].reference)};
+  }
+
+  /// Evaluates what depends on time, and calls `add(name, force)` for each force.
+  template <class Velocities, class Add>
+  void for_forces(Program& program, Moment moment, const Velocities& velocities, const Add& add) const {
     const Fields<T>& f = this->fields();
-    for_each(program, "acceleration values", f.cells(),
-             EvaluateAcceleration<T, Dim>{f.geometry, code_, prescribed_.field, f.clock, moment});
+    prescribed_.refresh(program, "acceleration", moment);
+    if (has_own_force())
+      add("accelerate", PrescribedAndFrameForce<T, Dim, Velocities>{f.geometry, velocities, prescribed(), frame_});
+    for (const std::size_t i : buoyant_)
+      add(problem_.scalars[i].name + " buoyancy", BuoyancyForce<T>{f.cells(), f.scalars[i].flags, buoyancy(i, moment)});
   }
 
   const Problem& problem_;
-  VectorCode code_;
-  Acceleration<T> prescribed_;
+  Tabulated<T, Dim> prescribed_;
+  FrameForce<T> frame_;
+  std::vector<std::size_t> buoyant_;  ///< among the scalars
 };
 
 }  // namespace

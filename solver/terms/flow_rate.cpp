@@ -42,6 +42,24 @@ class FlowRate final : public Term<T, Dim> {
     once(program, "note the forcing", NoteMeanGradient{this->fields().gradient, columns_, row});
   }
 
+  bool can_fuse() const override { return true; }
+
+  void join_fused(FusedTerms<T>& terms, Moment /*moment*/) const override {
+    terms.words_moved += static_cast<int>(held_axes_.size());
+  }
+
+  /// The base does not get the first stage's shift here, so the last stage's is that of the whole step.
+  void fused_before_projection(Program& program, Moment moment,
+                               const FusedVelocities<T, Dim>& velocities) const override {
+    const Context<T, Dim>& c = this->context();
+    ChooseFusedShift<T, Dim> functor{c.fields.geometry, velocities, {}, c.problem.grid.volume(), choice(moment)};
+    if (!c.plan.holds_pressure()) functor.choose.keep = 0;
+    for (const int d : held_axes_) functor.is_held[d] = true;
+    Int3 extent = c.fields.cells().cells;
+    extent[Dim - 1] = divide_up(extent[Dim - 1], functor.depth);
+    reduce(program, "bulk velocity", extent, functor);
+  }
+
  private:
   double* entry(Triple MeanPressureGradient::* member, int axis) const {
     MeanPressureGradient* gradient = this->fields().gradient;

@@ -29,7 +29,7 @@ class SubgridModel final : public Term<T, Dim> {
   int words_moved() const override { return 5 * Dim + 2; }
 
   void add_forces(Program& program, Moment moment) const override {
-    add_force(program, this->context(), moment, "eddy stress", force());
+    add_inner_force(program, this->context(), moment, "eddy stress", force());
   }
 
   /// At the end of a step, the viscosity also limits the next.
@@ -37,11 +37,11 @@ class SubgridModel final : public Term<T, Dim> {
     const Fields<T>& f = this->fields();
     const Shell<Dim>& shell = this->context().boundaries.shell();
     const auto record = [&](auto model) {
-      for_each(program, "eddy viscosity", f.cells(),
-               FindEddyViscosity<T, Dim, decltype(model)>{
-                   f.geometry, f.flags, f.velocity, filter_factors_, T(turbulence_.constant),
-                   T(moment.ends_step() ? 4 * stiffness_ / stable_decay : 0), f.eddy_viscosity},
-               member_of(f.clock, &Clock::eddy_rate));
+      for_each(
+          program, "eddy viscosity", f.cells(),
+          FindEddyViscosity<T, Dim, decltype(model)>{f.geometry, f.flags, f.velocity, filter_factors_,
+                                                     T(turbulence_.constant), rate_factor(moment), f.eddy_viscosity},
+          member_of(f.clock, &Clock::eddy_rate));
     };
     if (moment.ends_step()) once(program, "forget the eddies' limit", ForgetEddyRate{f.clock});
     if (turbulence_.model == Turbulence::Model::smagorinsky) record(Smagorinsky{});
@@ -55,7 +55,19 @@ class SubgridModel final : public Term<T, Dim> {
     reduce(program, "eddy dissipation", this->fields().cells(), MeasureEddyDissipation<T, Dim>{force(), dissipation_});
   }
 
+  bool can_fuse() const override { return true; }
+
+  void join_fused(FusedTerms<T>& terms, Moment moment) const override {
+    using Kind = typename FusedSubgridModel<T>::Kind;
+    const Kind other = turbulence_.model == Turbulence::Model::wale ? Kind::wale : Kind::vreman;
+    terms.subgrid = {turbulence_.model == Turbulence::Model::smagorinsky ? Kind::smagorinsky : other,
+                     T(turbulence_.constant), rate_factor(moment), filter_factors_, this->fields().eddy_viscosity};
+    terms.words_moved += Dim + 3;
+  }
+
  private:
+  T rate_factor(Moment moment) const { return T(moment.ends_step() ? 4 * stiffness_ / stable_decay : 0); }
+
   EddyForce<T, Dim> force() const {
     const Fields<T>& f = this->fields();
     return {f.geometry, f.velocity, f.eddy_viscosity};

@@ -4,16 +4,29 @@
 // declares its state and binds its history columns in its constructor. docs/contributing.md has an example.
 #pragma once
 
+#include "kernels/step/unprojected.hpp"
+#include "kernels/terms/fused_terms.hpp"
 #include "solver/step/context.hpp"
 
 namespace millrace {
+
+/// What a fused step has done and can do for a scalar, once its kernel has advanced the velocity.
+template <class T>
+struct FusedKernel {
+  bool wrote_pressure = false;   ///< that corrects the stage's velocity
+  bool advanced_scalar = false;  ///< that of FusedTerms
+  /// Empty in the strips. Like the momentum kernel, it leaves out the cells beside the faces of the box.
+  std::function<void(const std::string& name, const FusedScalar<T>&)> march;
+};
 
 template <class T, int Dim>
 class Term {
  public:
   /// `name` completes "the fused steps do not take ...".
   Term(Context<T, Dim>& context, std::string name)
-      : context_(context), fields_(context.fields), name_(std::move(name)) {}
+      : context_(context), fields_(context.fields), name_(std::move(name)) {
+    context.need_flags();
+  }
   virtual ~Term() = default;
 
   const std::string& name() const { return name_; }
@@ -46,6 +59,18 @@ class Term {
   /// Completes its state before a history row, and before the host reads it.
   virtual void settle(Program& /*program*/) const {}
   virtual void measure(Program& /*program*/, const HistoryColumns& /*row*/) const {}
+
+  // In a fused step, where the hooks of a stage above are not called. A case takes one only if all its terms allow it.
+
+  virtual bool can_fuse() const { return false; }
+  /// Tells the fused kernel what to do for it.
+  virtual void join_fused(FusedTerms<T>& /*terms*/, Moment /*moment*/) const {}
+  /// Before that kernel, after it, and once the stage's result is complete.
+  virtual void fused_add_forces(Program& /*program*/, Moment /*moment*/, const FusedVelocities<T, Dim>& /*u*/) const {}
+  virtual void fused_advance(Program& /*program*/, Moment /*moment*/, const FusedVelocities<T, Dim>& /*u*/,
+                             const FusedKernel<T>& /*kernel*/) const {}
+  virtual void fused_before_projection(Program& /*program*/, Moment /*moment*/,
+                                       const FusedVelocities<T, Dim>& /*u*/) const {}
 
  protected:
   const Context<T, Dim>& context() const { return context_; }

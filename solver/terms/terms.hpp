@@ -22,6 +22,21 @@ class Terms {
   void settle(Program& p) const { call(&One::settle, p); }
   void measure(Program& p, const HistoryColumns& row) const { call(&One::measure, p, row); }
 
+  using Velocities = FusedVelocities<T, Dim>;
+  FusedTerms<T> join_fused(Moment s) const {
+    FusedTerms<T> joined{};
+    call(&One::join_fused, joined, s);
+    return joined;
+  }
+  void fused_add_forces(Program& p, Moment s, const Velocities& u) const { call(&One::fused_add_forces, p, s, u); }
+  void fused_advance(Program& p, Moment s, const Velocities& u, const FusedKernel<T>& kernel) const {
+    call(&One::fused_advance, p, s, u, kernel);
+  }
+  void fused_before_projection(Program& p, Moment s, const Velocities& u) const {
+    call(&One::fused_before_projection, p, s, u);
+  }
+
+  bool empty() const { return terms_.empty(); }
   auto begin() const { return terms_.begin(); }
   auto end() const { return terms_.end(); }
 

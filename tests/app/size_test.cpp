@@ -76,7 +76,11 @@ TEST_CASE("A grid that cannot fit is refused before it is allocated", "[size][de
     CHECK(refused.cpu_seconds < 5);
     const Outcome checked = millrace("check" + options);
     CHECK_THAT(checked.out, says("on the CPU"));
-    CHECK_THAT(checked.err, says(cells == 4000 ? "domain: 4000 x 4000 x 4000 cells put over 2^31 values" : ""));
+    if (cells == 4000) {
+      CHECK_THAT(checked.err, says("domain: 4000 x 4000 x 4000 cells put over 2^31 values"));
+    } else {
+      CHECK(checked.err.empty());
+    }
   }
 }
 

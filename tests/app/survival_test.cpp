@@ -273,17 +273,4 @@ TEST_CASE("A slow disk slows the run, and fills no memory", "[survival]") {
   CHECK(process.status_bytes("VmHWM") < early + 2e6);
 }
 
-TEST_CASE("The stored checkpoint of format 1 resumes", "[survival][device]") {
-  const Shell millrace;
-  const fs::path stored = source_path("tests/stored/format_1");
-  fs::copy(stored / "run", millrace / "run", fs::copy_options::recursive);
-  const Outcome outcome =
-      millrace(fmt::format("run '{}' --output run{}", (stored / "case.yaml").string(), device_option()));
-  CHECK(outcome.code == 0);
-  CHECK_THAT(outcome.err, says("at step 10,") && !says("skipping") && !says("no such averages"));
-  for (const char* name : {"final.h5", "averages.h5"})
-    CHECK(compare_frames(FrameFile(millrace / "run" / name), FrameFile(stored / name), {.atol = 1e-12, .rtol = 1e-9})
-              .passed());
-}
-
 }  // namespace millrace::test

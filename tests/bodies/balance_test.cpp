@@ -194,4 +194,26 @@ TEST_CASE("The iteration stops at the tolerance, a fixed count or its limit", "[
   CHECK(unconverged_solves(solved("{max_iterations: 2}")) == 15);
 }
 
+// Conjugate gradients reach the right answer with a broken preconditioner too, only later.
+TEST_CASE("Each preconditioner keeps the iterations few as the grid is refined", "[bodies][device]") {
+  const std::string pin = "bodies.pin={type: cylinder, center: [1, 0.7], radius: 0.21}";
+  const std::string baffle = "bodies.baffle={type: box, min: [1, -1], max: [1.05, 1.2]}";
+  const auto [preconditioner, body, refinement, most] =
+      GENERATE_COPY(table<std::string, std::string, int, int>({{"direct", pin, 1, 18},
+                                                               {"direct", pin, 4, 21},
+                                                               {"direct", baffle, 1, 24},
+                                                               {"direct", baffle, 4, 29},
+                                                               {"multigrid", pin, 1, 8},
+                                                               {"multigrid", pin, 4, 9},
+                                                               {"multigrid", baffle, 1, 9},
+                                                               {"multigrid", baffle, 4, 9}}));
+  CAPTURE(preconditioner, body, refinement);
+  const Solution solution =
+      solve(make_case(channel_yaml, {body, "solver={tolerance: 1e-10, preconditioner: " + preconditioner + "}",
+                                     "time={max_steps: 1}", fmt::format("domain.x.cells={}", 48 * refinement),
+                                     fmt::format("domain.y.cells={}", 24 * refinement)}));
+  CHECK(unconverged_solves(solution) == 0);
+  CHECK(solution.rows.back()["pressure_iterations"] <= most);
+}
+
 }  // namespace millrace::test

@@ -49,6 +49,22 @@ TEST_CASE("Constants fold, and time is recognised", "[case]") {
   CHECK(parse("min(t, 1)").depends_on_time());
 }
 
+TEST_CASE("An expression's factors multiply to it, and the second has all that it can", "[case]") {
+  const Expression force = parse_expression("-3*sin(x)*cos(t)/(2 + z)/(1 + y*y)*-z", {}, "xyzt");
+  const auto [table, profile] = force.factors(2);
+  CHECK((table.depends_on(0) && table.depends_on(1) && !table.depends_on(2) && !table.depends_on_time()));
+  CHECK((!profile.depends_on(0) && !profile.depends_on(1)));
+  CHECK_THAT(table({1, 2, 3}, 4) * profile({1, 2, 3}, 4), WithinRel(force({1, 2, 3}, 4), 1e-14));
+
+  std::mt19937 random(2);
+  for (int i = 0; i < 300; ++i) {
+    const auto [text, expected] = random_expression(random, 5, 0.7);
+    CAPTURE(text);
+    const auto [first, second] = parse(text).factors(1);
+    CHECK_THAT(first({0.7, 0, 0}) * second({0.7, 0, 0}), WithinAbs(expected, 1e-11));
+  }
+}
+
 TEST_CASE("A bad expression names its cause", "[case]") {
   CHECK_THROWS_WITH(parse("1 < x < 2"), says("chained comparison"));
   CHECK_THROWS_WITH(parse("min(t"), says("quotes"));

@@ -21,6 +21,29 @@ TEST_CASE("A short case gets its defaults", "[case]") {
   CHECK(setup.problem.faces[3].velocity[0]() == 1);
 }
 
+TEST_CASE("A change to the physics or to the start conflicts on a resume, under its key", "[case]") {
+  const auto [setting, key] =
+      GENERATE(table<std::string, std::string>({{"forcing.drag=0.1", "forcing.drag"},
+                                                {"forcing.rotation=1", "forcing.rotation"},
+                                                {"initial.velocity=[y, 0]", "initial.velocity"},
+                                                {"initial.noise.amplitude=0.1", "initial.noise"},
+                                                {"scalars.c.initial=x", "scalars.c.initial"},
+                                                {"turbulence.model=wale", "turbulence"}}));
+  const Settings base{"scalars.c.diffusivity=1"};
+  const Case before = make_case(cavity_yaml, base);
+  const Case after = make_case(cavity_yaml, base + setting);
+  CHECK(conflicting_keys(before, after) == std::vector{key});
+  CHECK(conflicting_keys(after, before) == std::vector{key});
+  CHECK(conflicting_keys(before, make_case(cavity_yaml, base + Settings{"forcing.drag=0", "time.end=7"})).empty());
+}
+
+TEST_CASE("A term's new setting conflicts without being listed", "[case]") {
+  const Case before = make_case(cavity_yaml);
+  Case after = before;
+  after.problem.terms.set("forcing.quadratic_drag", 2.0);
+  CHECK(conflicting_keys(before, after) == std::vector<std::string>{"forcing.quadratic_drag"});
+}
+
 TEST_CASE("The case as run reads back as itself", "[case]") {
   const unsigned seed = GENERATE(range(0U, 10U));
   const Case first = make_case(random_case(seed, {{{4, 9}, {2, 7}, {5}}}), {"description=a \"quoted\" é", "name=0012"});

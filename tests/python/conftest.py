@@ -10,7 +10,7 @@ PROGRAM = Path(os.environ.get("MILLRACE", ROOT / "build" / "millrace"))
 
 @pytest.fixture
 def millrace(tmp_path, monkeypatch):
-    """Runs the program in a scratch folder that has a small cavity.yaml. A build that lacks a library skips."""
+    """Runs the program in a scratch folder that has a small cavity.yaml."""
     monkeypatch.chdir(tmp_path)
     Path("cavity.yaml").write_text((ROOT / "configs" / "cavity.yaml").read_text().replace("128", "24"))
 
@@ -25,5 +25,6 @@ def millrace(tmp_path, monkeypatch):
 
 
 def skip_if_not_built(messages):
-    if "this build has no" in messages:
+    """A build that lacks a library skips, unless it must have them all, as in CI."""
+    if "this build has no" in messages and "MILLRACE_TEST_ALL" not in os.environ:
         pytest.skip(messages)

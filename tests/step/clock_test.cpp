@@ -17,21 +17,21 @@ TEST_CASE("A flow that starts from rest keeps its Courant number", "[flow][devic
   const Solution solution =
       solve(make_case(cavity_yaml, {faces, "fluid.viscosity=1e-9", "output.history.every_steps=1"}));
   REQUIRE(solution.status == Status::finished);
-  for (const HistoryRow& row : solution.rows) CHECK(row["dt"] * row["max_velocity"] * 16 < 1.5 * 1.001);
+  for (const History& row : solution.rows) CHECK(row["dt"] * row["max_velocity"] * 16 < 1.5 * 1.001);
 }
 
 TEST_CASE("The end is met exactly, with no sliver step", "[flow][device]") {
   const std::string time = GENERATE("time={end: 1.0001}", "time={end: 1.0001, dt: 0.02}");
   const Solution solution = solve(make_case(cavity_yaml, {time, "output.history.every_steps=1"}));
   CHECK(solution.state.clock.time == 1.0001);
-  const auto [shortest, longest] = std::ranges::minmax(solution.rows, {}, &HistoryRow::dt);
-  CHECK(shortest.dt > 0.6 * longest.dt);
+  const auto [shortest, longest] = std::ranges::minmax(solution.rows, {}, [](const History& row) { return row["dt"]; });
+  CHECK(shortest["dt"] > 0.6 * longest["dt"]);
 }
 
 TEST_CASE("A fixed dt that divides the end is never changed", "[flow][device]") {
   const Solution solution = solve(make_case(cavity_yaml, {"time={end: 3, dt: 0.001}", "output.history.every_steps=1"}));
   CHECK(solution.state.clock.step == 3000);
-  CHECK(std::ranges::count(solution.rows, 0.001, &HistoryRow::dt) == 3001);
+  CHECK(std::ranges::count(solution.rows, 0.001, [](const History& row) { return row["dt"]; }) == 3001);
 }
 
 TEST_CASE("The steady test stops at the first step below it", "[flow][device]") {
@@ -39,7 +39,7 @@ TEST_CASE("The steady test stops at the first step below it", "[flow][device]") 
       solve(make_case(cavity_yaml, {"time={end: 100, steady: 1e-4}", "output.history.every_steps=1"}));
   REQUIRE(solution.status == Status::steady);
   CHECK(solution.rows.back()["rate_of_change"] < 1e-4);
-  CHECK(solution.rows[solution.rows.size() - 2].rate_of_change >= 1e-4);
+  CHECK(solution.rows[solution.rows.size() - 2]["rate_of_change"] >= 1e-4);
   CHECK(solve(make_case(cavity_yaml, {"time={end: 100, steady: 1e-4}"})).state.clock.step == solution.state.clock.step);
   CHECK(solve(make_case(cavity_yaml, {"boundaries.y_max.velocity.0=sin(t)", "time.steady=1e-4"})).status ==
         Status::finished);

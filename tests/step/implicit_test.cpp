@@ -7,14 +7,6 @@
 namespace millrace::test {
 namespace {
 
-double scalar_difference(const Solution& a, const Solution& b) {
-  double largest = 0;
-  for_each_index(a.setup.problem.grid.cells(), [&](Int3 at) {
-    largest = std::max(largest, std::abs(a.state.scalars[0](at) - b.state.scalars[0](at)));
-  });
-  return largest;
-}
-
 /// With a value on every face.
 std::string warm_scalar(const Problem& problem, const std::string& diffusivity, const std::string& value) {
   std::string conditions;

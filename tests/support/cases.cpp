@@ -35,6 +35,17 @@ std::vector<double> reported_pressure(const Solution& solution) {
   return values;
 }
 
+Solution finish(Simulation& simulation, std::int64_t budget) {
+  std::vector<History> rows{simulation.measure()};
+  while (simulation.status() == Status::running) {
+    std::ranges::copy(simulation.advance({never, never, simulation.clock().step + budget}), std::back_inserter(rows));
+  }
+  if (rows.back()["step"] != static_cast<double>(simulation.clock().step)) rows.push_back(simulation.measure());
+  Snapshot state = simulation.allocate_snapshot();
+  simulation.capture(state);
+  return {simulation.plan().setup, state, rows, simulation.status(), simulation.recording().step_name};
+}
+
 class RandomCase {
  public:
   RandomCase(unsigned seed, Variety variety) : random_(seed), variety_(std::move(variety)) {}
@@ -137,14 +148,28 @@ Solution solve(const Case& setup, const MachineRequest& request, std::int64_t bu
   const Machine machine = open_machine(request, setup);
   Simulation simulation(Plan(setup), *machine.device, machine.launch);
   simulation.start();
-  std::vector<History> rows{simulation.measure()};
-  while (simulation.status() == Status::running) {
-    std::ranges::copy(simulation.advance({never, never, simulation.clock().step + budget}), std::back_inserter(rows));
+  return finish(simulation, budget);
+}
+
+Solution solve_with_resume(const Case& setup, std::int64_t step) {
+  const Machine machine = open_machine(test_machine(), setup);
+  Simulation first(Plan(setup), *machine.device, machine.launch);
+  first.start();
+  first.advance({never, never, step});
+  Snapshot stored = first.allocate_snapshot();
+  first.capture(stored);
+  Simulation second(Plan(setup), *machine.device, machine.launch);
+  second.restore(stored);
+  return finish(second, 1000);
+}
+
+double scalar_difference(const Solution& a, const Solution& b) {
+  double largest = 0;
+  for (std::size_t i = 0; i < a.state.scalars.size(); ++i) {
+    for_each_index(a.setup.problem.grid.cells(),
+                   [&](Int3 at) { keep_larger(largest, a.state.scalars[i](at) - b.state.scalars[i](at)); });
   }
-  if (rows.back()["step"] != static_cast<double>(simulation.clock().step)) rows.push_back(simulation.measure());
-  Snapshot state = simulation.allocate_snapshot();
-  simulation.capture(state);
-  return {setup, state, rows, simulation.status(), simulation.recording().step_name};
+  return largest;
 }
 
 double velocity_difference(const Solution& a, const Solution& b) {

@@ -35,6 +35,11 @@ struct Solution {
 /// Runs the case in memory, `budget` steps a launch.
 Solution solve(const Case& setup, const MachineRequest& machine = test_machine(), std::int64_t budget = 1000);
 
+/// The same through a snapshot at that step, from which another simulation goes on.
+Solution solve_with_resume(const Case& setup, std::int64_t step);
+
+/// Over all scalars.
+double scalar_difference(const Solution& a, const Solution& b);
 /// Over all faces, those on the box included. NaN if there is one.
 double velocity_difference(const Solution& a, const Solution& b);
 /// As reported, relative to b's largest.

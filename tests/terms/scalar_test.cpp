@@ -108,7 +108,7 @@ TEST_CASE("Convection sets in at the critical Rayleigh number", "[scalars][devic
                                 fmt::format("scalars.c={{diffusivity: 1, initial: -y + 1e-6*cos(3.117*x)*sin(pi*y), "
                                             "buoyancy: [0, {}], boundaries: {{y: {{value: -y}}}}}}",
                                             rayleigh)}));
-    return solution.rows.back()["kinetic_energy"] / solution.rows[solution.rows.size() / 2].kinetic_energy;
+    return solution.rows.back()["kinetic_energy"] / solution.rows[solution.rows.size() / 2]["kinetic_energy"];
   };
   CHECK(growth(0.99 * 1707.76) < 1);
   CHECK(growth(1.01 * 1707.76) > 1);

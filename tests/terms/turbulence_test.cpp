@@ -45,8 +45,7 @@ TEST_CASE("In a vortex each model gives the dissipation of its formula", "[turbu
                                                             "time={max_steps: 0}",
                                                             "initial.velocity=[sin(x)*cos(y), -cos(x)*sin(y)]",
                                                             "turbulence.model=" + model}))
-        .rows[0]
-        .dissipation;
+        .rows[0]["dissipation"];
   };
   CHECK_THAT(measured("smagorinsky"),
              WithinRel(expected([](double aa, double) { return 0.17 * 0.17 * 2 * std::sqrt(aa); }), 2e-3));

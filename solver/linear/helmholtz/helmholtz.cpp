@@ -41,6 +41,17 @@ class DirectHelmholtz final : public Helmholtz<T> {
     }
   }
 
+  bool scans_lines() const override { return fields_[0].passes.list.empty() && fields_[0].lines.scans(); }
+
+  void solve_lines(Program& program, T* from, T* to) const override {
+    program.join();
+    Offset start = 0;
+    for (const Field& field : fields_) {
+      field.lines.record(program, element_of(from, start), element_of(to, start), {});
+      start += layout_.size;
+    }
+  }
+
   int words_moved() const override {
     int words = 0;
     for (const Field& field : fields_) {

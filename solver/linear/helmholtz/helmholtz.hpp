@@ -16,6 +16,10 @@ class Helmholtz {
   virtual void prepare(Program& /*program*/, Spread /*spread*/) const {}
   /// Replaces r in `field` by before + change.
   virtual void solve(Program& program, Spread spread, T* field, const T* before) const = 0;
+  /// Whether solve_lines() can be used: L has the last axis alone, and a GPU scans along it.
+  virtual bool scans_lines() const { return false; }
+  /// Solves (L - 1 / b) to = from. The two may be the same array.
+  virtual void solve_lines(Program& /*program*/, T* /*from*/, T* /*to*/) const {}
   /// Array entries that one solve reads and writes, per cell; for an iteration, with two sweeps.
   virtual int words_moved() const = 0;
 };

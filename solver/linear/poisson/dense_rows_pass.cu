@@ -17,6 +17,7 @@ class DenseRowsPass final : public Pass<T> {
         backward_(device.upload(modes.backward)) {}
 
   bool is_in_place() const override { return false; }
+  bool is_transform() const override { return false; }
 
   void record(Program& program, Direction direction, T* from, T* to) const override {
     const LaunchShape shape{.grid = {divide_up(layout_.cells[0], Job::tile), divide_up(layout_.cells[1], Job::tile), 1},

@@ -71,9 +71,9 @@ class GpuTransformPass final : public Pass<T> {
     record_job(program, direction, {}, field);
   }
 
-  bool record_completing(Program& program, const PartialDivergence<T>& partial, T* to) const override {
+  bool completes_divergence() const override { return true; }
+  void record_completing(Program& program, const PartialDivergence<T>& partial, T* to) const override {
     record_job(program, Direction::forward, partial, to);
-    return true;
   }
 
  private:

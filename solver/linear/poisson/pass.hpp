@@ -27,10 +27,15 @@ class Pass {
   /// What going forward and backward multiplies by.
   virtual double gain() const { return 1; }
 
-  /// Records the forward pass of a partial divergence, if this pass can complete one on the way.
-  virtual bool record_completing(Program& /*program*/, const PartialDivergence<T>& /*partial*/, T* /*to*/) const {
-    return false;
-  }
+  /// Which of a uniform axis's modes a transform leaves at that index.
+  virtual int mode_in_slot(int /*axis*/, int slot) const { return slot; }
+
+  /// Whether record_completing() takes a partial divergence forward, and completes it on the way.
+  virtual bool completes_divergence() const { return false; }
+  virtual void record_completing(Program& /*program*/, const PartialDivergence<T>& /*partial*/, T* /*to*/) const {}
+
+  /// False for a product with eigenvectors.
+  virtual bool is_transform() const { return true; }
 
   /// How many axes it covers.
   virtual int axes() const { return 1; }
@@ -46,10 +51,18 @@ std::unique_ptr<Pass<T>> make_cublas_pass(Device& device, const Layout& layout, 
 template <class T>
 std::unique_ptr<Pass<T>> make_fftw_pass(const Layout& layout, int axis, const std::vector<AxisOperator>& operators);
 
-/// The same on the GPU. Null if there is none of that length.
+/// The same on the GPU, for the powers of two from 32 to 2048; else null.
 template <class T>
 std::unique_ptr<Pass<T>> make_gpu_transform_pass(Device& device, const Geometry<T>& geometry, int axis,
                                                  const std::vector<AxisOperator>& operators);
+
+/// For the other lengths that MixedRadixPlan takes, if the card has room for them; else null.
+template <class T>
+std::unique_ptr<Pass<T>> make_mixed_radix_pass(Device& device, const Geometry<T>& geometry, int axis);
+
+/// Those along x and y together, if a plane is small enough; else null.
+template <class T>
+std::unique_ptr<Pass<T>> make_mixed_radix_plane_pass(Device& device, const Geometry<T>& geometry);
 
 /// The dense pass along x of a small 2D grid on the GPU. Null if the grid or the card does not suit it.
 template <class T>
@@ -72,6 +85,7 @@ class DensePass : public Pass<T> {
         backward_(upload_as<T>(device, modes.backward)) {}
 
   bool is_in_place() const override { return false; }
+  bool is_transform() const override { return false; }
 
  protected:
   std::string name(Direction direction) const { return pass_name("dense", axis_names.at(axis), direction); }

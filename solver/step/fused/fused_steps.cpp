@@ -6,18 +6,15 @@ template <class T, int Dim>
 FusedChoice choose_fused_step(const Context<T, Dim>& context, [[maybe_unused]] const Terms<T, Dim>& terms) {
   if (!context.device.traits().gpu || context.plan.setup.path != Path::automatic) return {};
 #if MILLRACE_CUDA
-  const auto refuse = [](const std::string& what) {
-    return FusedChoice{nullptr, "the fused steps do not take " + what};
-  };
-  if (context.device.rank_count() > 1) return refuse("several ranks");
-  if (terms.begin() != terms.end()) return refuse((*terms.begin())->name());
-  if (!context.problem.patches.empty()) return refuse("patches");
-  if (context.plan.has_implicit_viscosity()) return refuse("implicit diffusion");
-  if constexpr (Dim == 2) {
-    if (auto strips = make_strip_step(context)) return {std::move(strips), ""};
+  if (context.device.rank_count() > 1) return refuse_to_fuse("several ranks");
+  if (context.plan.solid != nullptr) return refuse_to_fuse("bodies");
+  for (const auto& term : terms) {
+    if (!term->can_fuse()) return refuse_to_fuse(term->name());
   }
-  if (auto tiles = make_tile_step(context)) return {std::move(tiles), ""};
-  return refuse("such faces on such a grid");
+  if constexpr (Dim == 2) {
+    if (auto strips = make_strip_step(context, terms)) return {std::move(strips), ""};
+  }
+  return make_tile_step(context, terms);
 #else
   return {};
 #endif

@@ -15,14 +15,14 @@ struct FusedChoice {
 template <class T, int Dim>
 FusedChoice choose_fused_step(const Context<T, Dim>& context, const Terms<T, Dim>& terms);
 
-// Each is null if the case has something that it lacks.
+inline FusedChoice refuse_to_fuse(const std::string& what) { return {nullptr, "the fused steps do not take " + what}; }
 
-/// For small 2D grids: kernels/tuned/strips.cuh.
+/// For small 2D grids: kernels/tuned/strips.cuh. Null if the case has something that they lack.
 template <class T>
-std::unique_ptr<Step> make_strip_step(const Context<T, 2>& context);
+std::unique_ptr<Step> make_strip_step(const Context<T, 2>& context, const Terms<T, 2>& terms);
 
-/// For large grids: kernels/tuned/march.cuh.
+/// For the others: kernels/tuned/march.cuh.
 template <class T, int Dim>
-std::unique_ptr<Step> make_tile_step(const Context<T, Dim>& context);
+FusedChoice make_tile_step(const Context<T, Dim>& context, const Terms<T, Dim>& terms);
 
 }  // namespace millrace

@@ -1,127 +1,225 @@
-#include "kernels/tuned/march.cuh"
-#include "solver/runtime/record.hpp"
-#include "solver/step/fused/fused_steps.hpp"
+// The fused steps of large grids.
+#include "kernels/step/implicit.hpp"
+#include "solver/step/fused/tiles.cuh"
 
 namespace millrace {
 namespace {
 
-struct ForgetSwaps {
-  Clock* clock;
-
-  MILLRACE_HD void operator()() const { clock->swapped = 0; }
-};
-
-/// The ordinary velocity's array serves as the scheme's base between enter() and settle(), and the other two alternate.
 template <class T, int Dim>
-class TileStep final : public Step {
+class ExplicitTileStep final : public Tiles<T, Dim> {
+  using Base = Tiles<T, Dim>;
+  using Base::context, Base::fields, Base::job, Base::terms, Base::velocities;
+
  public:
-  TileStep(Device& device, const Context<T, Dim>& context) : context_(context), fields_(context.fields) {
-    const Problem& problem = context.problem;
-    job_.geometry = fields_.geometry;
-    job_.buffers = {fields_.predicted[0], fields_.base[0]};
-    job_.base = fields_.velocity[0];
-    job_.pressure = context.projection.direct().pressure();
-    job_.divergence = device.allocate<T>(fields_.geometry.layout.size, fields_.geometry.layout.origin);
-    job_.clock = fields_.clock;
-    job_.viscosity = fields_.viscosity;
-    for (int face = 0; face < face_count; ++face) {
-      job_.mirrors[face].sign = problem.faces[face].kind == FaceKind::wall ? -1 : 1;
-      for (int c = 0; c < 3; ++c) job_.mirrors[face].offset[c] = 2 * T(problem.faces[face].velocity[c]());
-    }
-    for (int d = 0; d < Dim; ++d) job_.inverse_width[d] = T(1 / problem.grid.axes[d].width(0));
+  ExplicitTileStep(const Context<T, Dim>& c, const Terms<T, Dim>& case_terms) : Base(c, case_terms) {}
 
-    // Long marches reload fewer planes at their ends; short ones fill the card.
-    const Int3 cells = problem.grid.cells();
-    const Int3 tiles{divide_up(cells[0], Tile::width), divide_up(cells[1], Tile::height), 1};
-    const auto blocks = [&] { return tiles[0] * tiles[1] * divide_up(cells[2], job_.planes); };
-    job_.planes = sizeof(T) == 8 ? 16 : 32;
-    while (job_.planes > 2 && blocks() < device.traits().multiprocessors * 3 / 2) job_.planes /= 2;
-    job_.prefetch_distance = 2;
-    shape_ = {.grid = {tiles[0], tiles[1], divide_up(cells[2], job_.planes)},
-              .block = {Tile::threads, 1, 1},
-              .shared_bytes = sizeof(MarchShared<T, Dim, Tile>)};
+  /// Once it is known that the step will be used.
+  void allocate() {
+    divergence_ = context.allocate_field();
+    job.divergence = this->start_of(divergence_);
   }
 
-  std::string name() const override { return "tiles"; }
-  bool is_fused() const override { return true; }
   int words_moved() const override {
-    const int completion = context_.projection.direct().first_pass().is_in_place() ? 0 : 2;
-    return 3 * Dim + 2 + completion + context_.projection.direct().words_moved();
+    const DirectSolver<T, Dim>& solver = context.projection.direct();
+    return 3 * Dim + 2 + (solver.first_pass().completes_divergence() ? 0 : 2) + solver.words_moved() + this->term_words;
   }
 
-  int steps_per_pass(std::int64_t history_every) const override {
+  int steps_per_pass(std::int64_t period) const override {
     constexpr double microseconds_per_cell = 2e-4;
-    return cheapest_unrolling(history_every,
-                              microseconds_per_cell * static_cast<double>(context_.problem.grid.cell_count()));
+    return cheapest_unrolling(period, microseconds_per_cell * static_cast<double>(context.problem.grid.cell_count()));
   }
 
-  void enter(Program& program) const override {
-    const Layout& layout = fields_.geometry.layout;
-    for_each(program, "enter", layout.cells + along(1),
-             Unproject<T, Dim>{layout, fields_.velocity, fields_.predicted, context_.projection.direct().pressure()});
-    once(program, "start from the first buffer", ForgetSwaps{fields_.clock});
-  }
-
-  void record(Program& program, const EndOfStep& end_of_step) const override {
-    const std::vector<Axis>& axes = context_.problem.grid.axes;
-    auto kernels = stage_kernels<0>();
-    if (axes[0].is_uniform() && axes[Dim - 2].is_uniform())
-      kernels = axes[Dim - 1].is_uniform() ? stage_kernels<Dim>() : stage_kernels<Dim - 1>();
-    for (int stage = 0; stage < wray::stages; ++stage) {
-      program.set_stage(stage_name(Moment::of_stage(stage)));
-      launch(program, "correct, momentum, divergence", kernels[stage], shape_, job_);
-      const Int3 tile{PartialDivergence<T>::tile_width, Tile::height, Dim == 3 ? job_.planes : 0};
-      context_.projection.direct().record(
-          program, {job_.divergence, {fields_.predicted, fields_.base}, {fields_.clock, stage + 1}, tile},
-          stage == wray::stages - 1 ? end_of_step : EndOfStep{});
+  /// While the clock idles, only the pressure solve runs, and finds the same pressure again.
+  void record(Program& p, const EndOfStep& end) const override {
+    const int* idle = member_of(fields.clock, &Clock::idle);
+    const bool solver_ends_step = !this->completes_state();
+    for (const Moment s : rk3_stages) {
+      p.set_stage(stage_name(s));
+      p.unless(idle, [&] {
+        this->predict(p, s, this->momentum_job(s, nullptr));
+        set_open_faces(p, s);
+        terms.fused_before_projection(p, s, velocities(s.stage()));
+      });
+      const Int3 tile{PartialDivergence<T>::tile_width, this->tile_height(), Dim == 3 ? job.planes : 0};
+      context.projection.direct().record(
+          p, {divergence_, {fields.predicted, fields.base}, {fields.clock, s.stage() + 1}, tile},
+          s.is_last_stage() && solver_ends_step ? end : EndOfStep{});
+      p.unless(idle, [&] { this->complete_state(p, s, s.stage() + 1); });
     }
-  }
-
-  void settle(Program& program) const override {
-    T* pressure = context_.projection.direct().pressure();
-    const auto from = [&](const Components<T>& buffer) {
-      return Correct<T, Dim>{fields_.geometry, buffer, fields_.velocity, pressure};
-    };
-    context_.boundaries.fill_pressure_ghosts(program, pressure);
-    for_each(program, "correct", fields_.geometry.layout.cells,
-             CorrectChosen<T, Dim>{{from(fields_.predicted), from(fields_.base)}, {fields_.clock, 0}});
-    context_.boundaries.fill_velocity_ghosts(program);
+    if (!solver_ends_step) advance_clock(p, end);
   }
 
  private:
-  using Tile = std::conditional_t<sizeof(T) == 8 && Dim == 3, MarchTile<32, 8, 1>, MarchTile<64, 8, 2>>;
-
-  template <int UniformAxes>
-  static std::array<void (*)(MarchJob<T>), wray::stages> stage_kernels() {
-    return {march_kernel<T, Dim, Tile, UniformAxes, 0>, march_kernel<T, Dim, Tile, UniformAxes, 1>,
-            march_kernel<T, Dim, Tile, UniformAxes, 2>};
+  void set_open_faces(Program& program, Moment s) const {
+    const Problem& problem = context.problem;
+    const Boundaries<T, Dim>& boundaries = context.boundaries;
+    const Shell<Dim>& shell = boundaries.shell();
+    boundaries.evaluate_changing(program, s);
+    if (!problem.has_open_face()) return;
+    std::array<bool, Dim> has_opening{};
+    int end = 0;  // of the points that may be open
+    for (int part = 0; part < problem.part_count(); ++part) {
+      if (!is_open(problem.part(part).kind)) continue;
+      has_opening[axis_of(problem.face_of_part(part))] = true;
+      end = larger(end, shell.first[problem.face_of_part(part) + 1]);
+    }
+    reduce(program, "open faces", list_of(end), boundaries.open_faces(s, velocities(s.stage()), fields.velocity));
+    for (int axis = 0; axis < Dim; ++axis) {
+      if (!has_opening[axis]) continue;
+      for_each(
+          program, "balance flux", list_of(shell.first[face_of(axis + 1, false)] - shell.first[face_of(axis, false)]),
+          FinishOpenFaces<T, Dim>{fields.geometry, velocities(s.stage()), boundaries.balance(), axis, divergence_});
+    }
   }
 
-  const Context<T, Dim>& context_;
-  const Fields<T>& fields_;
-  MarchJob<T> job_{};
-  LaunchShape shape_;
+  T* divergence_ = nullptr;
 };
+
+struct DecideOnRate {
+  const Clock* clock;
+  std::array<Condition*, 2> is_wanted;
+
+  MILLRACE_HD void operator()() const {
+    for (Condition* condition : is_wanted) condition->set(clock->wants_rate_of_change());
+  }
+};
+
+/// The last stage's solve along the lines moves its result to the first buffer, so every step starts there.
+template <class T, int Dim>
+class ImplicitTileStep final : public Tiles<T, Dim> {
+  using Base = Tiles<T, Dim>;
+  using Base::context, Base::fields, Base::terms, Base::velocities;
+
+ public:
+  using Base::Base;
+
+  /// Once it is known that the step will be used.
+  void allocate() { spare_pressure_ = raises_in_march ? context.allocate_field() : nullptr; }
+
+  int words_moved() const override {
+    constexpr int momentum = 3 * Dim + 3;
+    constexpr int diffusion = 2 * Dim;
+    constexpr int divergence = Dim + 1;
+    constexpr int held_pressure = raises_in_march ? 2 : 3;
+    return momentum + diffusion + divergence + context.projection.direct().words_moved() + held_pressure +
+           this->term_words;
+  }
+
+  void record(Program& p, const EndOfStep& end) const override {
+    const ImplicitViscosity<T, Dim>& viscosity = *context.momentum.implicit();
+    for (const Moment s : rk3_stages) {
+      // Only this scheme's first stage can tell the rate of change, at a third of a stage's cost. So it asks first.
+      const bool finds_rate = s.is_first_stage();
+      const int done = s.is_last_stage() ? 0 : s.stage() + 1;
+      const Components<T> written = velocities(s.stage()).result();
+      const Components<T> result = velocities(done).unprojected();
+      p.set_stage(stage_name(s));
+      const auto is_wanted = finds_rate ? decide_on_rate(p) : std::array<Condition*, 2>{};
+      viscosity.helmholtz().prepare(p, viscosity.spread(s, context.problem.viscosity));
+      this->predict(p, s, job_of(s));
+      viscosity.helmholtz().solve_lines(p, written[0], result[0]);
+      if (finds_rate)
+        if_rate_is_wanted(p, is_wanted[0], [&](Program& body) {
+          for_each(body, "keep the old velocity", fields.cells(),
+                   StoreCorrected<T, Dim>{fields.geometry, velocities(0), fields.predicted});
+        });
+      terms.fused_before_projection(p, s, velocities(done + 1));
+      context.projection.direct().record(p, result);
+      if (s.is_last_stage() || !raises_in_march)
+        for_each(p, "raise pressure", fields.cells(),
+                 RaiseHeldPressure<T, Dim>{fields.geometry, rise(s), context.projection.phi(), fields.held_pressure});
+      if (finds_rate)
+        if_rate_is_wanted(p, is_wanted[1], [&](Program& body) {
+          for_each(body, "rate of change", fields.cells(),
+                   ChangeSince<T, Dim>{fields.geometry, velocities(1), fields.predicted},
+                   member_of(fields.clock, &Clock::max_change));
+        });
+      this->complete_state(p, s, done);
+    }
+    advance_clock(p, end);
+  }
+
+ private:
+  /// The later stages' marches add the solve before them to the held pressure, there and back again.
+  static constexpr bool raises_in_march = Dim == 3;
+
+  HeldPressureRise<T> rise(Moment s) const {
+    return {T(1 / wray::span(s.stage())), fields.viscosity, context.momentum.implicit()->spread(s, 0)};
+  }
+
+  MarchJob<T> job_of(Moment s) const {
+    if (s.is_first_stage() || !raises_in_march) return this->momentum_job(s, fields.held_pressure);
+    MarchJob<T> result = this->momentum_job(s, s.is_last_stage() ? spare_pressure_ : fields.held_pressure);
+    result.raised_pressure = this->start_of(s.is_last_stage() ? fields.held_pressure : spare_pressure_);
+    result.rise = rise(Moment::of_stage(s.stage() - 1));
+    return result;
+  }
+
+  bool always_wants_rate() const { return context.plan.rules.steady > 0 || context.plan.rules.history_every == 1; }
+
+  std::array<Condition*, 2> decide_on_rate(Program& program) const {
+    if (always_wants_rate()) return {};
+    const std::array conditions{context.device.template allocate<Condition>(1),
+                                context.device.template allocate<Condition>(1)};
+    once(program, "decide on the rate of change", DecideOnRate{fields.clock, conditions});
+    return conditions;
+  }
+
+  void if_rate_is_wanted(Program& program, Condition* is_wanted,
+                         const std::function<void(Program&)>& record_body) const {
+    always_wants_rate() ? record_body(program) : program.run_if("the rate of change is wanted", is_wanted, record_body);
+  }
+
+  T* spare_pressure_ = nullptr;
+};
+
+/// Empty if nothing is.
+template <class T, int Dim>
+std::string lacked_by_implicit_step(const Context<T, Dim>& context) {
+  // Its solve gives u* itself, and in single precision the rounding of the pivots would then act as a drag.
+  if (sizeof(T) < 8) return "implicit diffusion in single precision";
+  if (context.plan.diffusion.only_axis < 0) return "implicit diffusion along every axis";
+  if (context.problem.is_periodic(Dim - 1)) return "implicit diffusion along a periodic axis";
+  if (!context.momentum.implicit()->helmholtz().scans_lines()) return "implicit diffusion along so long an axis";
+  if (!has_mirrored_faces(context.problem)) return "implicit diffusion with open faces, or walls whose velocity varies";
+  return "";
+}
 
 }  // namespace
 
 template <class T, int Dim>
-std::unique_ptr<Step> make_tile_step(const Context<T, Dim>& context) {
+FusedChoice make_tile_step(const Context<T, Dim>& context, const Terms<T, Dim>& terms) {
   constexpr int shortest_row = 16;
   constexpr int longest_axis = 65535;  // a grid of blocks has no more along y or z
   const Int3 cells = context.problem.grid.cells();
-  if (context.problem.has_open_face() || cells[0] < shortest_row || larger(cells[1], cells[2]) > longest_axis)
-    return nullptr;
-  if (Dim * context.fields.geometry.layout.size > std::numeric_limits<unsigned>::max()) return nullptr;
-  for (const Face& face : context.problem.faces) {
-    if (!is_constant(face.velocity)) return nullptr;
+  if (cells[0] < shortest_row) return refuse_to_fuse("rows of under 16 cells");
+  if (larger(cells[1], cells[2]) > longest_axis) return refuse_to_fuse("an axis of over 65,535 cells");
+  if (Dim * context.fields.cells().size > std::numeric_limits<unsigned>::max())
+    return refuse_to_fuse("a velocity of over 2^32 values");
+
+  const auto fits = [&](const Tiles<T, Dim>& step) {
+    return step.shared_bytes() <= context.device.traits().shared_bytes;
+  };
+  if (!context.plan.has_implicit_viscosity()) {
+    auto step = std::make_unique<ExplicitTileStep<T, Dim>>(context, terms);
+    if (fits(*step)) {
+      step->allocate();
+      return {std::move(step), ""};
+    }
+  } else if (const std::string lacked = lacked_by_implicit_step(context); !lacked.empty()) {
+    return refuse_to_fuse(lacked);
+  } else if constexpr (sizeof(T) == 8) {
+    if (auto step = std::make_unique<ImplicitTileStep<T, Dim>>(context, terms); fits(*step)) {
+      step->allocate();
+      return {std::move(step), ""};
+    }
   }
-  return std::make_unique<TileStep<T, Dim>>(context.device, context);
+  return refuse_to_fuse("so many terms in this card's shared memory");
 }
 
-template std::unique_ptr<Step> make_tile_step(const Context<float, 2>&);
-template std::unique_ptr<Step> make_tile_step(const Context<float, 3>&);
-template std::unique_ptr<Step> make_tile_step(const Context<double, 2>&);
-template std::unique_ptr<Step> make_tile_step(const Context<double, 3>&);
+template FusedChoice make_tile_step(const Context<float, 2>&, const Terms<float, 2>&);
+template FusedChoice make_tile_step(const Context<float, 3>&, const Terms<float, 3>&);
+template FusedChoice make_tile_step(const Context<double, 2>&, const Terms<double, 2>&);
+template FusedChoice make_tile_step(const Context<double, 3>&, const Terms<double, 3>&);
 
 }  // namespace millrace

@@ -120,11 +120,18 @@ std::size_t estimate_links(const Plan& plan) {
 
 ScalarTables::ScalarTables(Device& device, const Plan& plan, const Scalar& scalar, const Layout& layout,
                            DiffusionMatrix* matrix) {
+  const Shell<2> flat(layout, plan.oriented.face_kinds());
+  const Shell<3> deep(layout, plan.oriented.face_kinds());
+  const bool is_flat = plan.problem().grid.dimensions() == 2;
+  const int shell_size = is_flat ? flat.size() : deep.size();
+  std::vector<int> points(plan.solid == nullptr ? shell_size : 0);
   if (!device.traits().real) {
     flags = device.allocate<CellFlags>(layout.size);
     const std::size_t count = estimate_links(plan) / device.rank_count();
-    links = {device.allocate<ScalarLink>(count), static_cast<int>(count)};
-    first_link = {device.allocate<int>(links.size + 1), links.size + 1};
+    links = device.allocate<ScalarLink>(count);
+    link_count = static_cast<int>(count);
+    device.allocate<int>(points.size());
+    first_link = {device.allocate<int>(link_count + 1), link_count + 1};
     members.resize(scalar.conditions.size());
     return;
   }
@@ -156,6 +163,11 @@ ScalarTables::ScalarTables(Device& device, const Plan& plan, const Scalar& scala
         link.cell = cell;
         link.face = to_solver.offset(face);
         member_lists[boundary].push_back(static_cast<int>(link_list.size()));
+        if (!points.empty()) {
+          const int own_face = face_of(to_solver.axis(axis_of(side)), is_high(side));
+          points[is_flat ? flat.number(own_face, to_solver.cell(at)) : deep.number(own_face, to_solver.cell(at))] =
+              static_cast<int>(link_list.size());
+        }
         link_list.push_back(link);
       }
     }
@@ -170,7 +182,9 @@ ScalarTables::ScalarTables(Device& device, const Plan& plan, const Scalar& scala
           link.is_stiff ? link.conductance * link.inverse_volume / scalar.diffusivity : 0;
   }
   flags = device.upload(open, layout.origin);
-  links = upload_list(device, link_list);
+  links = device.upload(link_list);
+  link_count = static_cast<int>(link_list.size());
+  link_of_point = device.upload(points);
   first_link = upload_list(device, firsts);
   for (const std::vector<int>& list : member_lists) members.push_back(upload_list(device, list));
 }

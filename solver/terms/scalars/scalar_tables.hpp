@@ -15,8 +15,10 @@ struct ScalarTables {
 
   /// A cell is active if the scalar lives in it, and a face open if it lies between two such cells.
   const CellFlags* flags;
-  DeviceList<ScalarLink> links;
+  ScalarLink* links;
+  int link_count;
   DeviceList<int> first_link;
+  const int* link_of_point = nullptr;    ///< over the shell, in a box without bodies
   std::vector<DeviceList<int>> members;  ///< the links of each boundary
 };
 

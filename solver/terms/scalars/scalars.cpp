@@ -1,6 +1,8 @@
 // The transport of a case's scalars, such as a temperature or a concentration.
+#include "kernels/terms/fused_scalars.hpp"
 #include "solver/runtime/record.hpp"
 #include "solver/step/tables.hpp"
+#include "solver/step/tabulated.hpp"
 #include "solver/terms/scalars/scalar_tables.hpp"
 #include "solver/terms/term.hpp"
 
@@ -19,7 +21,8 @@ std::vector<AxisOperator> scalar_operators(const Problem& problem, const Scalar&
 template <class T, int Dim>
 class Scalars final : public Term<T, Dim> {
  public:
-  explicit Scalars(Context<T, Dim>& c) : Term<T, Dim>(c, "scalars") {
+  explicit Scalars(Context<T, Dim>& c)
+      : Term<T, Dim>(c, "implicit diffusion of scalars, unless it is along the one axis of an implicit viscosity") {
     for (std::size_t i = 0; i < c.problem.scalars.size(); ++i) add(c, i);
   }
 
@@ -33,8 +36,9 @@ class Scalars final : public Term<T, Dim> {
     const Fields<T>& f = this->fields();
     for (const Carried& one : scalars_) {
       T* values = one.field.before(Moment::present());
-      evaluate(program, one, upload_code(program.device(), one.scalar.initial), values, Moment::present(),
-               !this->context().problem.initial_file.empty());
+      for_each(program, one.scalar.name + " values", f.cells(),
+               EvaluateScalar<T, Dim>{f.geometry, one.tables.flags, upload_code(program.device(), one.scalar.initial),
+                                      !this->context().problem.initial_file.empty(), values});
       for_each(program, one.scalar.name + " is finite", f.cells(), ScalarChange<T>{f.cells(), values, values},
                member_of(f.clock, &Clock::max_change));
     }
@@ -45,18 +49,66 @@ class Scalars final : public Term<T, Dim> {
     for (const Carried& one : scalars_) fill_ghosts(program, one, one.field.before(Moment::present()));
   }
 
-  /// The first stage also notes the largest change.
   void advance(Program& program, Moment moment) const override {
     const Fields<T>& f = this->fields();
     for (const Carried& one : scalars_) {
-      const T* values = one.field.before(moment);
-      T* result = one.field.inputs[(moment.stage() + 1) % wray::stages];
-      if (one.scalar.source.depends_on_time()) evaluate(program, one, one.source_code, one.source, moment);
-      transport(program, one, moment, values, result);
-      fill_ghosts(program, one, result);
-      if (moment.is_first_stage())
-        for_each(program, one.scalar.name + " change", f.cells(), ScalarChange<T>{f.cells(), values, result},
-                 member_of(f.clock, &Clock::max_change));
+      prepare_stage(program, one, moment);
+      with_stencil(one, moment, [&](const auto& stencil) { for_each(program, one.scalar.name, f.cells(), stencil); });
+      for_each(
+          program, one.scalar.name + " boundaries", list_of(one.tables.first_link.size - 1),
+          ApplyScalarLinks<T>{one.tables.links, one.tables.first_link.items, f.velocity[0], one.field.before(moment),
+                              one.field.after(moment), one.carried, f.clock, moment.stage(), spread(one, moment)});
+      finish_stage(program, one, moment);
+    }
+  }
+
+  /// The other ways of solving for implicit diffusion overwrite the pressure, or hold loops of their own.
+  bool can_fuse() const override {
+    const Plan& plan = this->context().plan;
+    return std::ranges::none_of(scalars_, [&](const Carried& one) {
+      return one.helmholtz && (plan.diffusion.only_axis < 0 || !plan.has_implicit_viscosity());
+    });
+  }
+
+  void join_fused(FusedTerms<T>& terms, Moment moment) const override {
+    terms.reads_velocity = true;
+    terms.words_moved += words_moved();
+    if (const Carried* one = first_central(); one != nullptr && moment.is_stage())
+      terms.scalar = as_fused(*one, moment);
+  }
+
+  void fused_add_forces(Program& program, Moment moment, const FusedVelocities<T, Dim>& /*velocities*/) const override {
+    for (const Carried& one : scalars_) prepare_stage(program, one, moment);
+  }
+
+  void fused_advance(Program& program, Moment moment, const FusedVelocities<T, Dim>& velocities,
+                     const FusedKernel<T>& kernel) const override {
+    const Fields<T>& f = this->fields();
+    const Shell<Dim>& shell = this->context().boundaries.shell();
+    const bool has_faces = std::ranges::any_of(std::span(shell.kinds).first(2 * Dim),
+                                               [](FaceKind kind) { return kind != FaceKind::periodic; });
+    for (const Carried& one : scalars_) {
+      const std::string& name = one.scalar.name;
+      if (kernel.march && !(kernel.advanced_scalar && &one == first_central()))
+        kernel.march(name, as_fused(one, moment));
+      with_stencil(
+          one, moment, [&]<bool Bounded, bool Implicit>(const AdvanceScalar<T, Dim, Bounded, Implicit>& general) {
+            const AdvanceFusedScalar<T, Dim, Bounded, Implicit> cells{general,
+                                                                      velocities,
+                                                                      shell,
+                                                                      one.tables.links,
+                                                                      one.tables.link_of_point,
+                                                                      spread(one, moment),
+                                                                      !kernel.wrote_pressure};
+            MaxNorm* change = !Implicit && moment.is_first_stage() ? member_of(f.clock, &Clock::max_change) : nullptr;
+            if (kernel.march && has_faces)
+              for_each(program, name + " boundaries", list_of(shell.size()),
+                       AdvanceScalarBesideFaces<T, Dim, Bounded, Implicit>{cells}, change);
+            if constexpr (Dim == 2 && !Implicit) {
+              if (!kernel.march) for_each(program, name, f.cells(), cells, change);
+            }
+          });
+      if (one.helmholtz) finish_stage(program, one, moment);
     }
   }
 
@@ -65,7 +117,7 @@ class Scalars final : public Term<T, Dim> {
       for (const auto& [boundary, column] : one.flux_columns) {
         const DeviceList<int>& members = one.tables.members[boundary];
         reduce(program, one.scalar.name + " flux", list_of(members.size),
-               MeasureScalarFlux<T>{one.tables.links.items, members.items, this->fields().velocity[0],
+               MeasureScalarFlux<T>{one.tables.links, members.items, this->fields().velocity[0],
                                     one.field.before(Moment::present()), row, column});
       }
     }
@@ -75,10 +127,10 @@ class Scalars final : public Term<T, Dim> {
   struct Carried {
     Scalar scalar;
     ScalarTables tables;
+    Tabulated<T, Dim> source;
     ScalarField<T> field{};
     T* carried = nullptr;
-    T* source = nullptr;
-    Bytecode source_code;
+    bool has_changing_links = false;
     std::unique_ptr<Helmholtz<T>> helmholtz;  ///< null if its diffusion is explicit
     std::map<int, int> flux_columns;          ///< by boundary
   };
@@ -89,8 +141,10 @@ class Scalars final : public Term<T, Dim> {
     const bool is_implicit = plan.diffusion.implicit && scalar.diffusivity > 0;
     const bool is_iterated = is_implicit && plan.is_irregular();
     DiffusionMatrix matrix;
-    scalars_.push_back({scalar, ScalarTables(c.device, plan, plan.problem().scalars[index], c.fields.cells(),
-                                             is_iterated ? &matrix : nullptr)});
+    scalars_.push_back(
+        {scalar,
+         ScalarTables(c.device, plan, plan.problem().scalars[index], c.fields.cells(), is_iterated ? &matrix : nullptr),
+         Tabulated<T, Dim>(c.prepare, c.fields.geometry, c.fields.clock, {&scalar.source, 1})});
     Carried& one = scalars_.back();
     one.field = {{c.allocate_field(), c.allocate_field(), c.allocate_field()}, one.tables.flags};
     one.carried = c.allocate_field();
@@ -110,46 +164,77 @@ class Scalars final : public Term<T, Dim> {
           make_direct_helmholtz(c.device, c.fields.geometry, {scalar_operators(c.problem, scalar, plan.order)},
                                 plan.diffusion.only_axis >= 0, plan.is_tuned(), c.projection.direct().pressure());
     }
-    if (scalar.source.is_zero()) return;
-    one.source = c.allocate_field();
-    one.source_code = upload_code(c.device, scalar.source);
-    evaluate(c.prepare, one, one.source_code, one.source, Moment::present());
+    one.has_changing_links =
+        std::ranges::any_of(scalar.conditions, &Expression::depends_on_time, &ScalarCondition::amount);
+    evaluate_links(c.prepare, one, Moment::present());
   }
 
-  void evaluate(Program& program, const Carried& one, const Bytecode& code, T* result, Moment moment,
-                bool is_given = false) const {
-    const Fields<T>& f = this->fields();
-    for_each(program, one.scalar.name + " values", f.cells(),
-             EvaluateScalar<T, Dim>{f.geometry, one.tables.flags, code, is_given, result, f.clock, moment});
+  void evaluate_links(Program& program, const Carried& one, Moment moment) const {
+    for_each(program, one.scalar.name + " boundary values", list_of(one.tables.link_count),
+             EvaluateScalarLinks{one.tables.links, this->fields().clock, moment});
   }
 
   void fill_ghosts(Program& program, const Carried& one, T* values) const {
     this->context().boundaries.fill_scalar_ghosts(program, values, one.scalar.bounded ? 2 : 1);
   }
 
-  void transport(Program& program, const Carried& one, Moment moment, const T* values, T* result) const {
-    const Fields<T>& f = this->fields();
+  /// None if the diffusion is explicit. Only backward Euler keeps bounds at any step.
+  Spread spread(const Carried& one, Moment moment) const {
+    if (!one.helmholtz) return {};
+    return {this->fields().clock, wray::span(moment.stage()) * one.scalar.diffusivity,
+            one.scalar.bounded || this->context().plan.solid != nullptr};
+  }
+
+  void prepare_stage(Program& program, const Carried& one, Moment moment) const {
+    one.source.refresh(program, one.scalar.name + " source", moment);
+    if (one.has_changing_links) evaluate_links(program, one, moment);
+    if (one.helmholtz) one.helmholtz->prepare(program, spread(one, moment));
+  }
+
+  const Carried* first_central() const {
+    const auto found = std::ranges::find_if(scalars_, [](const Carried& one) { return !one.scalar.bounded; });
+    return found == scalars_.end() ? nullptr : &*found;
+  }
+
+  ScalarStencil<T> stencil_of(const Carried& one, Moment moment) const {
     const Plan& plan = this->context().plan;
-    const Scalar& scalar = one.scalar;
-    const int stage = moment.stage();
-    // Only backward Euler keeps bounds at any step.
-    const Spread spread{f.clock, wray::span(stage) * scalar.diffusivity, scalar.bounded || plan.solid != nullptr};
-    const auto record = [&](auto bounded, auto implicit) {
-      for_each(program, scalar.name, f.cells(),
-               AdvanceScalar<T, Dim, decltype(bounded)::value, decltype(implicit)::value>{
-                   f.geometry, one.tables.flags, f.velocity, values, result, one.carried, one.source, f.eddy_viscosity,
-                   T(1 / plan.problem().turbulence.prandtl), plan.split<T>(scalar.diffusivity, false),
-                   plan.split<T>(scalar.diffusivity, true), f.clock, stage});
+    const Turbulence& turbulence = plan.problem().turbulence;
+    return {plan.split<T>(one.scalar.diffusivity, false), plan.split<T>(one.scalar.diffusivity, true),
+            T(turbulence.is_modelled() ? 1 / turbulence.prandtl : 0), wray::Weights<T>::of(moment.stage())};
+  }
+
+  FusedScalar<T> as_fused(const Carried& one, Moment moment) const {
+    return {true,          one.field.before(moment), one.field.after(moment), one.carried,
+            one.source[0], one.helmholtz != nullptr, one.scalar.bounded,      stencil_of(one, moment)};
+  }
+
+  /// Calls `record` with the scalar's AdvanceScalar.
+  template <class Record>
+  void with_stencil(const Carried& one, Moment moment, const Record& record) const {
+    const Fields<T>& f = this->fields();
+    const Turbulence& turbulence = this->context().problem.turbulence;
+    const auto with_scheme = [&](auto bounded, auto implicit) {
+      record(AdvanceScalar<T, Dim, decltype(bounded)::value, decltype(implicit)::value>{
+          f.geometry, one.tables.flags, f.velocity, one.field.before(moment), one.field.after(moment), one.carried,
+          one.source[0], turbulence.is_modelled() ? f.eddy_viscosity : one.field.before(moment),
+          stencil_of(one, moment), f.clock, moment.stage()});
     };
-    const auto record_scheme = [&](auto implicit) {
-      scalar.bounded ? record(std::true_type{}, implicit) : record(std::false_type{}, implicit);
+    const auto with_diffusion = [&](auto implicit) {
+      one.scalar.bounded ? with_scheme(std::true_type{}, implicit) : with_scheme(std::false_type{}, implicit);
     };
-    if (one.helmholtz) one.helmholtz->prepare(program, spread);
-    one.helmholtz ? record_scheme(std::true_type{}) : record_scheme(std::false_type{});
-    for_each(program, scalar.name + " boundaries", list_of(one.tables.first_link.size - 1),
-             ApplyScalarLinks<T>{one.tables.links.items, one.tables.first_link.items, f.velocity[0], values, result,
-                                 one.carried, f.clock, stage, one.helmholtz ? spread : Spread{}});
-    if (one.helmholtz) one.helmholtz->solve(program, spread, result, values);
+    one.helmholtz ? with_diffusion(std::true_type{}) : with_diffusion(std::false_type{});
+  }
+
+  /// The first stage also notes the largest change.
+  void finish_stage(Program& program, const Carried& one, Moment moment) const {
+    const Fields<T>& f = this->fields();
+    const T* values = one.field.before(moment);
+    T* result = one.field.after(moment);
+    if (one.helmholtz) one.helmholtz->solve(program, spread(one, moment), result, values);
+    fill_ghosts(program, one, result);
+    if (moment.is_first_stage())
+      for_each(program, one.scalar.name + " change", f.cells(), ScalarChange<T>{f.cells(), values, result},
+               member_of(f.clock, &Clock::max_change));
   }
 
   std::vector<Carried> scalars_;

@@ -1,0 +1,7 @@
+#include "solver/step/fused/strip_step.cuh"
+
+namespace millrace {
+
+template std::unique_ptr<Step> make_strip_step(const Context<float, 2>&, const Terms<float, 2>&);
+
+}  // namespace millrace

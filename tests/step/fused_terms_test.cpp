@@ -1,0 +1,204 @@
+// The fused steps with terms, on seeded random mixes.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "kernels/diagnostics/averages.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/folders.hpp"
+#include "tests/support/random_terms.hpp"
+
+namespace millrace::test {
+namespace {
+
+struct Mix {
+  std::string yaml;
+  Settings settings;
+  std::string path;  ///< that it must take on a GPU; empty for either fused one
+
+  Case setup(const Settings& more = {}) const { return make_case(yaml, settings + more); }
+};
+
+Mix with_terms(unsigned seed, const Variety& variety, const std::string& path) {
+  const std::string yaml = random_case(seed, variety);
+  return {yaml, random_terms(seed, make_case(yaml).problem, path != "strips"), path};
+}
+
+Mix with_patches(unsigned seed, int dimensions) {
+  const std::string yaml = random_case(seed, {std::vector(dimensions, std::vector{18, 32, 41}), false});
+  const Settings patches = random_patches(seed, make_case(yaml).problem);
+  return {yaml, patches + random_terms(seed, make_case(yaml, patches).problem), "tiles"};
+}
+
+/// Between walls that move, across which the cells are far thinner than along them.
+Mix with_implicit_viscosity(unsigned seed, int dimensions) {
+  const std::string yaml =
+      random_case(seed, {std::vector(dimensions, std::vector{20, 32, 45}), false, false, seed % 3 == 0});
+  const auto wall = [&](const char* speed) {
+    return fmt::format("{{type: wall, velocity: [{}, 0{}]}}", speed, dimensions == 3 ? ", 0.3" : "");
+  };
+  const Settings channel{"domain.y.range=[-0.3, 0.2]",
+                         "domain.y.stretch={tanh: 2.5}",
+                         "boundaries.y=null",
+                         "boundaries.y_min=" + wall("0.5"),
+                         "boundaries.y_max=" + (seed % 2 == 0 ? wall("-1") : "slip"),
+                         "time.diffusion=implicit",
+                         "time.dt=0.0002"};
+  Settings settings = channel + random_terms(seed, make_case(yaml, channel).problem);
+  // An eddy viscosity stays explicit, so it must be weak here.
+  if (make_case(yaml, settings).problem.turbulence.is_modelled()) settings.emplace_back("turbulence.constant=0.002");
+  return {yaml, settings, "tiles"};
+}
+
+constexpr unsigned families = 8;
+
+Mix random_mix(unsigned number) {
+  const unsigned seed = number / families;
+  const std::vector<int> deep{17, 32, 40};
+  switch (number % families) {
+    case 0: return with_terms(seed, {{{20, 32, 64, 96, 134}, {18, 64, 70}}, false, false}, "strips");
+    case 1: return with_terms(seed, {{{260, 320, 512}, {270, 384}}, false, false, seed % 4 == 0}, "");
+    case 2: return with_terms(seed, {{{33, 64, 100}, {24, 64, 75}}}, "");
+    case 3: return with_terms(seed, {{deep, deep, deep}, false, false}, "tiles");
+    case 4: return with_terms(seed, {{deep, deep, deep}}, "tiles");
+    case 5: return with_patches(seed, 2 + static_cast<int>(seed % 2));
+    case 6: return with_implicit_viscosity(seed, 3);
+    default: return with_implicit_viscosity(seed, 2);
+  }
+}
+
+[[maybe_unused]] std::string path_on_gpu(const Case& setup) {
+  const auto device = open_dry_device(true);
+  return Simulation(Plan(setup), *device, {}).recording().step_name;
+}
+
+/// The pressure's constant is arbitrary until the averages are written.
+double averages_difference(const Solution& a, const Solution& b) {
+  using namespace average_record;
+  const int dimensions = a.setup.problem.grid.dimensions();
+  const Offset entries =
+      (std::ssize(a.state.averages) - moments) / arrays(dimensions, static_cast<int>(a.state.scalars.size()));
+  const auto value = [&](const Solution& solution, Offset i) {
+    const bool is_pressure = i >= start_of(dimensions, entries) && i < start_of(dimensions + 1, entries);
+    return solution.state.averages[i] - (is_pressure ? solution.state.averages[i - (i - moments) % entries] : 0);
+  };
+  double worst = 0;
+  for (Offset i = 0; i < std::ssize(a.state.averages); ++i)
+    worst = std::max(worst, std::abs(value(a, i) - value(b, i)) / (1 + std::abs(value(b, i))));
+  return worst;
+}
+
+void check_close(const Solution& fused, const Solution& general) {
+  REQUIRE(general.status == Status::max_steps);
+  CHECK(velocity_difference(fused, general) < 1e-11);
+  CHECK(scalar_difference(fused, general) < 1e-11);
+  CHECK(pressure_difference(fused, general) < 1e-11);
+  REQUIRE(fused.rows.size() == general.rows.size());
+  for (std::size_t i = 0; i < fused.rows.size(); ++i) {
+    for (const std::string& name : *fused.rows[i].names) {
+      CAPTURE(i, name);
+      const double tolerance = name == "rate_of_change" ? 2e-7 : 1e-9;  // that is kept as a float
+      CHECK_THAT(fused.rows[i][name],
+                 WithinRel(general.rows[i][name], tolerance) || WithinAbs(general.rows[i][name], 1e-9));
+    }
+  }
+  REQUIRE(fused.state.averages.size() == general.state.averages.size());
+  CHECK(averages_difference(fused, general) < 1e-9);
+}
+
+void check_identical(const Solution& a, const Solution& b) {
+  CHECK(velocity_difference(a, b) == 0);
+  CHECK(scalar_difference(a, b) == 0);
+  CHECK(pressure_difference(a, b) == 0);
+  CHECK((a.rows.back() == b.rows.back()));
+  CHECK((a.state.averages == b.state.averages));
+}
+
+}  // namespace
+
+TEST_CASE("Every fused mix matches the general step", "[gpu][fused]") {
+  const unsigned number = GENERATE(range(0U, 16 * families));
+  const Mix mix = random_mix(number);
+  CAPTURE(number, mix.yaml, mix.settings);
+  const Solution general = solve(mix.setup({"solver.path=general"}));
+  const Solution fused = solve(mix.setup());
+  CAPTURE(fused.step_name);
+  check_close(fused, general);
+  const Solution single = solve(mix.setup({"solver.precision=single"}));
+  CHECK(velocity_difference(single, general) < 5e-4);
+  CHECK(scalar_difference(single, general) < 5e-4);
+}
+
+TEST_CASE("No bit of a fused mix depends on how it is launched, or where it resumes", "[gpu][fused]") {
+  const unsigned number = GENERATE(range(0U, 8 * families));
+  const Mix mix = random_mix(number);
+  const bool adapts = number / families % 2 == 1 && !mix.setup().time.implicit_diffusion;
+  const Case setup = mix.setup({adapts ? "time={max_steps: 13}" : "time.max_steps=13",
+                                number / families % 4 == 3 ? "solver.precision=single" : "solver.precision=double"});
+  CAPTURE(number, setup.yaml);
+  const Solution graph = solve(setup);
+  REQUIRE(graph.status == Status::max_steps);
+  check_identical(graph, solve(setup, {.kind = DeviceKind::gpu, .launch = {.graph = true, .pdl = false}}));
+  check_identical(graph, solve(setup, {.kind = DeviceKind::gpu, .launch = {.graph = false}}));
+  check_identical(graph, solve_with_resume(setup, 5));
+}
+
+TEST_CASE("Random mixes of terms agree between the tuned and the general solvers, and resume", "[flow]") {
+  const unsigned number = GENERATE(range(0U, 3 * families));
+  const Mix mix = random_mix(number);
+  CAPTURE(number, mix.yaml, mix.settings);
+  const Solution tuned = solve(mix.setup());
+  check_close(tuned, solve(mix.setup({"solver.path=general"})));
+  check_identical(tuned, solve_with_resume(mix.setup(), 3));
+}
+
+#if MILLRACE_CUDA
+TEST_CASE("Each of those mixes would take a fused step on a GPU", "[flow]") {
+  const unsigned number = GENERATE(range(0U, 16 * families));
+  const Mix mix = random_mix(number);
+  CAPTURE(number, mix.yaml, mix.settings);
+  const std::string path = path_on_gpu(mix.setup());
+  CHECK((mix.path.empty() ? path == "strips" || path == "tiles" : path == mix.path));
+}
+
+TEST_CASE("Each shipped case takes the path that it should on a GPU", "[flow]") {
+  const std::map<std::string, std::string> paths{{"aerofoil", "multigrid-CG"},     {"cavity", "strips"},
+                                                 {"cavity_256", "strips"},         {"channel", "tiles"},
+                                                 {"channel_les", "tiles"},         {"cylinder_3d", "direct-CG"},
+                                                 {"cylinder_free", "direct-CG"},   {"cylinder_shedding", "direct-CG"},
+                                                 {"cylinder_steady", "direct-CG"}, {"heated_cavity", "strips"},
+                                                 {"heated_cube", "tiles"},         {"heated_cylinder", "direct-CG"},
+                                                 {"kolmogorov", "strips"},         {"pipe_bend", "direct-CG"},
+                                                 {"rayleigh_benard", "strips"},    {"room", "direct-CG"},
+                                                 {"sphere", "direct-CG"},          {"taylor_green", "tiles"}};
+  std::map<std::string, std::string> found;
+  for (const auto& entry : fs::directory_iterator(source_path("configs"))) {
+    if (entry.path().extension() == ".yaml") found[entry.path().stem()] = path_on_gpu(load_case(entry.path()));
+  }
+  CHECK(fmt::format("{}", found) == fmt::format("{}", paths));
+}
+
+TEST_CASE("A case that is not fused says why", "[flow]") {
+  const auto [setting, reason] = GENERATE(table<std::string, std::string>(
+      {{"bodies.pin={type: sphere, center: [3, 3, 3], radius: 1}", "bodies"},
+       {"time.diffusion=implicit", "implicit diffusion along every axis"},
+       {"parameters.N=8", "rows of under 16 cells"},
+       {"scalars={a: &s {diffusivity: 1, buoyancy: [0, 0, 1]}, b: *s, c: *s}", "more than two buoyant scalars"}}));
+  const auto device = open_dry_device(true);
+  CHECK(Simulation(Plan(make_case(vortex_yaml, {setting})), *device, {}).recording().why_unfused ==
+        "the fused steps do not take " + reason);
+}
+
+TEST_CASE("Without scalars, 256^3 cells take at most 125 bytes each on a GPU", "[flow]") {
+  const Settings terms = GENERATE(
+      Settings{}, Settings{"forcing.acceleration=[sin(x + y + z), sin(x*y*z), sin(x - y - z)]", "forcing.drag=1"},
+      Settings{"turbulence.model=wale", "forcing={rotation: [0, 0, 1], acceleration: [sin(y)*cos(z), 0, 0]}"},
+      Settings{"turbulence.model=vreman", "boundaries.y=wall", "domain.y.stretch={tanh: 4}", "time.diffusion=implicit",
+               "time.dt=0.0001"});
+  const auto device = open_dry_device(true);
+  const Simulation simulation(Plan(make_case(vortex_yaml, terms + "parameters.N=256")), *device, {});
+  CHECK(simulation.recording().step_name == "tiles");
+  CHECK(device->allocated_bytes() <= std::size_t{125} << 24);
+}
+#endif
+
+}  // namespace millrace::test
