@@ -91,9 +91,12 @@ double print_steps(const Plan& plan) {
   const double cfl_rate = std::max(plan.initial_cfl_rate, limits.boundary_cfl_rate);
   const double advection = cfl_rate > 0 ? (time.dt > 0 ? stable_courant : time.cfl) / cfl_rate : never;
   const auto limit = [](double dt) { return dt == never ? "none" : fmt::format("dt <= {:.4g}", dt); };
-  fmt::print("step limits advection: {}; diffusion: {}\n", limit(advection), limit(limits.diffusion));
-  print_diffusion_advice(plan, time.dt > 0 ? time.dt : advection);
-  const double dt = time.dt > 0 ? time.dt : std::min(advection, limits.diffusion);
+  const double other = time.dt > 0 ? never : std::min(prescribed_dt(limits, time.cfl), time.max_dt);
+  fmt::print(
+      "step limits advection: {}; diffusion: {}{}\n", limit(advection), limit(limits.diffusion),
+      other < advection ? fmt::format("; {}: {}", other == time.max_dt ? "max_dt" : "forces", limit(other)) : "");
+  print_diffusion_advice(plan, time.dt > 0 ? time.dt : std::min(advection, other));
+  const double dt = time.dt > 0 ? time.dt : std::min({advection, limits.diffusion, other});
   const double steps = std::min(std::ceil(time.end / dt - 1e-6),
                                 time.max_steps == no_step ? never : static_cast<double>(time.max_steps));
   fmt::print("steps       {}{}\n",
@@ -141,7 +144,7 @@ int check_command(const std::string& file, const CaseOptions& options) {
   require_writers(setup, run_options(options));
   require_room_for_bodies(setup);
   const Plan plan(setup, options.machine.threads);
-  std::vector<std::string> warnings{stability_warning(plan, plan.initial_cfl_rate)};
+  std::vector<std::string> warnings = step_warnings(plan, plan.initial_cfl_rate);
   fmt::print("case        {} is valid\n", setup.name);
   print_grid(setup.problem);
   for (int body = 0; body < std::ssize(setup.problem.bodies); ++body)

@@ -3,7 +3,8 @@ millrace_part(millrace_grid
   PRIVATE fmt::fmt Eigen3::Eigen)
 
 millrace_part(millrace_case
-  SOURCES case/columns.cpp case/conflicts.cpp case/entry.cpp case/expression.cpp case/problem.cpp
+  SOURCES case/changes.cpp case/columns.cpp case/conflicts.cpp case/enclosure.cpp case/entry.cpp case/expression.cpp
+          case/problem.cpp
           case/read_bodies.cpp case/read_boundaries.cpp case/read_case.cpp case/read_domain.cpp case/read_output.cpp
           case/read_physics.cpp case/read_scalars.cpp case/spelling.cpp case/sampling.cpp case/text.cpp case/tree.cpp
   USES millrace_grid
@@ -62,7 +63,8 @@ list(REMOVE_ITEM terms ${term_tables})
 millrace_part(millrace_step
   SOURCES diagnostics/probe_tables.cpp state/history_table.cpp step/axis_order.cpp step/context.cpp
           step/fused/fused_steps.cpp step/general_step.cpp step/plan.cpp step/projection.cpp step/recording.cpp
-          step/simulation.cpp step/step_limits.cpp step/tables.cpp step/viscous_matrix.cpp ${term_tables}
+          step/simulation.cpp step/step_limits.cpp step/tables.cpp step/timetable.cpp
+          step/viscous_matrix.cpp ${term_tables}
   PORTABLE diagnostics/averages.cpp diagnostics/energy.cpp diagnostics/probes.cpp diagnostics/wall_shear.cpp
            step/boundaries.cpp step/implicit_viscosity.cpp step/momentum.cpp step/noise.cpp step/tabulated.cpp
            step/time_loop.cpp ${terms}
@@ -78,7 +80,8 @@ millrace_part(millrace_io
   PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
 
 millrace_part(millrace_run
-  SOURCES run/gathering.cpp run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp run/stability.cpp run/summary.cpp
+  SOURCES run/gathering.cpp run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp run/stability.cpp
+          run/summary.cpp
   USES millrace_step millrace_io
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 

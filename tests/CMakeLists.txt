@@ -5,8 +5,9 @@ add_executable(millrace_tests
   app/commands_test.cpp app/input_test.cpp app/ranks_test.cpp app/release_test.cpp app/size_test.cpp
   app/survival_test.cpp state/history_test.cpp
   bodies/accuracy_test.cpp bodies/balance_test.cpp bodies/geometry_test.cpp bodies/mesh_test.cpp
-  case/expression_test.cpp case/reader_test.cpp grid/axis_test.cpp linear/projection_test.cpp
+  case/enclosure_test.cpp case/expression_test.cpp case/reader_test.cpp grid/axis_test.cpp linear/projection_test.cpp
   postprocess/plot_test.cpp postprocess/postprocess_test.cpp run/run_test.cpp run/statistics_test.cpp
+  run/warnings_test.cpp step/step_limits_test.cpp
   runtime/program_test.cpp step/accuracy_test.cpp step/clock_test.cpp step/fused_terms_test.cpp step/implicit_test.cpp
   step/patch_test.cpp step/players_test.cpp step/tuned_test.cpp sweep/sweep_test.cpp
   terms/forcing_test.cpp terms/scalar_test.cpp terms/turbulence_test.cpp

@@ -12,15 +12,29 @@ enum class Status : int { running, finished, steady, max_steps, diverged, stoppe
 struct StepRules {
   double fixed_dt;  ///< 0 for adaptive steps
   double cfl;
-  double dt_limit;        ///< from diffusion and from the boundaries' CFL rate
+  double dt_limit;        ///< from all that step_limits.hpp finds, and from `time.max_dt`
   double diffusion_rate;  ///< 1 / diffusion's share of that limit, to which eddies add
   double first_dt;        ///< a longer step may only be a tenth of the time that has passed
   double end;
-  double steady;  ///< 0 for no steady test
+  double steady;       ///< 0 for no steady test
+  double steady_from;  ///< until then, something that the case prescribes has yet to change
   std::int64_t max_steps;
   std::int64_t history_every;
   std::int64_t sample_every;  ///< of the averages; 0 without them
   double sample_start;
+};
+
+/// The longest step that follows what the case prescribes, over a stretch of time. It narrows towards its ends, to
+/// meet a quicker neighbour or a jump.
+struct Stretch {
+  static constexpr double slope = 0.5;
+
+  double start, end;
+  double dt, dt_at_start, dt_at_end;
+
+  MILLRACE_HD double dt_at(double time) const {
+    return smaller(dt, smaller(std::fma(slope, time - start, dt_at_start), std::fma(slope, end - time, dt_at_end)));
+  }
 };
 
 /// Where one launch ends. Only `target_time` changes the solution.
@@ -73,6 +87,7 @@ struct Clock {
   ClockState state;
   StepRules rules;
   LaunchLimits launch;
+  const Stretch* stretch;  ///< the present one of a timetable that has no end; null if nothing changes
 
   // The times between which a stage runs. Outside a step, both are the present.
   MILLRACE_HD double time_after(Moment moment) const {
@@ -94,6 +109,7 @@ struct Clock {
     const double dt_flow = 2 * rules.cfl / (now + std::sqrt(std::fma(now, now, 4 * state.cfl_rate_growth * rules.cfl)));
     double limit = smaller(rules.dt_limit, larger(rules.first_dt, 0.1 * state.time));
     if (eddy_rate != 0) limit = smaller(limit, 1 / (rules.diffusion_rate + from_max_norm(eddy_rate)));
+    if (stretch != nullptr) limit = smaller(limit, stretch->dt_at(state.time));
     return smaller(limit, dt_flow);
   }
 
@@ -131,7 +147,8 @@ struct Clock {
     if (rules.fixed_dt == 0 && state.has_stalled(rules.cfl)) return Status::diverged;
     if (state.time >= rules.end) return Status::finished;
     // The first step cannot feel a wall that starts moving from rest.
-    if (state.step > 1 && state.rate_of_change < rules.steady) return Status::steady;
+    const bool has_settled = state.step > 1 && state.time - 1.5 * state.last_dt >= rules.steady_from;
+    if (has_settled && state.rate_of_change < rules.steady) return Status::steady;
     return state.step >= rules.max_steps ? Status::max_steps : Status::running;
   }
 
@@ -148,6 +165,7 @@ struct Clock {
     ++state.step;
     max_cfl_rate = max_change = 0;
     swapped ^= 1;
+    while (stretch != nullptr && state.time >= stretch->end) ++stretch;
 
     status = judge();
     launch_over = static_cast<int>(status != Status::running || launch_ends_at(state.step, state.time));

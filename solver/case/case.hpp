@@ -11,10 +11,14 @@
 
 namespace millrace {
 
+/// The Courant number up to which a bounded scalar makes no new extremes.
+constexpr double bounded_courant = 0.5;
+
 struct TimeSettings {
   double end = never;
   double cfl = 0;
-  double dt = 0;      ///< 0: adaptive
+  double dt = 0;  ///< 0: adaptive
+  double max_dt = never;
   double steady = 0;  ///< 0: no test
   std::int64_t max_steps = no_step;
   double max_wall = never;  ///< seconds

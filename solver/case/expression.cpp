@@ -105,7 +105,9 @@ class Parser {
   void emit(Instruction instruction) {
     const int operands = operand_count(instruction.op);
     height_ += 1 - operands;
-    if (height_ > bytecode_stack_depth) fail("too many nested operations");
+    if (height_ > bytecode_stack_depth)
+      fail("too many nested operations",
+           fmt::format("at most {} values may wait for their operators", bytecode_stack_depth));
     const bool constant = operands > 0 && std::all_of(code_.end() - operands, code_.end(),
                                                       [](const Instruction& step) { return step.op == Op::constant; });
     code_.push_back(instruction);
@@ -257,7 +259,23 @@ class Parser {
   int depth_ = 0;
 };
 
+/// Where the last of the values that the code leaves starts.
+std::size_t start_of_last(std::span<const Instruction> code) {
+  std::size_t start = code.size();
+  for (int wanted = 1; wanted > 0;) wanted += operand_count(code[--start].op) - 1;
+  return start;
+}
+
 }  // namespace
+
+std::vector<Expression> Expression::operands() const {
+  std::vector<Expression> found;
+  for (auto rest = std::span(code_).first(code_.size() - 1); !rest.empty(); rest = rest.first(start_of_last(rest))) {
+    const auto last = rest.subspan(start_of_last(rest));
+    found.insert(found.begin(), Expression(std::vector(last.begin(), last.end())));
+  }
+  return found;
+}
 
 bool Expression::depends_on(int variable) const {
   return std::ranges::any_of(
@@ -281,8 +299,7 @@ std::array<Expression, 2> Expression::factors(int axis) const {
       is_negated = !is_negated;
       pending.push_back({operands, divides});
     } else if (last == Op::multiply || last == Op::divide) {
-      std::size_t second = operands.size();
-      for (int wanted = 1; wanted > 0;) wanted += operand_count(operands[--second].op) - 1;
+      const std::size_t second = start_of_last(operands);
       pending.push_back({operands.subspan(second), divides != (last == Op::divide)});
       pending.push_back({operands.first(second), divides});
     } else {

@@ -23,6 +23,9 @@ class Expression {
   bool depends_on(int variable) const;
   bool depends_on_time() const { return depends_on(time_variable); }
 
+  /// Those of its last operation.
+  std::vector<Expression> operands() const;
+
   /// Two expressions whose product is this one. The second has those of its factors that depend on nothing but t and
   /// the coordinate along `axis`.
   std::array<Expression, 2> factors(int axis) const;

@@ -80,14 +80,21 @@ bool Problem::has_feedback() const {
          std::ranges::any_of(scalars, [](const Scalar& scalar) { return scalar.buoyancy != Point{}; });
 }
 
-bool Problem::depends_on_time() const {
-  bool any = has_changing_face() || millrace::depends_on_time(acceleration);
-  for (const Body& body : bodies) any |= millrace::depends_on_time(body.surface_velocity);
+std::vector<const Expression*> Problem::prescribed() const {
+  std::vector<const Expression*> all;
+  const auto add = [&](const VectorExpression& vector) {
+    for (const Expression& component : vector) all.push_back(&component);
+  };
+  for (int number = 0; number < part_count(); ++number) add(part(number).velocity);
+  add(acceleration);
+  for (const Body& body : bodies) add(body.surface_velocity);
   for (const Scalar& scalar : scalars) {
-    any |= scalar.source.depends_on_time() ||
-           std::ranges::any_of(scalar.conditions, &Expression::depends_on_time, &ScalarCondition::amount);
+    all.push_back(&scalar.source);
+    for (const ScalarCondition& condition : scalar.conditions) all.push_back(&condition.amount);
   }
-  return any;
+  return all;
 }
+
+bool Problem::depends_on_time() const { return std::ranges::any_of(prescribed(), &Expression::depends_on_time); }
 
 }  // namespace millrace

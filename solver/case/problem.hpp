@@ -106,7 +106,8 @@ struct Problem {
   bool has_feedback() const;
   bool is_forced() const { return has_feedback() || !is_zero(acceleration); }
   bool holds_bulk_velocity() const { return bulk_velocity[0] || bulk_velocity[1] || bulk_velocity[2]; }
-  /// Whether anything that the case prescribes, but for its start, depends on time.
+  /// All that the case prescribes, but for its start.
+  std::vector<const Expression*> prescribed() const;
   bool depends_on_time() const;
 };
 

@@ -51,9 +51,13 @@ void read_fluid(const Entry& fluid, Problem& problem) {
 }
 
 TimeSettings read_time(const Entry& time) {
-  time.allow({"end", "cfl", "dt", "steady", "max_steps", "max_wall", "diffusion"});
+  time.allow({"end", "cfl", "dt", "max_dt", "steady", "max_steps", "max_wall", "diffusion"});
   TimeSettings settings;
   time.if_given("end", [&](const Entry& entry) { settings.end = entry.non_negative(); });
+  time.if_given("max_dt", [&](const Entry& entry) {
+    if (time.has("dt")) entry.fail("this bounds an adaptive step, and time.dt fixes the step; give one of them");
+    settings.max_dt = entry.positive();
+  });
   time.if_given("steady", [&](const Entry& entry) { settings.steady = entry.positive(); });
   time.if_given("max_steps", [&](const Entry& entry) { settings.max_steps = entry.whole(0, most_steps); });
   time.if_given("max_wall", [&](const Entry& entry) { settings.max_wall = entry.duration(); });
@@ -171,7 +175,6 @@ Case parse_case(const std::string& text, const std::filesystem::path& file, cons
   });
   if (reading.problems.size() >= most_problems) reading.problems.emplace_back("there may be more mistakes after these");
   if (!reading.problems.empty()) throw InputError(fmt::format("{}", fmt::join(reading.problems, "\n")));
-  constexpr double bounded_courant = 0.5;
   if (std::ranges::any_of(result.problem.scalars, &Scalar::bounded))
     result.time.cfl = std::min(result.time.cfl, bounded_courant);
   result.yaml = to_yaml(tree);

@@ -4,7 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
+#include "solver/case/changes.hpp"
+#include "solver/case/enclosure.hpp"
 #include "solver/error.hpp"
 
 namespace millrace {
@@ -47,16 +50,38 @@ FaceTotals sample_face(const Problem& problem, int face, double time, BoundarySa
   return totals;
 }
 
+Interval whole_run(double end) { return {0, end == never ? horizon_without_end : end}; }
+
+/// The cells beside a face of the box or its patch; for a body, all.
+Block cells_beside(const Problem& problem, int boundary) {
+  const int bodies = static_cast<int>(problem.bodies.size());
+  Block cells{{}, problem.grid.cells()};
+  if (boundary >= face_count && boundary < face_count + bodies) return cells;
+  const int face = problem.face_of_part(boundary < face_count ? boundary : boundary - bodies);
+  cells.first[axis_of(face)] = is_high(face) ? cells.extent[axis_of(face)] - 1 : 0;
+  cells.extent[axis_of(face)] = 1;
+  return cells;
+}
+
 }  // namespace
 
-std::vector<double> sampling_times(double end, bool changes) {
+std::vector<double> sampling_times(const Problem& problem, double end, bool changes) {
   constexpr int later_times = 64;
-  constexpr double horizon_without_end = 100;
   constexpr double golden = 0.6180339887498949;  // spreads the times so that no period hides between them
-  const double horizon = end == never ? horizon_without_end : end;
+  constexpr std::size_t most_of_each = 64;
   std::vector<double> times{0};
-  for (int i = 1; changes && i <= later_times; ++i)
+  if (!changes) return times;
+  const double horizon = whole_run(end).high;
+  for (int i = 1; i <= later_times; ++i)
     times.push_back(i == later_times ? horizon : horizon * std::fmod(i * golden, 1.0));
+
+  const Changes found = sketch_changes(problem, end);
+  std::copy_n(found.peaks.begin(), std::min(found.peaks.size(), most_of_each), std::back_inserter(times));
+  std::vector<Interval> pulses;
+  for (std::size_t i = 1; i < found.jumps.size(); ++i) pulses.push_back({found.jumps[i - 1], found.jumps[i]});
+  std::ranges::stable_sort(pulses, {}, [](Interval pulse) { return pulse.high - pulse.low; });
+  pulses.resize(std::min(pulses.size(), most_of_each));
+  for (const Interval pulse : pulses) times.push_back(std::midpoint(pulse.low, pulse.high));
   return times;
 }
 
@@ -64,7 +89,7 @@ BoundarySamples sample_boundaries(const Problem& problem, double end) {
   BoundarySamples samples;
   std::array<FaceTotals, face_count> totals{};
   std::vector<std::pair<double, FaceTotals>> sums;
-  for (const double time : sampling_times(end, problem.has_changing_face())) {
+  for (const double time : sampling_times(problem, end, problem.has_changing_face())) {
     FaceTotals sum;
     for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
       const bool is_patched = std::ranges::count(problem.patches, face, &Patch::face) > 0;
@@ -95,7 +120,13 @@ FieldSamples sample_vector(const Problem& problem, const VectorExpression& field
   Int3 samples{};
   for (int d = 0; d < 3; ++d) samples[d] = std::min(cells[d], changes ? 16 : 64);
   FieldSamples found;
-  for (const double time : sampling_times(end, changes)) {
+  for (int c = 0; changes && c < grid.dimensions(); ++c) {
+    for (const Extreme& peak : find_extremes(field[c], grid, {{}, cells}, whole_run(end))) {
+      if (std::isfinite(peak.value))
+        found.cfl_rate = std::max(found.cfl_rate, std::abs(peak.value) / grid.axes[c].width(peak.cell[c]));
+    }
+  }
+  for (const double time : sampling_times(problem, end, changes)) {
     for_each_index(samples, [&](Int3 sample) {
       Int3 at{};
       for (int d = 0; d < 3; ++d) at[d] = sample[d] * (cells[d] - 1) / std::max(1, samples[d] - 1);
@@ -120,28 +151,45 @@ FieldSamples sample_vector(const Problem& problem, const VectorExpression& field
   return found;
 }
 
-double sample_range(const Problem& problem, const Scalar& scalar, double end) {
+ScalarSamples sample_scalar(const Problem& problem, const Scalar& scalar, double end) {
   constexpr int intervals = 16;
-  const Bounds box = problem.grid.bounds();
-  Interval range{never, -never};
-  const auto include = [&](const Expression& field, int boundary, bool changes) {
-    for (const double time : sampling_times(end, changes)) {
-      for_each_index({intervals + 1, intervals + 1, problem.grid.dimensions() == 3 ? intervals + 1 : 1}, [&](Int3 at) {
-        if (boundary < face_count && at[axis_of(boundary)] != (is_high(boundary) ? intervals : 0)) return;
-        Point point{};
-        for (int d = 0; d < 3; ++d)
-          point[d] = std::lerp(box.low[d], box.high[d], static_cast<double>(at[d]) / intervals);
-        if (const double value = field(point, time); std::isfinite(value))
-          range = {std::min(range.low, value), std::max(range.high, value)};
+  const Grid& grid = problem.grid;
+  const Bounds box = grid.bounds();
+  const auto widen = [](Interval& range, double value) {
+    if (std::isfinite(value)) range = {std::min(range.low, value), std::max(range.high, value)};
+  };
+  ScalarSamples samples{{never, -never}, {0, 0}};
+  // The lattice reaches the faces of the box, which no centre does.
+  const auto include = [&](const Expression& field, int boundary, const Block& cells, Interval span) {
+    for (const Extreme& extreme : find_extremes(field, grid, cells, span)) {
+      if (boundary >= face_count) widen(samples.given, extreme.value);
+      for_each_index({intervals + 1, intervals + 1, grid.dimensions() == 3 ? intervals + 1 : 1}, [&](Int3 at) {
+        Point point = grid.centre(extreme.cell);
+        for (int d = 0; d < 3; ++d) {
+          if (at != Int3{}) point[d] = std::lerp(box.low[d], box.high[d], static_cast<double>(at[d]) / intervals);
+        }
+        if (boundary < face_count)
+          point[axis_of(boundary)] = (is_high(boundary) ? box.high : box.low)[axis_of(boundary)];
+        widen(samples.given, field(point, extreme.time));
       });
     }
   };
-  include(scalar.initial, face_count, false);
+  include(scalar.initial, face_count, {{}, grid.cells()}, {0, 0});
+  double thinnest = never;
+  for (int d = 0; d < grid.dimensions(); ++d) thinnest = std::min(thinnest, grid.axes[d].smallest_width());
+  const auto add_gain = [&](const Expression& field, const Block& cells, double length) {
+    Interval own{0, 0};
+    for (const Extreme& extreme : find_extremes(field, grid, cells, whole_run(end))) widen(own, extreme.value / length);
+    samples.gain = {samples.gain.low + own.low, samples.gain.high + own.high};
+  };
+  add_gain(scalar.source, {{}, grid.cells()}, 1);
   for (int boundary = 0; boundary < problem.boundary_count(); ++boundary) {
-    const ScalarCondition& condition = scalar.conditions[boundary];
-    if (condition.is_value) include(condition.amount, boundary, condition.amount.depends_on_time());
+    const auto& [is_value, amount] = scalar.conditions[boundary];
+    const Block cells = cells_beside(problem, boundary);
+    if (is_value) include(amount, boundary, cells, whole_run(end));
+    if (!is_value && !amount.is_zero()) add_gain(amount, cells, thinnest);
   }
-  return std::max(0.0, range.high - range.low);
+  return samples;
 }
 
 }  // namespace millrace

@@ -16,8 +16,9 @@ struct BoundarySamples {
 /// A net flux up to this share of the gross is taken for the grid's error, and removed.
 constexpr double tolerated_imbalance = 0.01;
 
-/// When to sample a value: if it changes, at 65 times up to `end`, or up to 100 if the run has no end.
-std::vector<double> sampling_times(double end, bool changes);
+/// When to sample a value. If it changes: at 65 times spread over the run, where anything that the case prescribes
+/// peaks, and within its shortest pulses.
+std::vector<double> sampling_times(const Problem& problem, double end, bool changes);
 
 BoundarySamples sample_boundaries(const Problem& problem, double end);
 
@@ -26,12 +27,16 @@ struct FieldSamples {
   double largest = 0;   ///< component
 };
 
-/// Samples a vector at up to 64 cells an axis, or 16 if it changes before `end`. Throws InputError, with `key` and the
-/// place, if it is not finite.
+/// Samples a vector at up to 64 cells an axis, or if it changes before `end` at 16 and at its peaks. Throws InputError,
+/// with `key` and the place, if it is not finite.
 FieldSamples sample_vector(const Problem& problem, const VectorExpression& field, const std::string& key, double end);
 
-/// The spread of a scalar's initial and given values, each sampled over the box. Where they are not finite they are
-/// skipped.
-double sample_range(const Problem& problem, const Scalar& scalar, double end);
+struct ScalarSamples {
+  Interval given;  ///< the least and the greatest of its initial and boundary values
+  Interval gain;   ///< the fastest that its source and the given fluxes can lower and raise a cell
+};
+
+/// Values that are not finite are skipped.
+ScalarSamples sample_scalar(const Problem& problem, const Scalar& scalar, double end);
 
 }  // namespace millrace

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include <span>
 #include <tuple>
 
 #include "solver/case/sampling.hpp"
@@ -83,11 +84,12 @@ void find_contacts(BodyGeometry& solid) {
 
 void sample_surfaces(BodyGeometry& solid, double end) {
   const int dimensions = solid.mask.dimensions();
+  const std::vector<double> times = sampling_times(solid.problem, end, true);
   for (const WallLink& link : solid.links) {
     const Body& body = solid.problem.bodies[link.body];
     if (is_zero(body.surface_velocity)) continue;
     const Point point = solid.wall_position(link);
-    for (const double time : sampling_times(end, depends_on_time(body.surface_velocity))) {
+    for (const double time : std::span(times).first(depends_on_time(body.surface_velocity) ? times.size() : 1)) {
       double cfl_rate = 0;
       for (int c = 0; c < dimensions; ++c) {
         const double value = std::abs(body.surface_velocity[c](point, time));

@@ -71,9 +71,10 @@ class RegionFinder {
   }
 
   void find_ports(double end) {
+    const std::vector<double> times = sampling_times(solid_.problem, end, true);
     for (auto& [name, region] : regions_) {
       if (!region.kept || region.has(FaceKind::pressure) || region.ports.empty()) continue;
-      if (!region.has(FaceKind::outflow)) require_balance(region, end);
+      if (!region.has(FaceKind::outflow)) require_balance(region, times);
       const FaceKind taker = region.has(FaceKind::outflow) ? FaceKind::outflow : FaceKind::inflow;
       for (Port& port : region.ports) {
         const bool is_solid = mask_.owner(port.face.c, port.face.at) != 0;
@@ -137,10 +138,10 @@ class RegionFinder {
     return port.outward_area * mask_.condition(port.face).velocity[c](mask_.position(c, at), time);
   }
 
-  void require_balance(const Region& region, double end) const {
+  void require_balance(const Region& region, const std::vector<double>& times) const {
     double net = 0;
     double gross = 0;
-    for (const double time : sampling_times(end, true)) {
+    for (const double time : times) {
       double sum = 0;
       for (const Port& port : region.ports) {
         const double flux = outward_flux(port, time);

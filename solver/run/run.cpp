@@ -65,8 +65,7 @@ class Run {
     } else {
       start();
     }
-    const std::string warning = stability_warning(simulation_.plan(), simulation_.clock().cfl_rate);
-    if (!warning.empty()) options_.notice(warning);
+    std::ranges::for_each(step_warnings(simulation_.plan(), simulation_.clock().cfl_rate), options_.notice);
     if (simulation_.plan().solid != nullptr && folder_ != nullptr) folder_->add_surfaces(*simulation_.plan().solid);
 
     result_.setup_seconds = wall_.seconds();
@@ -82,7 +81,7 @@ class Run {
     if (stored != nullptr) read_stored_start(setup_.problem, *stored);
     simulation_.start(stored);
     if (folder_ != nullptr) folder_->start_afresh();
-    output_.add_rows({simulation_.measure()});
+    add_rows({simulation_.measure()});
     frame_due_ = schedule_.frame_at_start();
     slices_due_ = schedule_.slices_at_start();
     if (simulation_.status() == Status::running) write_what_is_due(false);
@@ -99,6 +98,11 @@ class Run {
     has_frame_ = !checkpoint.times.frames.empty() && checkpoint.times.frames.back() == checkpoint.clock.time;
     options_.notice(fmt::format("resuming from {} at step {}, t = {:g}", checkpoint.path.string(),
                                 checkpoint.clock.step, checkpoint.clock.time));
+  }
+
+  void add_rows(std::vector<History> rows) {
+    for (const History& row : rows) top_speed_ = std::max(top_speed_, row["max_velocity"]);
+    output_.add_rows(std::move(rows));
   }
 
   bool must_stop() const {
@@ -127,7 +131,7 @@ class Run {
       limits.pause_step = std::min(limits.pause_step, before.step + budget.steps());
       const Stopwatch launch;
       machine_.device->traffic = {};
-      output_.add_rows(simulation_.advance(limits));
+      add_rows(simulation_.advance(limits));
       result_.traffic += machine_.device->traffic;
       const ClockState& now = simulation_.clock();
       budget.learn(now.step - before.step, ranks_.largest(launch.seconds()));
@@ -153,8 +157,11 @@ class Run {
     const Capture what{is_whole ? std::vector<Slice>() : slices_due_, checkpoint_due_ || is_final};
     output_.add_snapshot(what, [this, frame = frame_due_, slices = std::exchange(slices_due_, {}),
                                 checkpoint = checkpoint_due_, is_final](const Snapshot& snapshot) {
-      is_spoilt_ = is_spoilt_ || ((checkpoint || is_final) && !is_finite(setup_, snapshot));
-      if (is_spoilt_) return;
+      if (!soundness_.has_blown_up && (checkpoint || is_final)) {
+        Soundness now = judge_state(setup_, snapshot);
+        if (now.has_blown_up || !now.warnings.empty()) soundness_ = std::move(now);
+      }
+      if (soundness_.has_blown_up) return;
       if (frame) folder_->add_frame(snapshot);
       for (const Slice& slice : slices) folder_->add_slice(slice, snapshot);
       if (checkpoint) folder_->add_checkpoint(snapshot);
@@ -172,7 +179,7 @@ class Run {
     }
     result_.clock = simulation_.clock();
     result_.status = simulation_.status() == Status::running ? Status::stopped : simulation_.status();
-    if (result_.clock.step % setup_.output.history_every != 0) output_.add_rows({simulation_.measure()});
+    if (result_.clock.step % setup_.output.history_every != 0) add_rows({simulation_.measure()});
     if (result_.status == Status::stopped) {
       checkpoint_due_ = true;
       write_what_is_due(false);
@@ -184,7 +191,12 @@ class Run {
     }
     output_.finish();
 
-    if (ranks_.any(is_spoilt_)) result_.status = Status::diverged;
+    std::ranges::for_each(soundness_.warnings, options_.notice);
+    if (ranks_.any(soundness_.has_blown_up)) result_.status = Status::diverged;
+    if (result_.status == Status::steady) {
+      if (const std::string warning = steady_warning(setup_, result_.clock, top_speed_); !warning.empty())
+        options_.notice(warning);
+    }
     if (result_.status == Status::diverged) {
       output_.add_snapshot({}, [this](const Snapshot& snapshot) {
         result_.explanation = explain_divergence(setup_, snapshot);
@@ -203,7 +215,8 @@ class Run {
   Schedule schedule_;
   RunResult result_;
   bool has_frame_ = false;  ///< of the present state
-  bool is_spoilt_ = false;  ///< a state was not finite; the writer thread sets it
+  double top_speed_ = 0;
+  Soundness soundness_;  ///< of the last state that had a fault; the writer thread sets it
   bool frame_due_ = false;
   bool checkpoint_due_ = false;
   std::vector<Slice> slices_due_;
@@ -248,8 +261,16 @@ void require_writers(const Case& setup, const RunOptions& options) {
     throw InputError("output: this build has no VTK, which `format: vtk` needs; ParaView also opens the HDF5 frames");
 }
 
-RunResult run_case(const Case& setup, const RunOptions& options) {
+RunResult run_case(const Case& setup, const RunOptions& asked) {
   const Stopwatch wall;
+  std::vector<std::string> warnings;
+  RunOptions options = asked;
+  options.notice = [&](const std::string& text) {
+    const std::string warning = text.starts_with(warning_prefix) ? text.substr(warning_prefix.size()) : "";
+    if (!warning.empty() && std::ranges::count(warnings, warning) > 0) return;
+    if (!warning.empty()) warnings.push_back(warning);
+    asked.notice(text);
+  };
   const Ranks& ranks = *options.machine.ranks;
   require_writers(setup, options);
   const auto folder = ranks.is_first() ? std::make_unique<RunFolder>(setup, options.write_vtk) : nullptr;
@@ -262,9 +283,13 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
   if (checkpoint) {
     if (solid && solid->mask.digest() != checkpoint->solid_digest)
       require_no_conflict(setup, {"the shape in a mesh file"});
+    // What was said of the run so far still holds for that part.
+    for (const std::string& warning : folder ? stored_warnings(folder->summary_path()) : std::vector<std::string>())
+      options.notice(std::string(warning_prefix) + warning);
     RunResult stored{.status = plan.status_of(checkpoint->clock), .clock = checkpoint->clock};
     stored.was_finished = ranks.any(folder && stored.status != Status::running &&
                                     checkpoint->path == folder->final_path() && fs::exists(folder->summary_path()));
+    stored.warnings = warnings;
     if (stored.was_finished) return stored;
   } else {
     check_stored_start(setup.problem);
@@ -290,6 +315,7 @@ RunResult run_case(const Case& setup, const RunOptions& options) {
   result.peak_bytes = most(device.traits().gpu ? allocated : peak_resident_bytes());
   result.traffic.bytes = most(result.traffic.bytes);
   result.wall_seconds = wall.seconds();
+  result.warnings = warnings;
   if (folder) write_text(folder->summary_path(), summary_json(setup, machine, result, folder->history_path()));
   ranks.any(false);  // all wait, in case that has failed
   return result;

@@ -19,6 +19,9 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
+/// A notice that starts so also goes into the summary.
+constexpr std::string_view warning_prefix = "warning: ";
+
 struct RunOptions {
   MachineRequest machine;
   bool overwrite = false;
@@ -36,8 +39,9 @@ struct RunOptions {
 struct RunResult {
   Status status = Status::running;
   ClockState clock{};
-  bool was_finished = false;  ///< nothing was left to do, and nothing was touched
-  std::string explanation;    ///< of a divergence
+  bool was_finished = false;          ///< nothing was left to do, and nothing was touched
+  std::string explanation;            ///< of a divergence
+  std::vector<std::string> warnings;  ///< since the run's start, without their "warning: "
   std::string step_name;
   std::int64_t steps_taken = 0;  ///< this and the times count this invocation only
   double setup_seconds = 0;

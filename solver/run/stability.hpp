@@ -1,4 +1,4 @@
-// Warnings before a run, and the explanation after one has blown up.
+// Warnings before and after a run, and the explanation after one has blown up.
 #pragma once
 
 #include "solver/state/snapshot.hpp"
@@ -6,11 +6,19 @@
 
 namespace millrace {
 
-/// Empty unless the case's dt or cfl is above the stability limit, while the flow has that CFL rate.
-std::string stability_warning(const Plan& plan, double cfl_rate);
+/// What is wrong with the case's time settings, while the flow has that CFL rate.
+std::vector<std::string> step_warnings(const Plan& plan, double cfl_rate);
 
-/// The clock sees what a step's last stage spoils only a step later.
-bool is_finite(const Case& setup, const Snapshot& snapshot);
+/// Empty unless the steady test has passed a flow that is still far from steady. `speed` is the greatest that it had.
+std::string steady_warning(const Case& setup, const ClockState& clock, double speed);
+
+struct Soundness {
+  bool has_blown_up = false;
+  std::vector<std::string> warnings;  ///< of scalars that have left their bounds
+};
+
+/// The clock sees what a step's last stage spoils only a step later, and a scalar only once it is vast.
+Soundness judge_state(const Case& setup, const Snapshot& snapshot);
 
 /// Gives the step, the field and the place, and advice.
 std::string explain_divergence(const Case& setup, const Snapshot& snapshot);

@@ -1,5 +1,6 @@
 #include "solver/run/summary.hpp"
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "solver/io/history_file.hpp"
@@ -68,11 +69,21 @@ const char* status_name(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
+std::vector<std::string> stored_warnings(const fs::path& summary) {
+  std::vector<std::string> warnings;
+  const Json stored = Json::parse(std::ifstream(summary), nullptr, false);
+  for (const Json& warning : stored.contains("warnings") ? stored["warnings"] : Json::array()) {
+    if (warning.is_string()) warnings.push_back(warning);
+  }
+  return warnings;
+}
+
 std::string summary_json(const Case& setup, const Machine& machine, const RunResult& result, const fs::path& history) {
   const Grid& grid = setup.problem.grid;
   const Int3 cells = grid.cells();
   Json summary{{"name", setup.name},
                {"status", status_name(result.status)},
+               {"warnings", result.warnings},
                {"steps", result.clock.step},
                {"time", result.clock.time},
                {"cells", grid.cell_count()},

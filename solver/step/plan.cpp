@@ -12,8 +12,9 @@ Plan::Plan(Case planned, int threads)
       diffusion(plan_diffusion(setup, initial_cfl_rate)),
       order(choose_axis_order(setup, diffusion.only_axis)),
       oriented(reorder_axes(problem(), order)),
+      changes(find_changes(problem(), setup.time.end)),
       limits(step_limits(setup, solid.get(), diffusion)),
-      rules(step_rules(setup, solid.get(), diffusion, limits)) {}
+      rules(step_rules(setup, solid.get(), diffusion, limits, changes)) {}
 
 Status Plan::status_of(const ClockState& state) const {
   Clock clock{};

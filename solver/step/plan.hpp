@@ -16,6 +16,7 @@ struct Plan {
   DiffusionPlan diffusion;
   Int3 order;        ///< entry d is the case's axis that the solver calls d
   Problem oriented;  ///< the case's problem in that order
+  Changes changes;
   StepLimits limits;
   StepRules rules;
 

@@ -4,6 +4,7 @@
 
 #include "solver/error.hpp"
 #include "solver/step/lists.hpp"
+#include "solver/step/timetable.hpp"
 
 namespace millrace {
 
@@ -13,6 +14,8 @@ Simulation::Simulation(Plan plan, Device& device, LaunchMode mode)
       dimensions_(plan_.problem().grid.dimensions()),
       element_bytes_(plan_.setup.precision == Precision::single_precision ? sizeof(float) : sizeof(double)),
       recording_(device, plan_) {
+  if (plan_.rules.fixed_dt == 0) timetable_ = make_timetable(plan_.changes, plan_.rules.end);
+  if (!timetable_.empty()) device_timetable_ = device.upload(timetable_);
   if (!device.traits().real) return;
   clock_.rules = plan_.rules;
   clock_.launch = {never, never, no_step};
@@ -33,9 +36,23 @@ void Simulation::require_passable_bulk_axes() {
   }
 }
 
+std::ptrdiff_t Simulation::present_stretch() const {
+  return std::ranges::upper_bound(timetable_, clock_.state.time, {}, &Stretch::end) - timetable_.begin();
+}
+
+void Simulation::upload_clock() {
+  clock_.stretch = element_of(device_timetable_, present_stretch());
+  device_.copy(recording_.clock, &clock_, sizeof clock_);
+}
+
+void Simulation::plan_step() {
+  clock_.stretch = timetable_.empty() ? nullptr : &timetable_[present_stretch()];
+  clock_.plan();
+}
+
 void Simulation::settle_clock() {
   clock_.status = clock_.judge();
-  clock_.plan();
+  plan_step();
   upload_clock();
 }
 
@@ -55,7 +72,7 @@ std::vector<double> Simulation::numbers(const std::string& name) const {
 
 void Simulation::start(const Snapshot* stored) {
   if (stored != nullptr) upload_fields(*stored);
-  clock_.plan();
+  plan_step();
   clock_.dt = std::min(clock_.dt, clock_.rules.end > 0 ? clock_.rules.end : never);
   upload_clock();
   play(recording_.start);

@@ -24,7 +24,7 @@ class Simulation {
   void start(const Snapshot* stored = nullptr);
   void restore(const Snapshot& snapshot);
 
-  /// Takes at least one step, and at most the steps up to `leg`. The status must be `running`.
+  /// Takes at least one step, and at most the steps up to `launch`. The status must be `running`.
   /// Returns the history rows that fell due.
   std::vector<History> advance(LaunchLimits launch);
 
@@ -48,7 +48,9 @@ class Simulation {
 
  private:
   void play(const Program& program);
-  void upload_clock() { device_.copy(recording_.clock, &clock_, sizeof clock_); }
+  void upload_clock();
+  void plan_step();
+  std::ptrdiff_t present_stretch() const;
   void settle_clock();
   bool stores_pressure() const;
   void upload_fields(const Snapshot& snapshot);
@@ -63,6 +65,8 @@ class Simulation {
   std::size_t element_bytes_;
   Recording recording_;
   std::unique_ptr<Player> loop_;
+  std::vector<Stretch> timetable_;
+  const Stretch* device_timetable_ = nullptr;
   Clock clock_{};
 };
 

@@ -22,13 +22,34 @@ double limiting_acceleration(const Case& setup) {
     const Axis& axis = problem.grid.axes[axis_of(face)];
     acceleration += steady_share * std::abs(problem.faces[face].pressure) / (axis.length() * axis.smallest_width());
   }
-  // Buoyancy can swing no faster than if its whole range lay across one cell.
-  for (const Scalar& scalar : problem.scalars) {
-    const double range = scalar.buoyancy != Point{} ? sample_range(problem, scalar, setup.time.end) : 0;
-    for (int d = 0; d < problem.grid.dimensions(); ++d)
-      acceleration += range * std::abs(scalar.buoyancy[d]) / problem.grid.axes[d].smallest_width();
-  }
   return acceleration;
+}
+
+/// Buoyancy can swing no faster than if its whole range lay across one cell.
+void add_buoyancy(const Case& setup, StepLimits& limits) {
+  const Problem& problem = setup.problem;
+  for (const Scalar& scalar : problem.scalars) {
+    if (scalar.buoyancy == Point{}) continue;
+    const auto [given, gain] = sample_scalar(problem, scalar, setup.time.end);
+    for (int d = 0; d < problem.grid.dimensions(); ++d) {
+      const double per_unit = std::abs(scalar.buoyancy[d]) / problem.grid.axes[d].smallest_width();
+      limits.acceleration += std::max(0.0, given.high - given.low) * per_unit;
+      limits.jerk += (gain.high - gain.low) * per_unit;
+    }
+  }
+}
+
+/// A stable step would still damp an inertial oscillation, or overstate a decay. These lose 0.05% of the energy in a
+/// period, and 0.04% of the velocity in a decay by e.
+double frame_dt(const Problem& problem) {
+  constexpr double angle = 0.1;
+  constexpr double decay = 0.2;
+  const double rate = std::max(2 * norm(problem.rotation()) / angle, problem.drag() / decay);
+  return rate > 0 ? 1 / rate : never;
+}
+
+double heating_dt(const StepLimits& limits, double cfl) {
+  return limits.jerk > 0 ? std::cbrt(cfl / limits.jerk) : never;
 }
 
 /// The fastest decay that diffusion along each axis causes.
@@ -57,11 +78,6 @@ double prescribed_cfl_rate(const Case& setup) {
   return std::max(bulk, sample_boundaries(problem, setup.time.end).cfl_rate);
 }
 
-double prescribed_dt(const StepLimits& limits, double cfl) {
-  return std::min(limits.boundary_cfl_rate > 0 ? cfl / limits.boundary_cfl_rate : never,
-                  limits.acceleration > 0 ? std::sqrt(cfl / limits.acceleration) : never);
-}
-
 /// The step that suits what the case prescribes over its whole run. If that grows so steeply that its last moments
 /// would hold all earlier steps back, a shorter span counts, and from there on the steps follow the flow.
 double foreseen_dt(Case setup, const BodyGeometry* solid, DiffusionPlan diffusion, double dt) {
@@ -80,6 +96,12 @@ double foreseen_dt(Case setup, const BodyGeometry* solid, DiffusionPlan diffusio
 
 }  // namespace
 
+double prescribed_dt(const StepLimits& limits, double cfl) {
+  return std::min({limits.boundary_cfl_rate > 0 ? cfl / limits.boundary_cfl_rate : never,
+                   limits.acceleration > 0 ? std::sqrt(cfl / limits.acceleration) : never, heating_dt(limits, cfl),
+                   limits.frame});
+}
+
 DiffusionPlan plan_diffusion(const Case& setup, double initial_cfl_rate) {
   constexpr double dominance = 10;
   constexpr double room_to_slow_down = 2;
@@ -96,29 +118,38 @@ DiffusionPlan plan_diffusion(const Case& setup, double initial_cfl_rate) {
 
 StepLimits step_limits(const Case& setup, const BodyGeometry* solid, DiffusionPlan diffusion) {
   const Problem& problem = setup.problem;
-  return {diffusion_limit(problem, diffusion), diffusion_limit(problem, {}),
-          2 * norm(problem.rotation()) +
-              std::max(prescribed_cfl_rate(setup), solid != nullptr ? solid->surface_cfl_rate : 0),
-          limiting_acceleration(setup)};
+  StepLimits limits{diffusion_limit(problem, diffusion),
+                    diffusion_limit(problem, {}),
+                    2 * norm(problem.rotation()) +
+                        std::max(prescribed_cfl_rate(setup), solid != nullptr ? solid->surface_cfl_rate : 0),
+                    limiting_acceleration(setup),
+                    0,
+                    frame_dt(problem)};
+  add_buoyancy(setup, limits);
+  return limits;
 }
 
-StepRules step_rules(const Case& setup, const BodyGeometry* solid, DiffusionPlan diffusion, const StepLimits& limits) {
-  constexpr double unlimited = 1e30;  // for an inviscid fluid at rest
+StepRules step_rules(const Case& setup, const BodyGeometry* solid, DiffusionPlan diffusion, const StepLimits& limits,
+                     const Changes& changes) {
+  constexpr double unlimited = 1e30;   // for an inviscid fluid at rest
+  constexpr double first_share = 0.2;  // while a plume starts, the flow is no guide to the next step
   constexpr double fewest_steps_under_change = 1000;
   const TimeSettings& time = setup.time;
   const double driven_dt = time.dt > 0 ? never : foreseen_dt(setup, solid, diffusion, prescribed_dt(limits, time.cfl));
   // Implicit diffusion could step over what the case prescribes.
   const double following_dt =
       setup.problem.depends_on_time()
-          ? std::max(limits.explicit_diffusion, sampling_times(time.end, true).back() / fewest_steps_under_change)
+          ? std::max(limits.explicit_diffusion,
+                     (time.end == never ? horizon_without_end : time.end) / fewest_steps_under_change)
           : never;
   return {.fixed_dt = time.dt,
           .cfl = time.cfl,
-          .dt_limit = std::min({limits.diffusion, driven_dt, following_dt, unlimited}),
+          .dt_limit = std::min({limits.diffusion, driven_dt, following_dt, time.max_dt, unlimited}),
           .diffusion_rate = 1 / limits.diffusion,
-          .first_dt = limits.explicit_diffusion,
+          .first_dt = std::min(limits.explicit_diffusion, first_share * heating_dt(limits, time.cfl)),
           .end = time.end,
           .steady = time.steady,
+          .steady_from = changes.last,
           .max_steps = time.max_steps,
           .history_every = setup.output.history_every,
           .sample_every = setup.output.averages ? setup.output.averages->every_steps : 0,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/step/clock.hpp"
+#include "solver/case/changes.hpp"
 #include "solver/geometry/body_geometry.hpp"
 
 namespace millrace {
@@ -33,10 +34,16 @@ struct StepLimits {
   double boundary_cfl_rate;  ///< the Courant number per unit time from the faces, the bodies, the bulk velocity and the
                              ///< frame's rotation
   double acceleration;       ///< the fastest that the forces may raise that number
+  double jerk;               ///< the fastest that a buoyant scalar's source and fluxes may raise that acceleration
+  double frame;              ///< the longest step that follows the frame's rotation and the drag closely
 };
 
 /// `solid` is null without bodies.
 StepLimits step_limits(const Case& setup, const BodyGeometry* solid, DiffusionPlan diffusion);
-StepRules step_rules(const Case& setup, const BodyGeometry* solid, DiffusionPlan diffusion, const StepLimits& limits);
+StepRules step_rules(const Case& setup, const BodyGeometry* solid, DiffusionPlan diffusion, const StepLimits& limits,
+                     const Changes& changes);
+
+/// The longest adaptive step that those limits allow, but for that of diffusion.
+double prescribed_dt(const StepLimits& limits, double cfl);
 
 }  // namespace millrace

@@ -241,12 +241,12 @@ class Sweep {
   /// Members tend to have the same warnings.
   void warn(std::size_t member, const std::string& text) {
     constexpr std::size_t most_warnings = 10;
-    constexpr std::string_view prefix = "warning: ";
     const std::scoped_lock lock(mutex_);
-    if (!text.starts_with(prefix) || warnings_.size() > most_warnings || !warnings_.insert(text).second) return;
-    options_.run.notice(warnings_.size() > most_warnings
-                            ? "warning: there are more; `millrace check` shows those of any member's case.yaml"
-                            : fmt::format("{}{}: {}", prefix, members_.describe(member), text.substr(prefix.size())));
+    if (!text.starts_with(warning_prefix) || warnings_.size() > most_warnings || !warnings_.insert(text).second) return;
+    options_.run.notice(
+        warnings_.size() > most_warnings
+            ? "warning: there are more; `millrace check` shows those of any member's case.yaml"
+            : fmt::format("{}{}: {}", warning_prefix, members_.describe(member), text.substr(warning_prefix.size())));
   }
 
   const Members& members_;
