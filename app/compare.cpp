@@ -6,22 +6,36 @@
 #include "postprocess/vtk_files.hpp"
 #include "solver/error.hpp"
 #include "solver/io/frame_series.hpp"
+#include "solver/io/inputs.hpp"
 
 namespace millrace {
 
 namespace {
+
+/// The frames of a run hold their case.
+bool is_difference(const fs::path& path) {
+  try {
+    return !FrameFile(path).file().has_attribute("/", "case");
+  } catch (const InputError&) {
+    return false;
+  }
+}
 
 void write_difference(const CompareArguments& arguments, const FrameContent& content) {
   fs::path path = arguments.difference;
   if (content.fields.empty()) return;
 
   if (path.extension() == ".xdmf") path.replace_extension(".h5");
-  std::error_code absent;
-  if (fs::equivalent(path, arguments.file, absent) || fs::equivalent(path, arguments.reference, absent))
-    throw InputError("--diff would replace " + path.string() + ", which is being compared");
+  const std::vector<Input> compared{{"it is being compared", arguments.file},
+                                    {"it is being compared", arguments.reference}};
+  require_no_input(path, compared, "--diff");
   if (path.extension() == ".vtr") return write_vtk_frame(path, content);
+  if (fs::is_regular_file(path) && fs::file_size(path) > 0 && !is_difference(path))
+    throw InputError("--diff would replace " + path.string() +
+                     ", which is no difference of fields; choose another name");
   write_hdf5_frame(path, content);
-  write_own_index(path);
+  if (path.filename().string().find(':') == std::string::npos) return write_own_index(path);
+  fmt::print(stderr, "warning: XDMF cannot name a file with a colon, so {} has no index for ParaView\n", path.string());
 }
 
 }  // namespace

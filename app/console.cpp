@@ -21,8 +21,9 @@ RunOptions run_options(const CaseOptions& options) {
 Console::Console(const Case& setup, const CaseOptions& options)
     : setup_(setup), options_(options), terminal_(isatty(STDERR_FILENO) != 0) {}
 
-RunResult Console::run() {
+RunResult Console::run(const fs::path& case_file) {
   RunOptions options = run_options(options_);
+  options.case_file = case_file;
   options.notice = [this](const std::string& text) { notice(text); };
   options.progress = [this](const ClockState& now) { progress(now); };
   if (can_draw())

@@ -22,7 +22,7 @@ class Console {
   Console& operator=(const Console&) = delete;
 
   /// Runs the case, showing its progress.
-  RunResult run();
+  RunResult run(const fs::path& case_file);
 
  private:
   void notice(const std::string& text);

@@ -40,7 +40,7 @@ void describe(const Case& setup, const RunResult& result, bool quiet) {
 int run_command(const std::string& file, const CaseOptions& options) {
   catch_stop_signals();
   const Case setup = load_case(file, options.overrides);
-  const RunResult result = Console(setup, options).run();
+  const RunResult result = Console(setup, options).run(file);
   if (is_speaker(options)) describe(setup, result, options.quiet);
   if (result.status == Status::diverged) return exit_code::diverged;
   return result.status == Status::stopped ? exit_code::stopped : exit_code::success;

@@ -6,6 +6,7 @@
 #include "app/signals.hpp"
 #include "postprocess/checks.hpp"
 #include "solver/error.hpp"
+#include "solver/io/inputs.hpp"
 
 namespace millrace {
 namespace {
@@ -18,9 +19,9 @@ struct CaseReport {
   std::ptrdiff_t failures() const { return std::ranges::count(verdicts, false, &Verdict::passed); }
 };
 
-CaseReport verify_case(const Case& setup, const CaseOptions& options, bool update) {
+CaseReport verify_case(const Case& setup, const fs::path& file, const CaseOptions& options, bool update) {
   if (setup.checks.empty()) return {setup.name, {{"checks", false, "the case has no checks"}}};
-  const RunResult result = Console(setup, options).run();
+  const RunResult result = Console(setup, options).run(file);
   CaseReport report{setup.name, {}, result.wall_seconds};
   if (!is_speaker(options)) return report;
   if (result.status == Status::diverged || result.status == Status::stopped) {
@@ -57,7 +58,7 @@ std::string junit_xml(const std::vector<CaseReport>& reports) {
   std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
   for (const CaseReport& report : reports) {
     const std::string name = xml_escaped(report.name);
-    text += fmt::format(" <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" time=\"{:.3f}\">\n", name,
+    text += fmt::format(" <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" time=\"{:.3f}\">\n", name,
                         report.verdicts.size(), report.failures(), report.seconds);
     for (const Verdict& verdict : report.verdicts) {
       text +=
@@ -67,6 +68,27 @@ std::string junit_xml(const std::vector<CaseReport>& reports) {
     text += " </testsuite>\n";
   }
   return text + "</testsuites>\n";
+}
+
+/// Before any case runs.
+void require_free_targets(const VerifyArguments& arguments, const std::vector<Case>& cases) {
+  std::vector<Input> inputs;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    inputs.push_back({"the case", arguments.cases[i]});
+    std::ranges::copy(flow_inputs(cases[i]), std::back_inserter(inputs));
+  }
+  for (const Case& setup : cases) {
+    for (const Check& check : setup.checks) {
+      const auto* fields = std::get_if<FieldsCheck>(&check.what);
+      if (fields == nullptr || !arguments.update || !fs::exists(fields->reference)) continue;
+      require_no_input(fields->reference, inputs, "--update");
+      if (fields->reference.extension() != ".h5") FrameFile(fields->reference).time();  // throws unless it is a frame
+    }
+  }
+  const fs::path junit = arguments.junit;
+  if (fs::is_regular_file(junit) && fs::file_size(junit) > 0 &&
+      read_text(junit).find("<testsuite") == std::string::npos)
+    refuse_to_replace(junit);
 }
 
 }  // namespace
@@ -93,6 +115,7 @@ int verify_command(const VerifyArguments& arguments, const CaseOptions& options)
     }
   }
 
+  require_free_targets(arguments, cases);
   catch_stop_signals();
   note_steps_have_begun();  // the scratch folder must be removed
   std::vector<CaseReport> reports;
@@ -101,7 +124,8 @@ int verify_command(const VerifyArguments& arguments, const CaseOptions& options)
   std::ptrdiff_t failures = 0;
   std::ptrdiff_t total = 0;
   for (const Case& setup : cases) {
-    const CaseReport& report = reports.emplace_back(verify_case(setup, options, arguments.update));
+    const CaseReport& report =
+        reports.emplace_back(verify_case(setup, arguments.cases[reports.size()], options, arguments.update));
     if (!is_speaker(options)) continue;
     if (reports.size() == 1) print_row("verdict", "case", width, {"value", "reference", "error", "allowed"}, "check");
     for (const Verdict& verdict : report.verdicts) print_verdict(report.name, width, verdict);

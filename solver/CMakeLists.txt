@@ -74,13 +74,14 @@ millrace_part(millrace_step
 
 millrace_part(millrace_io
   SOURCES io/averages_file.cpp io/checksum.cpp io/derived.cpp io/files.cpp io/frame.cpp io/frame_series.cpp io/hdf5.cpp
-          io/history_file.cpp io/run_folder.cpp io/series.cpp io/snapshot_file.cpp io/stored_start.cpp
+          io/history_file.cpp io/inputs.cpp
+          io/run_folder.cpp io/series.cpp io/snapshot_file.cpp io/stored_start.cpp
           io/surface_file.cpp io/table.cpp io/view.cpp io/writer_thread.cpp io/xdmf.cpp
   USES millrace_geometry Threads::Threads
   PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
 
 millrace_part(millrace_run
-  SOURCES run/gathering.cpp run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp run/stability.cpp
+  SOURCES run/earlier_run.cpp run/gathering.cpp run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp run/stability.cpp
           run/summary.cpp
   USES millrace_step millrace_io
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 string(REGEX MATCH "^[0-9]+" catch_version ${Catch2_VERSION})
 
 add_executable(millrace_tests
-  app/commands_test.cpp app/input_test.cpp app/ranks_test.cpp app/release_test.cpp app/size_test.cpp
+  app/commands_test.cpp app/folders_test.cpp app/input_test.cpp app/ranks_test.cpp app/release_test.cpp app/size_test.cpp
   app/survival_test.cpp state/history_test.cpp
   bodies/accuracy_test.cpp bodies/balance_test.cpp bodies/geometry_test.cpp bodies/mesh_test.cpp
   case/enclosure_test.cpp case/expression_test.cpp case/reader_test.cpp grid/axis_test.cpp linear/projection_test.cpp

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "solver/case/keys.hpp"
 #include "solver/case/sections.hpp"
 #include "solver/case/text.hpp"
 #include "solver/error.hpp"
@@ -160,8 +161,7 @@ Case parse_case(const std::string& text, const std::filesystem::path& file, cons
   for (const std::string& assignment : overrides.assignments)
     reading.attempt([&] { apply_override(tree, assignment, reading.problems); });
   const Entry root(reading, tree);
-  root.allow({"name", "description", "parameters", "domain", "fluid", "boundaries", "initial", "forcing", "scalars",
-              "turbulence", "bodies", "time", "solver", "output", "checks"});
+  root.allow(to_strings(top_keys));
   Case result;
   root.attempt([&] { result.name = read_name(root, file); });
   root.if_given("description", [&](const Entry& entry) { result.description = entry.text(); });

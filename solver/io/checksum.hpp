@@ -9,6 +9,9 @@ namespace millrace {
 /// The size of the user block, at the start of the file.
 constexpr std::size_t checksum_bytes = 512;
 
+/// Of any whole file; 0 if there is none.
+std::uint32_t checksum_of(const fs::path& path);
+
 /// Throws MachineError.
 void add_checksum(const fs::path& path);
 /// Throws InputError if the file is damaged. One that another program has rewritten without a user block passes.

@@ -64,6 +64,11 @@ void make_directories(const fs::path& path) {
   if (error) throw MachineError(fmt::format("cannot create the folder {}: {}", path.string(), error.message()));
 }
 
+void refuse_to_replace(const fs::path& file) {
+  throw InputError(fmt::format(
+      "{} was not written by Millrace and would be replaced; move it, or choose another output", file.string()));
+}
+
 std::string read_text(const fs::path& path) {
   if (std::error_code ignored; fs::is_directory(path, ignored))
     throw InputError(path.string() + " is a folder, not a file");

@@ -20,6 +20,9 @@ void append_text(const fs::path& path, const std::string& text);
 void sync_to_disk(const fs::path& path);
 void make_directories(const fs::path& path);
 
+/// Throws InputError, for a file of the user's that is in the way.
+[[noreturn]] void refuse_to_replace(const fs::path& file);
+
 /// Throws InputError.
 std::string read_text(const fs::path& path);
 

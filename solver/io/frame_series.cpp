@@ -3,11 +3,30 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <fstream>
 
 #include "solver/error.hpp"
 #include "solver/io/xdmf.hpp"
 
 namespace millrace {
+namespace {
+
+/// For a file that follows no other frame. No frame's number exceeds its step, which tells it from a copy named by a
+/// date.
+bool is_own_frame(const fs::path& file, std::int64_t number) {
+  constexpr std::int64_t earliest_date = 100101;
+  if (file.extension() != ".h5") return number < earliest_date;
+  try {
+    const Hdf5File frame(file, Hdf5File::Mode::read);
+    return frame.has_attribute("/", "case") && frame.number_attribute("/", "step") >= static_cast<double>(number);
+  } catch (const InputError&) {
+    std::string start(4, '\0');  // a frame that was cut short
+    std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+    return number < earliest_date && (start == "\x89HDF" || start == std::string(4, '\0'));
+  }
+}
+
+}  // namespace
 
 std::map<std::int64_t, fs::path> numbered_files(const fs::path& folder, const std::string& suffix) {
   constexpr std::ptrdiff_t fewest_digits = 6;
@@ -22,18 +41,18 @@ std::map<std::int64_t, fs::path> numbered_files(const fs::path& folder, const st
   return files;
 }
 
-void remove_numbered(const fs::path& folder, std::int64_t first) {
-  for (const std::string extension : {".h5", ".vtr", ".vtp"}) {
-    for (const auto& [number, file] : numbered_files(folder, extension)) {
-      if (number >= first) fs::remove(file);
-    }
-    for (const auto& entry : numbered_files(folder, extension + temporary_suffix)) fs::remove(entry.second);
+std::map<std::int64_t, fs::path> own_frames(const fs::path& folder, const std::string& extension) {
+  std::map<std::int64_t, fs::path> frames;
+  for (const auto& [number, file] : numbered_files(folder, extension)) {
+    if (file.stem() == fmt::format("{:06}", number) && (frames.contains(number - 1) || is_own_frame(file, number)))
+      frames[number] = file;
   }
+  return frames;
 }
 
 std::vector<fs::path> frames_in(const fs::path& folder) {
-  auto files = numbered_files(folder);
-  files.merge(numbered_files(folder, ".vtr"));
+  auto files = own_frames(folder);
+  files.merge(own_frames(folder, ".vtr"));
   std::vector<fs::path> frames;
   frames.reserve(files.size());
   for (const auto& entry : files) frames.push_back(entry.second);
@@ -55,12 +74,19 @@ void FrameSeries::rewind_to(const std::vector<double>& times) {
   if (pvd_elements_.empty()) fs::remove(index_path(".pvd"));
   update_index(true);
   for (const std::string extension : {".xdmf", ".pvd"}) fs::remove(index_path(extension + temporary_suffix));
-  remove_numbered(folder_, std::ssize(times));
+  for (const std::string extension : {".h5", ".vtr", ".vtp"}) {
+    for (const auto& [number, file] : own_frames(folder_, extension)) {
+      if (number >= std::ssize(times)) fs::remove(file);
+    }
+    for (const auto& entry : numbered_files(folder_, extension + temporary_suffix)) fs::remove(entry.second);
+  }
 }
 
 void FrameSeries::add(double time, const char* extension, const std::function<void(const fs::path&)>& write) {
   make_directories(folder_);
-  write(folder_.parent_path() / link(extension));
+  const fs::path file = folder_.parent_path() / link(extension);
+  if (fs::exists(file)) refuse_to_replace(file);
+  write(file);
   index(time);
 }
 

@@ -13,8 +13,8 @@ namespace millrace {
 /// The files in a folder whose names are a number followed by `suffix`.
 std::map<std::int64_t, fs::path> numbered_files(const fs::path& folder, const std::string& suffix = ".h5");
 
-/// Removes the frames with numbers from `first` up, and all that were left half written.
-void remove_numbered(const fs::path& folder, std::int64_t first);
+/// Those among them that are frames of a run, and not files of the user's that look like them.
+std::map<std::int64_t, fs::path> own_frames(const fs::path& folder, const std::string& extension = ".h5");
 
 /// The frames of either format, in order.
 std::vector<fs::path> frames_in(const fs::path& folder);

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "solver/error.hpp"
+#include "solver/io/table.hpp"
 
 namespace millrace {
 namespace {
@@ -22,16 +23,46 @@ std::vector<std::string> cells_of(const std::string& line) {
   return cells;
 }
 
+/// The step comes first, and is written in full.
+std::string row_text(const std::vector<double>& values) {
+  return fmt::format("{:.0f},{}", values[0], fmt::join(values.begin() + 1, values.end(), ","));
+}
+
+/// The file as Millrace writes it. One that a spreadsheet has saved in another form is read whole.
+std::unique_ptr<std::istream> open_history(const fs::path& path) {
+  auto file = std::make_unique<std::ifstream>(path);
+  std::string header;
+  if (!std::getline(*file, header)) return file;
+  file->seekg(0);
+  if (header.starts_with("step,") && header.find_first_of("\r\"; ") == std::string::npos) return file;
+  try {
+    const Table table = read_table(path);
+    if (table.find("step") != 0 || table.find("time") < 0) throw InputError("its first column is not `step`");
+    std::string text = fmt::format("step,{}\n", fmt::join(table.names.begin() + 1, table.names.end(), ","));
+    for (const std::string& fault : table.faults) {
+      if (!fault.empty()) throw InputError(fault);
+    }
+    for (const std::vector<double>& row : table.rows) text += row_text(row) + "\n";
+    return std::make_unique<std::istringstream>(text);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{} has been changed, and is left as it is ({}); restore it, or move it away",
+                                 path.string(), error.what()));
+  }
+}
+
 }  // namespace
+
+void HistoryFile::require_readable() const { open_history(path_); }
 
 void HistoryFile::start_afresh() { write_text(path_, fmt::format("{}\n", fmt::join(history_columns(setup_), ","))); }
 
 void HistoryFile::rewind_to(std::int64_t step) {
   constexpr std::size_t piece_bytes = 1 << 20;
-  std::ifstream stream(path_);
+  const auto opened = open_history(path_);
+  std::istream& stream = *opened;
   std::string line;
   std::getline(stream, line);
-  const std::vector<std::string> stored = cells_of(line.starts_with("step,") ? line : "");
+  const std::vector<std::string> stored = cells_of(line);
   std::vector<std::string> columns = history_columns(setup_);
   for (const std::string& name : stored) {
     if (std::ranges::count(columns, name) > 0) continue;
@@ -51,7 +82,7 @@ void HistoryFile::rewind_to(std::int64_t step) {
   write_atomically(path_, true, [&](const fs::path& temporary) {
     fs::remove(temporary);
     std::string text = fmt::format("{}\n", fmt::join(columns, ","));
-    while (std::getline(stream, line) && !stream.eof()) {
+    while (std::getline(stream, line) && (!stream.eof() || cells_of(line).size() == stored.size())) {
       std::int64_t row = -1;
       std::from_chars(line.data(), line.data() + line.size(), row);
       if (row >= 0 && row <= last) text += (columns == stored ? line : rearranged(line)) + "\n";
@@ -64,8 +95,7 @@ void HistoryFile::rewind_to(std::int64_t step) {
 void HistoryFile::add(const std::vector<History>& rows) const {
   std::string text;
   for (const History& row : rows) {
-    // The step comes first, and is written in full.
-    text += fmt::format("{:.0f},{}", row.values[0], fmt::join(row.values.begin() + 1, row.values.end(), ","));
+    text += row_text(row.values);
     for (std::size_t i = 0; i < retired_columns_; ++i) text += ",nan";
     text += '\n';
   }
@@ -74,13 +104,14 @@ void HistoryFile::add(const std::vector<History>& rows) const {
 
 std::vector<std::string> history_header(const fs::path& path) {
   std::string line;
-  if (!std::getline(std::ifstream(path), line)) throw InputError("cannot read " + path.string());
+  if (!std::getline(*open_history(path), line)) throw InputError("cannot read " + path.string());
   return cells_of(line);
 }
 
 std::vector<std::vector<double>> read_history(const fs::path& path, const std::vector<std::string>& names,
                                               std::size_t most_rows) {
-  std::ifstream stream(path);
+  const auto opened = open_history(path);
+  std::istream& stream = *opened;
   std::string line;
   std::getline(stream, line);
   std::map<std::string, std::size_t> places;

@@ -14,6 +14,8 @@ class HistoryFile {
   const fs::path& path() const { return path_; }
 
   void start_afresh();
+  /// Throws InputError if another program has saved it in a form that rewind_to() cannot keep.
+  void require_readable() const;
   /// Keeps the whole rows before `step`, and the row of `step` itself if it is a regular one. A column that only the
   /// earlier or only the later rows have is `nan` in the others.
   void rewind_to(std::int64_t step);

@@ -9,6 +9,7 @@
 #include "solver/error.hpp"
 #include "solver/geometry/body_geometry.hpp"
 #include "solver/io/averages_file.hpp"
+#include "solver/io/checksum.hpp"
 #include "solver/io/frame.hpp"
 #include "solver/io/surface_file.hpp"
 
@@ -27,8 +28,44 @@ void require_own_or_absent(const fs::path& file) {
     if (FrameFile(file).file().has_attribute("/", "case")) return;
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): then it is foreign
   }
-  throw InputError(fmt::format(
-      "{} was not written by Millrace and would be replaced; move it, or choose another --output", file.string()));
+  refuse_to_replace(file);
+}
+
+std::string checkpoint_name(std::int64_t step) { return fmt::format("{:09}.h5", step); }
+
+/// Only by their names, since a damaged one must not be opened.
+std::map<std::int64_t, fs::path> own_checkpoints(const fs::path& folder) {
+  auto files = numbered_files(folder / "checkpoints");
+  std::erase_if(files, [](const auto& entry) { return entry.second.filename() != checkpoint_name(entry.first); });
+  return files;
+}
+
+void remove_checkpoints(const fs::path& folder, std::int64_t first) {
+  for (const auto& [step, file] : own_checkpoints(folder)) {
+    if (step >= first) fs::remove(file);
+  }
+  for (const auto& entry : numbered_files(folder / "checkpoints", std::string(".h5") + temporary_suffix))
+    fs::remove(entry.second);
+}
+
+/// Ours come in pairs, of which the index names the other.
+bool is_own_surface(fs::path file) {
+  try {
+    return read_text(file.replace_extension(".xdmf")).find(fmt::format(">{}.h5:/cells<", file.stem().string())) !=
+               std::string::npos &&
+           (!fs::exists(file.replace_extension(".h5")) || Hdf5File(file, Hdf5File::Mode::read).has("/cells"));
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// Whether a run could have written the file before its index.
+bool is_bare_surface(const fs::path& file) {
+  try {
+    return Hdf5File(file, Hdf5File::Mode::read).members("/") == std::vector<std::string>{"cells", "points"};
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -55,7 +92,7 @@ std::optional<Checkpoint> RunFolder::latest_checkpoint(const Notice& notice) con
     }
   };
   if (fs::exists(final_path())) consider(final_path());
-  const auto files = numbered_files(path() / "checkpoints");
+  const auto files = own_checkpoints(path());
   for (auto file = files.rbegin(); file != files.rend(); ++file) {
     if (!latest || file->first > latest->clock.step) consider(file->second);
   }
@@ -69,37 +106,86 @@ bool RunFolder::has_own_case() const {
   return fs::is_regular_file(path() / "case.yaml") && read_text(path() / "case.yaml").starts_with(case_header);
 }
 
+std::optional<std::string> RunFolder::stored_case() const {
+  return has_own_case() ? std::optional(read_text(path() / "case.yaml").substr(case_header.size())) : std::nullopt;
+}
+
+std::vector<fs::path> RunFolder::slice_folders() const {
+  std::error_code absent;
+  std::vector<fs::path> folders;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path() / "slices", absent)) {
+    if (has_own_case() && !frames_in(entry.path()).empty()) folders.push_back(entry.path());
+  }
+  return folders;
+}
+
+void RunFolder::require_not_held(const std::vector<Input>& inputs) const {
+  if (inputs.empty()) return;
+  const auto require = [&](const fs::path& file) { require_no_input(file, inputs, "this run"); };
+  for (const char* name : own_files) require(path() / name);
+  require(path() / "profile.csv");
+  for (const auto& entry : own_checkpoints(path())) require(entry.second);
+  std::ranges::for_each(frames_in(path() / "fields"), require);
+  for (const fs::path& folder : slice_folders()) std::ranges::for_each(frames_in(folder), require);
+}
+
+void RunFolder::require_free_surfaces() const {
+  for (const Body& body : setup_.problem.bodies) {
+    const fs::path data = path() / "bodies" / (body.name + ".h5");
+    const fs::path index = fs::path(data).replace_extension(".xdmf");
+    if (is_own_surface(data)) continue;
+    if (fs::exists(data) && !is_bare_surface(data)) refuse_to_replace(data);
+    if (fs::exists(index)) refuse_to_replace(index);
+  }
+}
+
 void RunFolder::start_afresh() {
+  require_not_held(all_inputs(setup_));
+  require_free_surfaces();
   discard();
   begin_writing();
   history_.start_afresh();
+  for (const Input& input : flow_inputs(setup_)) input_checksums_.push_back(checksum_of(input.file));
 }
 
 void RunFolder::discard() {
   if (!has_own_case()) {
     for (const char* name : own_files) require_own_or_absent(path() / name);
-    for (const char* name : {"checkpoints", "fields"}) {
-      std::ranges::for_each(frames_in(path() / name), require_own_or_absent);
-    }
+    for (const auto& entry : own_checkpoints(path())) require_own_or_absent(entry.second);
+    if (const fs::path first = path() / "fields/000000.h5"; fs::exists(first)) require_own_or_absent(first);
+    std::ranges::for_each(frames_in(path() / "fields"), require_own_or_absent);
   }
 
   fs::remove(final_path());
-  remove_numbered(path() / "checkpoints", 0);
+  remove_checkpoints(path(), 0);
   frames_.rewind_to({});
   remove_slices();
   remove_surfaces();
-  if (fs::exists(path() / "averages.h5")) fs::remove(path() / "profile.csv");
+  remove_averages();
   for (const char* name : own_files) fs::remove(path() / name);
 }
 
+void RunFolder::remove_averages() const {
+  if (fs::exists(path() / "averages.h5")) fs::remove(path() / "profile.csv");
+  for (const char* name : {"averages.xdmf", "averages.h5"}) fs::remove(path() / name);
+}
+
 void RunFolder::rewind_to(const Checkpoint& checkpoint) {
+  require_free_surfaces();
+  history_.require_readable();
   begin_writing();
+  input_checksums_ = checkpoint.input_checksums;
   history_.rewind_to(checkpoint.clock.step);
   frames_.rewind_to(checkpoint.times.frames);
   auto slice_times = checkpoint.times.slices;
   for (const Slice& slice : setup_.output.slices) slice_times.try_emplace(slice.name);
   for (const auto& [name, times] : slice_times) slice_series(name).rewind_to(times);
-  remove_numbered(path() / "checkpoints", checkpoint.clock.step + 1);
+  remove_checkpoints(path(), checkpoint.clock.step + 1);
+  try {
+    const double step = Hdf5File(path() / "averages.h5", Hdf5File::Mode::read).number_attribute("/", "step");
+    if (step > static_cast<double>(checkpoint.clock.step)) remove_averages();
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): then there are none of this run
+  }
 }
 
 FrameSeries& RunFolder::slice_series(const std::string& name) {
@@ -108,11 +194,7 @@ FrameSeries& RunFolder::slice_series(const std::string& name) {
 
 void RunFolder::remove_slices() const {
   std::error_code ignored;
-  std::vector<fs::path> folders;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path() / "slices", ignored)) {
-    if (has_own_case() && !frames_in(entry.path()).empty()) folders.push_back(entry.path());
-  }
-  for (const fs::path& folder : folders) {
+  for (const fs::path& folder : slice_folders()) {
     FrameSeries(folder).rewind_to({});
     fs::remove(folder, ignored);  // unless it holds something else
   }
@@ -126,15 +208,12 @@ void RunFolder::begin_writing() const {
   write_text(path() / "case.yaml", std::string(case_header) + setup_.yaml);
 }
 
-/// Ours come in pairs, of which the index names the other.
 void RunFolder::remove_surfaces() const {
   std::error_code absent;
   std::vector<fs::path> indices;
   for (const fs::directory_entry& entry : fs::directory_iterator(path() / "bodies", absent)) {
     const fs::path& file = entry.path();
-    if (file.extension() == ".xdmf" &&
-        read_text(file).find(fmt::format(">{}.h5:/cells<", file.stem().string())) != std::string::npos)
-      indices.push_back(file);
+    if (file.extension() == ".xdmf" && is_own_surface(file)) indices.push_back(file);
   }
   for (fs::path& index : indices) {
     fs::remove(index);
@@ -183,14 +262,14 @@ void RunFolder::write_state(const fs::path& file, const Snapshot& snapshot) {
   }
   WrittenTimes times{frames_.times(), {}};
   for (const auto& [name, series] : slices_) times.slices[name] = series.times();
-  write_checkpoint(file, setup_, snapshot, times);
+  write_checkpoint(file, setup_, snapshot, times, input_checksums_);
 }
 
 void RunFolder::add_checkpoint(const Snapshot& snapshot) {
   const fs::path folder = path() / "checkpoints";
   make_directories(folder);
-  write_state(folder / fmt::format("{:09}.h5", snapshot.clock.step), snapshot);
-  auto files = numbered_files(folder);
+  write_state(folder / checkpoint_name(snapshot.clock.step), snapshot);
+  auto files = own_checkpoints(path());
   for (; std::ssize(files) > setup_.output.checkpoints.keep; files.erase(files.begin()))
     fs::remove(files.begin()->second);
 }

@@ -5,6 +5,7 @@
 
 #include "solver/io/frame_series.hpp"
 #include "solver/io/history_file.hpp"
+#include "solver/io/inputs.hpp"
 #include "solver/io/snapshot_file.hpp"
 
 namespace millrace {
@@ -23,6 +24,11 @@ class RunFolder {
 
   /// The readable checkpoint with the most steps. Damaged ones are named to `notice`; if all are, that is an error.
   std::optional<Checkpoint> latest_checkpoint(const Notice& notice) const;
+
+  /// The text of the case that last ran here.
+  std::optional<std::string> stored_case() const;
+  /// Throws InputError if discard() would remove one of them.
+  void require_not_held(const std::vector<Input>& inputs) const;
 
   /// Removes what an earlier run wrote, and nothing else.
   void discard();
@@ -45,7 +51,10 @@ class RunFolder {
  private:
   bool has_own_case() const;
   void begin_writing() const;
+  void require_free_surfaces() const;
+  void remove_averages() const;
   void remove_surfaces() const;
+  std::vector<fs::path> slice_folders() const;
   void remove_slices() const;
   FrameSeries& slice_series(const std::string& name);
   void add_to(FrameSeries& series, const Snapshot& snapshot, const FrameSettings& settings, const View& view) const;
@@ -56,6 +65,7 @@ class RunFolder {
   FolderLock lock_;
   HistoryFile history_;
   FrameSeries frames_;
+  std::vector<double> input_checksums_;
   std::map<std::string, FrameSeries> slices_;  ///< also those that only an earlier part of the run had
 };
 

@@ -156,7 +156,8 @@ FrameSettings checkpoint_content(const Case& setup) {
   return content;
 }
 
-void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot, const WrittenTimes& times) {
+void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot, const WrittenTimes& times,
+                      const std::vector<double>& input_checksums) {
   const Grid& grid = setup.problem.grid;
   write_atomically(path, true, [&](const fs::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::create_with_checksum);
@@ -174,6 +175,7 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
       write_average_record(file, setup, snapshot);
       file.write("/state/average_terms", average_terms(setup));
     }
+    if (!input_checksums.empty()) file.write("/state/input_checksums", input_checksums);
     file.write("/state/frame_times", times.frames);
     for (const auto& [name, slice_times] : times.slices) file.write("/state/slice_times/" + name, slice_times);
     for (const auto& [name, member] : clock_attributes) file.set_attribute("/state", name, snapshot.clock.*member);
@@ -193,6 +195,7 @@ Checkpoint open_checkpoint(const fs::path& path, bool is_verified) {
   }
   if (file.has_attribute("/state", "solid_digest"))
     checkpoint.solid_digest = file.number_attribute("/state", "solid_digest");
+  if (file.has("/state/input_checksums")) checkpoint.input_checksums = file.read("/state/input_checksums");
   checkpoint.clock.time = file.number_attribute("/", "time");
   checkpoint.clock.step = static_cast<std::int64_t>(file.number_attribute("/", "step"));
   for (const auto& [name, member] : clock_attributes) checkpoint.clock.*member = file.number_attribute("/state", name);

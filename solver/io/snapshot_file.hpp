@@ -25,7 +25,8 @@ struct WrittenTimes {
   std::map<std::string, std::vector<double>> slices;
 };
 
-void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot, const WrittenTimes& times);
+void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot, const WrittenTimes& times,
+                      const std::vector<double>& input_checksums);
 
 struct Checkpoint {
   fs::path path;
@@ -33,6 +34,7 @@ struct Checkpoint {
   ClockState clock{};
   WrittenTimes times;
   double solid_digest = 0;
+  std::vector<double> input_checksums;  ///< of the flow_inputs() at the start; may be empty
 };
 
 /// Reads all but the velocity. Throws InputError if the file is no whole checkpoint.

@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 
+#include "solver/case/keys.hpp"
 #include "solver/case/spelling.hpp"
 #include "solver/case/text.hpp"
 #include "solver/error.hpp"
@@ -261,6 +262,10 @@ std::vector<std::string> split_outside_brackets(std::string_view text, char sepa
   return parts;
 }
 
+bool is_case_key(const std::string& name) {
+  return std::ranges::count(top_keys, lower_case(name.substr(0, name.find('.')))) > 0;
+}
+
 TextTable parse_text_table(std::string_view bytes, const std::string& source) {
   const std::string text = without_typography(decode_text(bytes, source));
   std::vector<Line> lines = lines_of(text);
@@ -289,8 +294,11 @@ TextTable parse_text_table(std::string_view bytes, const std::string& source) {
         separators.begin();
     separator = used < separators.size() ? separators[used] : ';';
     const Cells cells = text_cells(line.text, separator);
-    if (std::ranges::all_of(cells, is_name) &&
-        (std::ranges::any_of(cells, is_dotted) || (line.number == lines[0].number && separator != ' ')))
+    const bool has_key = separator != ' ' && std::ranges::any_of(cells, [&](const std::string& cell) {
+                           return is_name(cell) && is_dotted(cell) && is_case_key(cell);
+                         });
+    if (has_key || (std::ranges::all_of(cells, is_name) &&
+                    (std::ranges::any_of(cells, is_dotted) || (line.number == lines[0].number && separator != ' '))))
       table.names = cells;
   }
   if (table.rows.empty())
@@ -302,7 +310,8 @@ TextTable read_text_table(const fs::path& path) {
   return parse_text_table(read_bytes(path, most_mebibytes), path.string());
 }
 
-std::string csv_cell(const std::string& text) {
+std::string csv_cell(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0 && !is_number(text)) text.insert(0, "'");
   return text.find_first_of(",\"\n") == std::string::npos ? text : '"' + replaced(text, "\"", "\"\"") + '"';
 }
 

@@ -38,8 +38,11 @@ struct TextTable {
 TextTable parse_text_table(std::string_view bytes, const std::string& source);
 TextTable read_text_table(const fs::path& path);
 
-/// In quotes where CSV needs them.
-std::string csv_cell(const std::string& text);
+/// Whether the name starts as a key of a case does.
+bool is_case_key(const std::string& name);
+
+/// In quotes where CSV needs them, and after an apostrophe where a spreadsheet would take it for a formula.
+std::string csv_cell(std::string text);
 
 /// Splits at separators outside brackets and quotes.
 std::vector<std::string> split_outside_brackets(std::string_view text, char separator);

@@ -10,6 +10,7 @@
 #include "solver/geometry/report.hpp"
 #include "solver/io/run_folder.hpp"
 #include "solver/io/stored_start.hpp"
+#include "solver/run/earlier_run.hpp"
 #include "solver/run/memory.hpp"
 #include "solver/run/output_queue.hpp"
 #include "solver/run/schedule.hpp"
@@ -224,17 +225,6 @@ class Run {
   OutputQueue output_;
 };
 
-/// The first rank, which has the folder, chooses it.
-std::optional<Checkpoint> find_checkpoint(const Case& setup, const RunOptions& options, const RunFolder* folder) {
-  std::optional<Checkpoint> checkpoint;
-  if (folder != nullptr && !options.overwrite) checkpoint = folder->latest_checkpoint(options.notice);
-  if (checkpoint)
-    require_no_conflict(setup, conflicting_keys(setup, parse_case(checkpoint->case_yaml, checkpoint->path)));
-  std::string path = checkpoint ? checkpoint->path.string() : "";
-  options.machine.ranks->broadcast(path);
-  return checkpoint || path.empty() ? checkpoint : open_checkpoint(path, true);
-}
-
 void advise_on_bodies(const Case& setup, const BodyGeometry& solid, const RunOptions& options) {
   for (int body = 0; body < std::ssize(setup.problem.bodies); ++body)
     std::ranges::for_each(body_warnings(solid, body, report_body(setup, solid, body)), options.notice);
@@ -283,12 +273,10 @@ RunResult run_case(const Case& setup, const RunOptions& asked) {
   if (checkpoint) {
     if (solid && solid->mask.digest() != checkpoint->solid_digest)
       require_no_conflict(setup, {"the shape in a mesh file"});
-    // What was said of the run so far still holds for that part.
-    for (const std::string& warning : folder ? stored_warnings(folder->summary_path()) : std::vector<std::string>())
-      options.notice(std::string(warning_prefix) + warning);
+    if (folder) warn_of_earlier_part(setup, *folder, *checkpoint, options.notice);
     RunResult stored{.status = plan.status_of(checkpoint->clock), .clock = checkpoint->clock};
-    stored.was_finished = ranks.any(folder && stored.status != Status::running &&
-                                    checkpoint->path == folder->final_path() && fs::exists(folder->summary_path()));
+    if (stored.status != Status::running) warn_of_other_steps(setup, *checkpoint, options.notice);
+    stored.was_finished = ranks.any(folder && stored.status != Status::running && ends_with(*folder, *checkpoint));
     stored.warnings = warnings;
     if (stored.was_finished) return stored;
   } else {

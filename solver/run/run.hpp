@@ -33,6 +33,7 @@ struct RunOptions {
   FrameWriter write_vtk;  ///< without it, a case that asks for such frames is refused
   /// Makes a picture of the last state, from the file that holds it. The solid is null without bodies.
   std::function<void(const fs::path&, const BodyGeometry*)> draw;
+  fs::path case_file;                         ///< unless empty, the run will not replace it
   const Machine* borrowed_machine = nullptr;  ///< in place of `machine`; the run frees what it allocates there
 };
 

@@ -69,13 +69,13 @@ const char* status_name(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
-std::vector<std::string> stored_warnings(const fs::path& summary) {
-  std::vector<std::string> warnings;
-  const Json stored = Json::parse(std::ifstream(summary), nullptr, false);
-  for (const Json& warning : stored.contains("warnings") ? stored["warnings"] : Json::array()) {
-    if (warning.is_string()) warnings.push_back(warning);
+StoredSummary read_summary(const fs::path& file) {
+  try {
+    const Json stored = Json::parse(std::ifstream(file));
+    return {stored.at("status"), stored.at("steps"), stored.value("warnings", std::vector<std::string>())};
+  } catch (const Json::exception&) {
+    return {};
   }
-  return warnings;
 }
 
 std::string summary_json(const Case& setup, const Machine& machine, const RunResult& result, const fs::path& history) {

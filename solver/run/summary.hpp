@@ -8,7 +8,13 @@ namespace millrace {
 std::string summary_json(const Case& setup, const Machine& machine, const RunResult& result,
                          const std::filesystem::path& history);
 
-/// Those of a summary.json; none if it is missing or damaged.
-std::vector<std::string> stored_warnings(const std::filesystem::path& summary);
+struct StoredSummary {
+  std::string status;
+  std::int64_t steps = -1;
+  std::vector<std::string> warnings;
+};
+
+/// What is missing or damaged stays as above.
+StoredSummary read_summary(const std::filesystem::path& file);
 
 }  // namespace millrace

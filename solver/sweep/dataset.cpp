@@ -93,7 +93,7 @@ void write_datasets(const Members& members) {
       stack->members.push_back(member);
       stack->times.emplace_back();
     };
-    for (const auto& [number, path] : numbered_files(members.directory() / Members::name(member) / "fields")) {
+    for (const auto& [number, path] : own_frames(members.directory() / Members::name(member) / "fields")) {
       try {
         const FrameFile frame(path);
         if (stack == nullptr) {

@@ -8,6 +8,7 @@
 
 #include "solver/case/spelling.hpp"
 #include "solver/error.hpp"
+#include "solver/io/inputs.hpp"
 #include "solver/io/table.hpp"
 
 namespace millrace {
@@ -39,6 +40,22 @@ std::vector<std::vector<std::string>> listed_values(const std::string& option, s
   return rows;
 }
 
+/// Removes the columns whose names are no keys, and returns those names. One with a dot is taken for a mistyped key.
+std::vector<std::string> take_remarks(TextTable& table) {
+  std::vector<std::string> remarks;
+  const auto is_remark = [](const std::string& name) {
+    return !is_case_key(name) && !std::regex_match(name, std::regex(R"(\w+(\.\w+)+)"));
+  };
+  if (std::ranges::all_of(table.names, is_remark)) return {};  // the case's reader names the first
+  for (auto column = std::ssize(table.names); column-- > 0;) {
+    if (!is_remark(table.names[column])) continue;
+    remarks.insert(remarks.begin(), table.names[column]);
+    table.names.erase(table.names.begin() + column);
+    for (std::vector<std::string>& row : table.rows) row.erase(row.begin() + column);
+  }
+  return remarks;
+}
+
 }  // namespace
 
 Members::Members(std::string text, fs::path file, Overrides overrides, const std::vector<std::string>& varied,
@@ -46,6 +63,7 @@ Members::Members(std::string text, fs::path file, Overrides overrides, const std
     : text_(std::move(text)), file_(std::move(file)), overrides_(std::move(overrides)) {
   if (!table.empty()) {
     TextTable given = read_text_table(table);
+    remarks_ = take_remarks(given);
     for (std::size_t row = 0; row < given.rows.size(); ++row) {
       const auto empty = static_cast<std::size_t>(std::ranges::find(given.rows[row], "") - given.rows[row].begin());
       if (empty < given.names.size())
@@ -65,6 +83,23 @@ Members::Members(std::string text, fs::path file, Overrides overrides, const std
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", describe(0), error.what()));
   }
+  require_no_input(directory_ / "sweep.csv", {{"--table", table}}, "this sweep");
+}
+
+std::vector<std::string> Members::relabelled_keys(std::size_t member, const fs::path& stored_case) const {
+  const Case stored = load_case(stored_case);
+  const std::vector<std::string> own = values(member);
+  std::vector<std::string> keys;
+  for (std::size_t i = 0; i < keys_.size(); ++i) {
+    const Case labelled = load_case(stored_case, {{keys_[i] + "=" + own[i]}});
+    const bool goes_on = labelled.time.end > stored.time.end || labelled.time.max_steps > stored.time.max_steps;
+    // A sweep may move with its files.
+    const bool has_moved = std::ranges::any_of(flow_inputs(stored), [&](const Input& input) {
+      return lower_case(input.key) == lower_case(keys_[i]) && input.file.filename() == fs::path(own[i]).filename();
+    });
+    if (labelled.yaml != stored.yaml && !goes_on && !has_moved) keys.push_back(keys_[i]);
+  }
+  return keys;
 }
 
 void Members::add(const std::vector<std::string>& keys, Rows rows) {

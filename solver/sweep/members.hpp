@@ -15,6 +15,8 @@ class Members {
   std::size_t size() const { return size_; }
   const std::filesystem::path& directory() const { return directory_; }
   const std::vector<std::string>& keys() const { return keys_; }
+  /// The names of the table's other columns.
+  const std::vector<std::string>& remarks() const { return remarks_; }
   /// One for each key.
   std::vector<std::string> values(std::size_t member) const;
 
@@ -24,6 +26,8 @@ class Members {
   std::string describe(std::size_t member) const;
   /// Throws InputError.
   Case load(std::size_t member) const;
+  /// The keys in which the run that wrote this case.yaml differs from the member, but for a later end.
+  std::vector<std::string> relabelled_keys(std::size_t member, const std::filesystem::path& stored_case) const;
 
  private:
   /// Keys that vary together: those of the table, or a single one.
@@ -36,6 +40,7 @@ class Members {
   std::filesystem::path file_;
   Overrides overrides_;
   std::vector<std::string> keys_;
+  std::vector<std::string> remarks_;
   std::vector<Rows> factors_;
   std::size_t size_ = 1;
   std::filesystem::path directory_;

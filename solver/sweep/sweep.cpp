@@ -41,6 +41,9 @@ class Sweep {
     request_.kind = is_on_gpu_ ? DeviceKind::gpu : DeviceKind::cpu;
 
     validate(*first.device);
+    if (ranks_.is_first() && !members_.remarks().empty())
+      options_.run.notice(fmt::format("these columns of the table are no keys, and are taken for remarks: {}",
+                                      fmt::join(members_.remarks(), ", ")));
     std::optional<FolderLock> lock;
     if (ranks_.is_first()) {
       table_.require_own_or_absent();
@@ -95,8 +98,10 @@ class Sweep {
       check_stored_start(setup.problem);
     } else {
       require_no_conflict(setup, conflicting_keys(setup, load_case(stored)));
+      require_no_conflict(setup, members_.relabelled_keys(member, stored));
     }
     const std::scoped_lock lock(mutex_);
+    for (const Input& input : all_inputs(setup)) inputs_.emplace(input.file, input.key);
     largest_ = {std::max(largest_.arrays, need.arrays), std::max(largest_.staging, need.staging), ""};
   }
 
@@ -132,17 +137,27 @@ class Sweep {
 
   /// All at once, so that an interrupted sweep cannot take an old member for a finished one.
   void discard_runs() const {
-    remove_datasets(members_.directory());
     Case setup = members_.load(0);
-    for (std::size_t member = 0;; ++member) {
-      setup.output.directory = members_.directory() / Members::name(member);
-      if (!fs::exists(setup.output.directory) && member >= members_.size()) return;
-      if (!fs::exists(setup.output.directory)) continue;
-      RunFolder(setup, {}).discard();
+    const auto for_folders = [&](const auto& body) {
+      for (std::size_t member = 0;; ++member) {
+        setup.output.directory = members_.directory() / Members::name(member);
+        if (!fs::exists(setup.output.directory) && member >= members_.size()) return;
+        if (fs::exists(setup.output.directory)) body(RunFolder(setup, {}));
+      }
+    };
+    std::vector<Input> inputs;
+    for (const auto& [file, key] : inputs_) {
+      if (fs::weakly_canonical(file).string().starts_with(fs::weakly_canonical(members_.directory()).string()))
+        inputs.push_back({key, file});
+    }
+    for_folders([&](const RunFolder& run) { run.require_not_held(inputs); });
+    remove_datasets(members_.directory());
+    for_folders([&](RunFolder&& run) {
+      run.discard();
       std::error_code kept;
       for (const char* folder : {"fields", "checkpoints", "slices", "bodies", ""})
         fs::remove(setup.output.directory / folder, kept);
-    }
+    });
   }
 
   int count_places(const Device& device) const {
@@ -263,6 +278,7 @@ class Sweep {
   std::condition_variable changed_;
   int busy_ = 0;
   MemoryNeed largest_;
+  std::map<fs::path, std::string> inputs_;  ///< of all members, with their keys
   SweepTable table_;
   SweepResult result_;
   std::set<std::string> warnings_;

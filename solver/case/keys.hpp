@@ -1,0 +1,12 @@
+// The keys at the top of a case.
+#pragma once
+
+#include <array>
+
+namespace millrace {
+
+constexpr auto top_keys =
+    std::to_array({"name", "description", "parameters", "domain", "fluid", "boundaries", "initial", "forcing",
+                   "scalars", "turbulence", "bodies", "time", "solver", "output", "checks"});
+
+}  // namespace millrace
