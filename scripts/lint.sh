@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
 
-install_packages clang-format-19 clang-tidy-19 libomp-19-dev python3-venv
+install_packages clang-format-19 clang-tidy-19 python3-venv
 tools=build/lint
 if [[ ! -x $tools/bin/mypy ]]; then
   python3 -m venv "$tools"

@@ -21,12 +21,13 @@ def clang_options(command: str, stubs: Path) -> list[str]:
     """Keeps the definitions and include folders of a GCC or nvcc command."""
     words = shlex.split(command.replace("-isystem=", "-isystem").replace("-isystem ", "-isystem"))
     options = ["-std=c++20", "-fopenmp", *(word for word in words if word.startswith(("-D", "-I", "-isystem")))]
+    options.append(f"-isystem{stubs}")
     compiler = next((Path(word) for word in words if Path(word).name == "nvcc"), None)
     if compiler is None:
         return options
     toolkit = compiler.resolve().parent.parent
     cuda = ["-x", "cuda", "--cuda-host-only", "-nocudalib", "-Wno-unknown-cuda-version", f"--cuda-path={toolkit}"]
-    return [*options, *cuda, f"-isystem{toolkit}/include/cccl", f"-isystem{stubs}"]
+    return [*options, *cuda, f"-isystem{toolkit}/include/cccl"]
 
 
 def tidy(files: list[str], options: tuple[str, ...], scratch: Path) -> bool:
@@ -66,6 +67,9 @@ def main() -> int:
         scratch = Path(folder)
         for header in ("texture_fetch_functions.h", "curand_mtgp32_kernel.h"):  # clang wants them; CUDA may lack them
             (scratch / header).touch()
+        # Debian lets only one LLVM have its OpenMP installed, so clang reads GCC's header, less one attribute.
+        omp = subprocess.check_output(["g++", "-print-file-name=include/omp.h"], text=True).strip()
+        (scratch / "omp.h").write_text(f'#define __malloc__(...) __malloc__\n#include "{omp}"\n#undef __malloc__\n')
         groups: dict[tuple[str, bool], list[str]] = {}
         for file in files:
             part = Path(file).relative_to(ROOT).parts
