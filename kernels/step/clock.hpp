@@ -70,7 +70,8 @@ struct ClockState {
   }
 };
 
-struct Clock {
+/// The part of the clock that steps change.
+struct ClockProgress {
   // What every stage reads comes first, in one cache line.
   double dt;
   int idle;     ///< a row, a sample or the launch's end is due: unrolled steps store nothing until it has been served
@@ -84,10 +85,13 @@ struct Clock {
   MaxNorm eddy_rate;  ///< 1 / the longest stable step under the eddy viscosity alone
   int has_sampled;    ///< for the averages
   double next_time;
+  const Stretch* stretch;  ///< the present one of a timetable that has no end; null if nothing changes
   ClockState state;
+};
+
+struct Clock : ClockProgress {
   StepRules rules;
   LaunchLimits launch;
-  const Stretch* stretch;  ///< the present one of a timetable that has no end; null if nothing changes
 
   // The times between which a stage runs. Outside a step, both are the present.
   MILLRACE_HD double time_after(Moment moment) const {
@@ -152,25 +156,30 @@ struct Clock {
     return state.step >= rules.max_steps ? Status::max_steps : Status::running;
   }
 
-  MILLRACE_HD void finish_step() {
-    const double cfl_rate = from_max_norm(max_cfl_rate);
+  /// `await_norms()` completes the three max norms. On a small grid the next step waits for all that follows it.
+  template <class Await>
+  MILLRACE_HD void finish_step(const Await& await_norms) {
     const double since_last_rate = state.last_dt * (1 - wray::reach(1)) + dt * wray::reach(1);
-    state.cfl_rate_growth = larger(0.0, (cfl_rate - state.cfl_rate) / since_last_rate);
-    state.cfl_rate = cfl_rate;
-    state.rate_of_change = from_max_norm(max_change) / (wray::reach(0) * dt);
     state.time_error = next_time == launch.target_time ? 0 : (next_time - state.time) - (dt - state.time_error);
     state.time = next_time;
     state.last_dt = dt;
     state.longest_dt = state.step < ClockState::start_up_steps ? 0 : larger(state.longest_dt, dt);
     ++state.step;
-    max_cfl_rate = max_change = 0;
     swapped ^= 1;
     while (stretch != nullptr && state.time >= stretch->end) ++stretch;
-
-    status = judge();
-    launch_over = static_cast<int>(status != Status::running || launch_ends_at(state.step, state.time));
     row_due = static_cast<int>(state.step % rules.history_every == 0);
-    idle = launch_over | row_due | static_cast<int>(wants_sample());
+    launch_over = static_cast<int>(launch_ends_at(state.step, state.time));
+    idle = row_due | static_cast<int>(wants_sample());
+
+    await_norms();
+    const double cfl_rate = from_max_norm(max_cfl_rate);
+    state.cfl_rate_growth = larger(0.0, (cfl_rate - state.cfl_rate) / since_last_rate);
+    state.cfl_rate = cfl_rate;
+    state.rate_of_change = from_max_norm(max_change) / (wray::reach(0) * dt);
+    max_cfl_rate = max_change = 0;
+    status = judge();
+    launch_over |= static_cast<int>(status != Status::running);
+    idle |= launch_over;
     plan();
   }
 };
@@ -207,10 +216,24 @@ struct EndOfStep {
   bool is_wanted = false;  ///< false for a default EndOfStep, which stands for none
 
   MILLRACE_HD void operator()() const {
+    finish([] {});
+  }
+
+  /// It may start while the step's kernels still raise the max norms, until `wait()` returns.
+  template <class Wait>
+  MILLRACE_HD void finish(const Wait& wait) const {
     Clock now = *clock;
-    if (now.idle == 0) {
-      now.finish_step();
-      *clock = now;
+    if (now.idle != 0) {
+      wait();
+    } else {
+      now.finish_step([&] {
+        wait();
+        const volatile Clock* const latest = clock;
+        now.max_cfl_rate = latest->max_cfl_rate;
+        now.max_change = latest->max_change;
+        now.eddy_rate = latest->eddy_rate;
+      });
+      static_cast<ClockProgress&>(*clock) = now;
     }
     if (stepping == nullptr) return;
     stepping->set(now.launch_over == 0);

@@ -38,14 +38,15 @@ MILLRACE_HD T quotient(T numerator, T denominator) {
 #endif
 }
 
-/// CentralScheme's value by van Leer's limiter, from the differences beyond the two cells as well: the upwind value, and half the
-/// harmonic mean of the differences around it, or nothing at an extreme.
+/// CentralScheme's value by van Leer's limiter, from the differences beyond the two cells as well: the upwind value,
+/// and half the harmonic mean of the differences around it, or nothing at an extreme.
 template <class T>
 MILLRACE_HD T limited_value(T velocity, T from_low, T low, T high, T from_high) {
   const int is_forward = static_cast<int>(velocity > 0);
   const T upwind = either(is_forward, from_low, from_high);
   const T downwind = high - low;
-  const T half_step = either(static_cast<int>(upwind * downwind > 0), quotient(upwind * downwind, upwind + downwind), T(0));
+  const T half_step =
+      either(static_cast<int>(upwind * downwind > 0), quotient(upwind * downwind, upwind + downwind), T(0));
   return either(is_forward, low + half_step, high - half_step);
 }
 

@@ -9,6 +9,13 @@
 
 namespace millrace {
 
+/// What a strip adds to the momentum equation. Each is a kernel of its own, since even a skipped branch counts here.
+enum class StripTerms : std::uint8_t {
+  none,
+  steady,  ///< a force that does not change, and drag
+  any,
+};
+
 template <class T>
 struct StripJob {
   /// In place of a stage: only correct the velocity. One kernel does both, so that they round alike.
@@ -17,6 +24,7 @@ struct StripJob {
   Geometry<T> geometry;
   Shell<2> shell;
   Components<T> prescribed, base, in, out;
+  Components<T> steady_force;
   const T* pressure;  ///< this and `divergence` hold modes along x, if the kernel transforms
   T* divergence;
   TransformTables<T> tables;
@@ -64,9 +72,11 @@ struct WindowSpacing {
 
 /// One thread's column of the window. Its constructor loads only constants, so it may run before the wait.
 /// The window has two rows before the strip's own, and one after them.
-template <class T, int Capacity, int Rows, bool HasTerms>
+template <class T, int Capacity, int Rows, StripTerms Terms>
 class StripColumn {
  public:
+  static constexpr bool has_forces = Terms != StripTerms::none;
+  static constexpr bool has_any = Terms == StripTerms::any;
   static constexpr int own_end = Rows + 2;
   static constexpr int window_rows = Rows + 3;
 
@@ -75,7 +85,7 @@ class StripColumn {
 
   struct Window {
     T velocity[2][window_rows][Capacity + 2];
-    T parked[parks ? (HasTerms ? 2 : 1) * (2 * Rows + 1) : 1][parks ? Capacity : 2];  ///< the base, and the forces
+    T parked[parks ? (has_forces ? 2 : 1) * (2 * Rows + 1) : 1][parks ? Capacity : 2];  ///< the base, and the forces
     WindowRow<T> rows[window_rows];
   };
 
@@ -107,13 +117,13 @@ class StripColumn {
     }
     // All loads are on their way before the first is used.
     const auto store_rows = [&] {
-    if (threadIdx.x < window_rows) {
-      const int j = stored_row(threadIdx.x);
-      const auto side = [&](int face) { return job.prescribed[1][job.shell.number(face, {0, j, 0})]; };
-      rows_[threadIdx.x] = {y.inverse_width[j], y.inverse_gap[j], y.skew[j], y.gain[j], {side(0), side(1)}};
-    }
+      if (threadIdx.x < window_rows) {
+        const int j = stored_row(threadIdx.x);
+        const auto side = [&](int face) { return job.prescribed[1][job.shell.number(face, {0, j, 0})]; };
+        rows_[threadIdx.x] = {y.inverse_width[j], y.inverse_gap[j], y.skew[j], y.gain[j], {side(0), side(1)}};
+      }
     };
-    HasTerms && !job.forces.changes ? prescribe_forces(store_rows) : store_rows();
+    has_any && !job.forces.changes ? prescribe_forces(store_rows) : store_rows();
   }
 
   MILLRACE_DEVICE int column() const { return i_; }
@@ -138,9 +148,10 @@ class StripColumn {
       for_axes<2>([&](int c) {
         if ((c == 1 || r > 0) && (active_ || !parks)) load(unprojected(c, r), job_.in[c] + offsets_[r]);
         if (is_advanced(c, r)) load(base(c, r), job_.base[c] + offsets_[r]);
+        if (Terms == StripTerms::steady && is_advanced(c, r)) load(force(c, r), job_.steady_force[c] + offsets_[r]);
       });
     });
-    if constexpr (HasTerms) {
+    if constexpr (has_any) {
       for_axes<2>([&](int c) { shift_[c] = job_.gradient->shift[c]; });
 #pragma unroll 1
       for (int i = 0; i < job_.forces.buoyant_count; ++i)
@@ -174,7 +185,7 @@ class StripColumn {
       });
     }
     if (!active_) return;
-    if (HasTerms && job_.cell_pressure != nullptr) {
+    if (has_any && job_.cell_pressure != nullptr) {
       for_window(2, own_end, [&](int r) {
         if (row(r) < cells_[1]) job_.cell_pressure[offsets_[r]] = here[r];
       });
@@ -199,12 +210,12 @@ class StripColumn {
   /// With one or two warps to a scheduler, time goes by the length of the chain of instructions. So the stencils
   /// are free of branches, and interleave.
   MILLRACE_DEVICE void advance(T dt) {
-    if constexpr (HasTerms) add_changing_forces();
+    if constexpr (has_any) add_changing_forces();
     T change[2][window_rows];
     for_advanced([&](int c, int r) {
       // A wall or an inflow keeps the value that it has.
       T rate = momentum_tendency<2>(c, around(r), spacing(r), job_.viscosity);
-      if constexpr (HasTerms) rate += force(c, r) - job_.forces.frame.drag * around(r)(c);
+      if constexpr (has_forces) rate += force(c, r) - job_.forces.frame.drag * around(r)(c);
       change[c][r] = rate * (is_on_box(c, r) ? 0 : dt);
     });
     if (outflow_row_ != 0) {
@@ -279,7 +290,9 @@ class StripColumn {
   MILLRACE_DEVICE const T* given_at_end(int high, int c) const {
     return job_.prescribed[c] + job_.shell.number(face_of(1, high != 0), {i_, 0, 0});
   }
-  MILLRACE_DEVICE T end_velocity(int high, int c) const { return parks ? *given_at_end(high, c) : end_velocity_[high][c]; }
+  MILLRACE_DEVICE T end_velocity(int high, int c) const {
+    return parks ? *given_at_end(high, c) : end_velocity_[high][c];
+  }
 
   template <class Meanwhile>
   MILLRACE_DEVICE void prescribe_forces(const Meanwhile& meanwhile) {
@@ -309,7 +322,7 @@ class StripColumn {
     }
   }
 
-  MILLRACE_DEVICE T shifted(int c, int r) { return HasTerms ? unprojected(c, r) + T(shift_[c]) : unprojected(c, r); }
+  MILLRACE_DEVICE T shifted(int c, int r) { return has_any ? unprojected(c, r) + T(shift_[c]) : unprojected(c, r); }
 
   template <class Body>
   MILLRACE_DEVICE static void for_window(int first, int end, const Body& body) {

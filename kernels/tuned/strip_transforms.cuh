@@ -71,7 +71,9 @@ class StripTransforms {
       Complex<T> cells[points];
       int taken = 0;
       int given = 0;
-      transform_.backward(exchange, [&](int /*mode*/) { return modes_[taken++]; }, [&](int /*i*/, Complex<T> value) { cells[given++] = value; });
+      transform_.backward(
+          exchange, [&](int /*mode*/) { return modes_[taken++]; },
+          [&](int /*i*/, Complex<T> value) { cells[given++] = value; });
       exchange.sync();
       Transform::for_points([&](int e) { shared_.slots[line_][transform_.point(e)] = cells[e]; });
     }

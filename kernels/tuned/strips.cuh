@@ -11,11 +11,11 @@
 
 namespace millrace {
 
-template <class T, int N, int Rows, bool HasTerms>
+template <class T, int N, int Rows, StripTerms Terms>
 struct StripShared {
   static constexpr int most_columns = Rows == 2 ? longest_narrow_strip : longest_strip;
   static constexpr int capacity = N > 0 ? N : most_columns;
-  using Column = StripColumn<T, capacity, Rows, HasTerms>;
+  using Column = StripColumn<T, capacity, Rows, Terms>;
 
   typename Column::Window window;
   Complex<T> new_u[Rows / 2][capacity];
@@ -25,9 +25,9 @@ struct StripShared {
 
 /// N is the number of columns, if it is a power of two that the kernel transforms. With two rows, the limit on
 /// registers leaves room on the multiprocessor for the next kernel to start early.
-template <class T, int N, int Rows, bool HasTerms>
+template <class T, int N, int Rows, StripTerms Terms>
 __global__ void __maxnreg__(Rows == 2 ? 160 : 128) strip_kernel(const __grid_constant__ StripJob<T> job) {
-  using Shared = StripShared<T, N, Rows, HasTerms>;
+  using Shared = StripShared<T, N, Rows, Terms>;
   using Column = typename Shared::Column;
   extern __shared__ __align__(16) std::byte strip_shared[];
   Shared& shared = *reinterpret_cast<Shared*>(strip_shared);

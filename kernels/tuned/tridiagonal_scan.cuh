@@ -77,7 +77,8 @@ MILLRACE_DEVICE T incoming_carry(CarryMap<T> map, T closure, CarryMap<T>* maps, 
     MILLRACE_UNROLL
     for (unsigned distance = 1; distance < warp_size; distance *= 2) {
       if (distance < columns) continue;
-      const CarryMap<T> other{__shfl_xor_sync(whole_warp, part.gain, distance), __shfl_xor_sync(whole_warp, part.offset, distance)};
+      const CarryMap<T> other{__shfl_xor_sync(whole_warp, part.gain, distance),
+                              __shfl_xor_sync(whole_warp, part.offset, distance)};
       part = (thread & distance) == 0 ? other.after(part) : part.after(other);
     }
     carry = part.offset;
@@ -154,7 +155,8 @@ MILLRACE_DEVICE void scan_lines(const TridiagonalScanJob<T>& job, CarryMap<T>* m
   map.offset = 0;
   MILLRACE_UNROLL
   for (int e = Rows - 1; e >= 0; --e) map.offset = v[e] + row(e).link * inverse_pivot(e) * map.offset;
-  carry = incoming_carry<false, has_spare_registers>(map, closure, maps + width * width * blockDim.y / warp_size, width);
+  carry =
+      incoming_carry<false, has_spare_registers>(map, closure, maps + width * width * blockDim.y / warp_size, width);
   MILLRACE_UNROLL
   for (int e = Rows - 1; e >= 0; --e) {
     carry = v[e] + row(e).link * inverse_pivot(e) * carry;
@@ -185,8 +187,7 @@ __global__ void __launch_bounds__(most_scan_threads<T>(Rows, Uniform))
   if constexpr (Rows <= 4) {
     if (job.end_of_step.is_wanted && blockIdx.x == gridDim.x - 1) {
       release_next();
-      wait_for_previous();
-      if (threadIdx.x + threadIdx.y == 0) job.end_of_step();
+      if (threadIdx.x + threadIdx.y == 0) job.end_of_step.finish([] { wait_for_previous(); });
       return;
     }
   }

@@ -147,8 +147,8 @@ T* element_of(T* array, std::ptrdiff_t index) {
 }
 
 /// The address of a member of an object in device memory. A dry device's objects are null.
-template <class Object, class Member>
-Member* member_of(Object* object, Member Object::* member) {
+template <class Object, class Member, class Base>
+Member* member_of(Object* object, Member Base::* member) {
   return object == nullptr ? nullptr : &(object->*member);
 }
 

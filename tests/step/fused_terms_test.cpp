@@ -128,6 +128,18 @@ TEST_CASE("Every fused mix matches the general step", "[gpu][fused]") {
   CHECK(scalar_difference(single, general) < 5e-4);
 }
 
+TEST_CASE("Strips with a steady force and drag match the general step, and resume", "[gpu][fused]") {
+  const int columns = GENERATE(32, 50, 128, 256, 320, 512);
+  const unsigned seed = GENERATE(0U, 1U, 2U);
+  const Mix mix{random_case(seed, {{{columns}, {columns}}, false, false, seed == 2}),
+                {"forcing={acceleration: [sin(4*y), cos(x + y)], drag: 0.3}"}};
+  CAPTURE(mix.yaml);
+  const Solution fused = solve(mix.setup());
+  CHECK(fused.step_name == "strips");
+  check_close(fused, solve(mix.setup({"solver.path=general"})));
+  check_identical(fused, solve_with_resume(mix.setup(), 3));
+}
+
 TEST_CASE("No bit of a fused mix depends on how it is launched, or where it resumes", "[gpu][fused]") {
   const unsigned number = GENERATE(range(0U, 8 * families));
   const Mix mix = random_mix(number);

@@ -141,7 +141,8 @@ void TridiagonalSolver<T>::record(Program& program, [[maybe_unused]] T* from, T*
             .block = block_,
             .shared_bytes = maps * static_cast<int>(sizeof(CarryMap<T>))},
            TridiagonalScanJob<T>{factors_, pinned_pivots_, from, to, layout_.row, layout_.stride(axis_), scale_,
-                                 axis_ == 2 || factors_.across <= longest_narrow_strip, blocks <= 2 * program.device().traits().multiprocessors,
+                                 axis_ == 2 || factors_.across <= longest_narrow_strip,
+                                 blocks <= 2 * program.device().traits().multiprocessors,
                                  ends_step ? end_of_step : EndOfStep{}, before, spread});
     has_ended |= ends_step;
 #endif

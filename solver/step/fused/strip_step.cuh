@@ -15,42 +15,60 @@ namespace millrace {
 template <class T>
 class StripKernel {
  public:
-  StripKernel(const Context<T, 2>& context, bool has_terms) : columns_(context.fields.cells().cells[0]) {
+  StripKernel(const Context<T, 2>& context, StripTerms wanted)
+      : terms(wanted), columns_(context.fields.cells().cells[0]) {
     const bool transforms = context.projection.direct().first_pass().is_transform();
-    has_terms ? choose<true>(transforms) : choose<false>(transforms);
+    if (terms == StripTerms::none) choose<StripTerms::none>(transforms);
+    if (terms == StripTerms::steady) choose<StripTerms::steady>(transforms);
+    if (terms == StripTerms::any) choose<StripTerms::any>(transforms);
     shape.grid[0] = divide_up(context.fields.cells().cells[1], rows_);
     shape.block[0] = divide_up(columns_, warp_size) * warp_size;
   }
 
+  StripTerms terms;
   void (*function)(StripJob<T>) = nullptr;
   int length = without_transforms;
   LaunchShape shape;
 
  private:
-  template <bool HasTerms>
+  template <StripTerms Kind>
   void choose(bool transforms) {
-    if (transforms && columns_ == 512) return take<512, 4, HasTerms>();
+    if (transforms && columns_ == 512) return take<512, 4, Kind>();
     if (columns_ > longest_narrow_strip)
-      return transforms ? take<any_length, 4, HasTerms>() : take<without_transforms, 4, HasTerms>();
-    if (!transforms) return take<without_transforms, 2, HasTerms>();
-    if (columns_ == 32) return take<32, 2, HasTerms>();
-    if (columns_ == 64) return take<64, 2, HasTerms>();
-    if (columns_ == 128) return take<128, 2, HasTerms>();
-    columns_ == 256 ? take<256, 2, HasTerms>() : take<any_length, 2, HasTerms>();
+      return transforms ? take<any_length, 4, Kind>() : take<without_transforms, 4, Kind>();
+    if (!transforms) return take<without_transforms, 2, Kind>();
+    if (columns_ == 32) return take<32, 2, Kind>();
+    if (columns_ == 64) return take<64, 2, Kind>();
+    if (columns_ == 128) return take<128, 2, Kind>();
+    columns_ == 256 ? take<256, 2, Kind>() : take<any_length, 2, Kind>();
   }
 
-  template <int N, int Rows, bool HasTerms>
+  template <int N, int Rows, StripTerms Kind>
   void take() {
-    function = strip_kernel<T, N, Rows, HasTerms>;
+    function = strip_kernel<T, N, Rows, Kind>;
     length = N;
     rows_ = Rows;
-    shape.shared_bytes = sizeof(StripShared<T, N, Rows, HasTerms>);
+    shape.shared_bytes = sizeof(StripShared<T, N, Rows, Kind>);
     if constexpr (N == any_length)
       shape.shared_bytes += MixedRadixTables<T>{columns_, true}.shared_bytes(StripTransforms<T, N, Rows>::pitch);
   }
 
   int columns_;
   int rows_ = 2;
+};
+
+/// Gives each face its own entry, so that a strip finds it where it finds the velocity.
+template <class T>
+struct SpreadForce {
+  static constexpr bool gpu_only = true;
+
+  Layout layout;
+  std::array<ProductField<T>, 3> factored;
+  Components<T> force;
+
+  MILLRACE_HD void operator()(Int3 at) const {
+    for_axes<2>([&](int c) { force[c][layout(at)] = factored[c].template value<2>(at); });
+  }
 };
 
 /// Each stage has a buffer of its own, and no solve overwrites its right-hand side. So an idle step, whose strips
@@ -75,6 +93,7 @@ class StripStep final : public Step {
     job_.inverse_length = T(1 / c.problem.grid.axes[0].length());
     job_.gradient = c.fields.gradient;
     if (transforms_ && terms.join_fused(rk3_stages[0]).reads_velocity) job_.cell_pressure = c.allocate_field();
+    if (kernel.terms == StripTerms::steady) job_.steady_force = allocate_vector<T>(c.device, c.fields.cells(), 2);
     const int columns = c.fields.cells().cells[0];
     if (kernel.length == any_length) {
       job_.mixed_tables = upload_mixed_radix_tables<T>(c.device, columns, !c.problem.is_periodic(0));
@@ -99,6 +118,8 @@ class StripStep final : public Step {
     const Fields<T>& f = context_.fields;
     for_each(program, "enter", f.cells().cells + along(1),
              Unproject<T, 2>{f.cells(), f.velocity, inputs_[0], solver_.pressure()});
+    if (const FusedForces<T> forces = terms_.join_fused(rk3_stages[0]).forces; kernel_.terms == StripTerms::steady)
+      for_each(program, "spread the force", f.cells(), SpreadForce<T>{f.cells(), forces.prescribed, job_.steady_force});
     if (context_.problem.holds_bulk_velocity()) once(program, "forget the shift", ResetFusedState{f.clock, f.gradient});
   }
 
@@ -175,7 +196,11 @@ std::unique_ptr<Step> make_strip_step(const Context<T, 2>& context, const Terms<
   if (!fits || pairs_shift || !has_strip_faces(problem) || problem.turbulence.is_modelled() ||
       context.plan.has_implicit_viscosity())
     return nullptr;
-  const StripKernel<T> kernel(context, !terms.empty());
+  const FusedForces<T> forces = terms.join_fused(rk3_stages[0]).forces;
+  const bool is_steady =
+      std::distance(terms.begin(), terms.end()) == 1 && forces.is_prescribed && !forces.changes && !forces.rotates;
+  const StripTerms kind = is_steady ? StripTerms::steady : StripTerms::any;
+  const StripKernel<T> kernel(context, terms.empty() ? StripTerms::none : kind);
   if (kernel.shape.shared_bytes > context.device.traits().shared_bytes) return nullptr;
   return std::make_unique<StripStep<T>>(context, terms, kernel);
 }

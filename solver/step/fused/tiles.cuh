@@ -59,7 +59,9 @@ class Tiles : public Step {
   bool is_fused() const override { return true; }
 
   /// That its largest kernel needs.
-  int shared_bytes() const { return shape(momentum_kind(), momentum_job(rk3_stages[1], fields.held_pressure)).shared_bytes; }
+  int shared_bytes() const {
+    return shape(momentum_kind(), momentum_job(rk3_stages[1], fields.held_pressure)).shared_bytes;
+  }
 
   void enter(Program& program) const override {
     const Layout& layout = fields.cells();
@@ -78,7 +80,9 @@ class Tiles : public Step {
 
  protected:
   template <class Value>
-  Value* start_of(Value* array) const { return element_of(array, -fields.cells().origin); }
+  Value* start_of(Value* array) const {
+    return element_of(array, -fields.cells().origin);
+  }
 
   /// Once that many stages of the step are done.
   FusedVelocities<T, Dim> velocities(int stages_done) const {
@@ -91,7 +95,8 @@ class Tiles : public Step {
   /// The momentum equation with its forces, and then the terms' own state.
   void predict(Program& program, Moment s, const MarchJob<T>& momentum) const {
     terms.fused_add_forces(program, s, velocities(s.stage()));
-    march(program, job.follows_swaps ? "correct, momentum, divergence" : "correct, momentum", momentum_kind(), momentum);
+    march(program, job.follows_swaps ? "correct, momentum, divergence" : "correct, momentum", momentum_kind(),
+          momentum);
     const auto march_scalar = [&](const std::string& name, const FusedScalar<T>& scalar) {
       MarchJob<T> own = job;
       own.stage = s.stage();
@@ -118,7 +123,8 @@ class Tiles : public Step {
   }
 
   int tile_height() const {
-    return is_heavy(momentum_kind()) ? MarchTileFor<T, Dim, MarchKind::subgrid>::height : MarchTileFor<T, Dim, MarchKind::plain>::height;
+    return is_heavy(momentum_kind()) ? MarchTileFor<T, Dim, MarchKind::subgrid>::height
+                                     : MarchTileFor<T, Dim, MarchKind::plain>::height;
   }
 
   /// Whether complete_state() records anything.
@@ -195,7 +201,8 @@ class Tiles : public Step {
     constexpr int turns_at_ends = 3;
     const int slots = resident_march_blocks(momentum_kind(), Dim) * context.device.traits().multiprocessors;
     const Int3 cells = fields.cells().cells;
-    const int tiles = divide_up(cells[0], MarchTileFor<T, Dim, MarchKind::plain>::width) * divide_up(cells[1], tile_height());
+    const int tiles =
+        divide_up(cells[0], MarchTileFor<T, Dim, MarchKind::plain>::width) * divide_up(cells[1], tile_height());
     const auto turns = [&](int planes) {
       return divide_up<Offset>(Offset{tiles} * divide_up(cells[2], planes), slots) * (planes + turns_at_ends);
     };
