@@ -154,6 +154,16 @@ TEST_CASE("No bit of a fused mix depends on how it is launched, or where it resu
   check_identical(graph, solve_with_resume(setup, 5));
 }
 
+// A launch that starts between two history rows meets the next one within a turn of its loop, and idles from there.
+TEST_CASE("Idle steps change no bit, on rows of odd length too", "[gpu][fused]") {
+  const unsigned seed = GENERATE(range(0U, 12U));
+  const std::string yaml =
+      random_case(seed, {std::vector(2 + seed % 2, std::vector{21, 25, 27}), true, true, seed % 3 == 0});
+  const Case setup = make_case(yaml, {"time.max_steps=30", "output.history.every_steps=7"});
+  CAPTURE(yaml);
+  check_identical(solve(setup), solve(setup, test_machine(), 9));
+}
+
 TEST_CASE("Random mixes of terms agree between the tuned and the general solvers, and resume", "[flow]") {
   const unsigned number = GENERATE(range(0U, 3 * families));
   const Mix mix = random_mix(number);

@@ -64,8 +64,8 @@ class DensePanelPass final : public PanelPass<T> {
     Job job = job_;
     job.panel = panel;
     job.matrix = direction == Direction::forward ? forward_ : backward_;
-    launch(program, pass_name("dense", axis_names.at(this->axis()), direction),
-           this->axis() == 0 ? kernel<0>(direction) : kernel<1>(direction),
+    launch(program, pass_name("dense", axis_names.at(this->line_axis()), direction),
+           this->line_axis() == 0 ? kernel<0>(direction) : kernel<1>(direction),
            this->shape(Job::shared_bytes(job.length, 1 << panel.pair_bits)), job);
   }
 

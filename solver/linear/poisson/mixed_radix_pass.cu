@@ -23,8 +23,8 @@ class MixedRadixPass final : public PanelPass<T> {
   void record_job(Program& program, Direction direction, const PanelJob<T>& panel) const override {
     constexpr std::array kernels{mixed_radix_kernel<T, 0, true>, mixed_radix_kernel<T, 0, false>,
                                  mixed_radix_kernel<T, 1, true>, mixed_radix_kernel<T, 1, false>};
-    launch(program, pass_name("transform", axis_names.at(this->axis()), direction),
-           kernels.at(2 * this->axis() + (direction == Direction::forward ? 0 : 1)),
+    launch(program, pass_name("transform", axis_names.at(this->line_axis()), direction),
+           kernels.at(2 * this->line_axis() + (direction == Direction::forward ? 0 : 1)),
            this->shape(tables_.shared_bytes(pitch_)), MixedRadixJob<T>{panel, tables_, pitch_});
   }
 

@@ -37,7 +37,7 @@ class PanelPass : public Pass<T> {
  protected:
   virtual void record_job(Program& program, Direction direction, const PanelJob<T>& panel) const = 0;
 
-  int axis() const { return axis_; }
+  int line_axis() const { return axis_; }
   LaunchShape shape(int shared_bytes) const { return {{panels_, 1, 1}, {panel_threads, 1, 1}, shared_bytes}; }
 
  private:

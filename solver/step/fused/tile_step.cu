@@ -29,7 +29,7 @@ class ExplicitTileStep final : public Tiles<T, Dim> {
     return cheapest_unrolling(period, microseconds_per_cell * static_cast<double>(context.problem.grid.cell_count()));
   }
 
-  /// While the clock idles, only the pressure solve runs, and finds the same pressure again.
+  /// While the clock idles, the pressure solve still runs, and finds the same pressure again.
   void record(Program& p, const EndOfStep& end) const override {
     const int* idle = member_of(fields.clock, &Clock::idle);
     const bool solver_ends_step = !this->completes_state();
@@ -44,7 +44,7 @@ class ExplicitTileStep final : public Tiles<T, Dim> {
       context.projection.direct().record(
           p, {divergence_, {fields.predicted, fields.base}, {fields.clock, s.stage() + 1}, tile},
           s.is_last_stage() && solver_ends_step ? end : EndOfStep{});
-      p.unless(idle, [&] { this->complete_state(p, s, s.stage() + 1); });
+      this->complete_state(p, s, s.stage() + 1);  // while idle too, since a solve may spoil the pressure's ghosts
     }
     if (!solver_ends_step) advance_clock(p, end);
   }
