@@ -48,7 +48,9 @@ def time_jax_cfd(shape: list[int], precision: str, is_forced: bool) -> float:
     step = cfd.equations.semi_implicit_navier_stokes(
         density=1,
         viscosity=VISCOSITY,
-        dt=min(COURANT * grid.step[0] / (FORCED_SPEED if is_forced else 1), grid.step[0] ** 2 / (4 * grid.ndim * VISCOSITY)),
+        dt=min(
+            COURANT * grid.step[0] / (FORCED_SPEED if is_forced else 1), grid.step[0] ** 2 / (4 * grid.ndim * VISCOSITY)
+        ),
         grid=grid,
         convect=cfd.advection.convect_linear,
         forcing=forcing,
