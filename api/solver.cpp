@@ -8,6 +8,7 @@
 #include "solver/run/machine.hpp"
 #include "solver/run/memory.hpp"
 #include "solver/run/stability.hpp"
+#include "solver/run/start.hpp"
 #include "solver/step/simulation.hpp"
 
 namespace millrace {
@@ -15,7 +16,7 @@ namespace millrace {
 struct __attribute__((visibility("hidden"))) Solver::State {
   State(Case loaded, const MachineRequest& request) : setup(std::move(loaded)), machine(open_machine(request, setup)) {
     require_room_for_bodies(setup);
-    const Plan plan(setup);
+    const Plan plan = plan_start(setup);
     require_room(plan, *machine.device);
     require_supported_size(setup);
     simulation = std::make_unique<Simulation>(plan, *machine.device, machine.launch);

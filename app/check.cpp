@@ -4,10 +4,10 @@
 #include "app/console.hpp"
 #include "solver/error.hpp"
 #include "solver/geometry/report.hpp"
-#include "solver/io/stored_start.hpp"
 #include "solver/run/memory.hpp"
 #include "solver/run/schedule.hpp"
 #include "solver/run/stability.hpp"
+#include "solver/run/start.hpp"
 #include "solver/step/simulation.hpp"
 
 namespace millrace {
@@ -140,11 +140,10 @@ void print_disk(const Case& setup, double steps, int state_fields) {
 
 int check_command(const std::string& file, const CaseOptions& options) {
   const Case setup = load_case(file, options.overrides);
-  check_stored_start(setup.problem);
   require_writers(setup, run_options(options));
   require_room_for_bodies(setup);
-  const Plan plan(setup, options.machine.threads);
-  std::vector<std::string> warnings = step_warnings(plan, plan.initial_cfl_rate);
+  const Plan plan = plan_start(setup, options.machine.threads);
+  std::vector<std::string> warnings = plan_warnings(plan, plan.initial_cfl_rate);
   fmt::print("case        {} is valid\n", setup.name);
   print_grid(setup.problem);
   for (int body = 0; body < std::ssize(setup.problem.bodies); ++body)

@@ -25,6 +25,7 @@ Sampler::Sampler(const FrameFile& frame, std::vector<std::string> names)
     Source& source = sources_.emplace_back();
     source.cells = find_field(frame, name);
     source.is_pressure = name == "pressure" || name == "p";
+    source.is_fitted = has_no_value_in_solids(name);
     for (int face = 0; face < 2 * grid_.dimensions(); ++face) {
       Field values = frame.face_values(name, face);
       if (const Field velocity = frame.face_values("velocity", face);
@@ -63,17 +64,19 @@ double Sampler::node_value(const Source& source, int component, Int3 at) const {
 std::vector<double> Sampler::operator()(const Point& point) const {
   const InterpolationWeights nodes = surrounding_nodes(grid_, point);
   const SolidTest is_solid = [&](Int3 at) { return solid_[grid_.number(at)]; };
+  const bool is_near = is_near_solid(grid_, is_solid, point);
+  const InterpolationWeights fit = is_near ? fit_at_wall(grid_, is_solid, point) : InterpolationWeights();
   std::vector<double> values;
   for (const Source& source : sources_) {
-    if (source.is_pressure && is_near_solid(grid_, is_solid, point)) {
-      const InterpolationWeights fit = fit_at_wall(grid_, is_solid, point);
-      values.push_back(fit.empty() ? std::numeric_limits<double>::quiet_NaN() : 0);
-      for (const InterpolationWeight& entry : fit) values.back() += entry.weight * source.cells(entry.at);
-      continue;
-    }
     for (int c = 0; c < source.components; ++c) {
-      values.push_back(0);
-      for (const InterpolationWeight& node : nodes) values.back() += node.weight * node_value(source, c, node.at);
+      double& value = values.emplace_back(0);
+      if (source.is_fitted && !fit.empty()) {
+        for (const InterpolationWeight& entry : fit) value += entry.weight * source.cells(entry.at, c);
+      } else if (source.is_pressure && is_near) {
+        value = std::numeric_limits<double>::quiet_NaN();
+      } else {
+        for (const InterpolationWeight& node : nodes) value += node.weight * node_value(source, c, node.at);
+      }
     }
   }
   return values;

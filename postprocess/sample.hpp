@@ -24,6 +24,7 @@ class Sampler {
     std::array<Field, face_count> faces;
     int components = 1;  ///< that are reported
     bool is_pressure = false;
+    bool is_fitted = false;  ///< beside a body, to the fluid's cells alone
   };
 
   /// Index -1 or n along an axis stands for the face of the box.

@@ -13,7 +13,7 @@ millrace_part(millrace_case
 millrace_part(millrace_geometry
   SOURCES geometry/cut.cpp geometry/implicit_shape.cpp geometry/mesh.cpp geometry/mesh_shape.cpp geometry/placed_body.cpp
           geometry/read_mesh.cpp geometry/regions.cpp geometry/report.cpp geometry/shape.cpp geometry/body_geometry.cpp
-          geometry/vtk_mesh.cpp
+          geometry/covered_openings.cpp geometry/vtk_mesh.cpp
   USES millrace_case
   PRIVATE fmt::fmt)
 set_source_files_properties(geometry/vtk_mesh.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
@@ -61,7 +61,8 @@ set(term_tables ${terms})
 list(FILTER term_tables INCLUDE REGEX "(_tables|/terms)\\.cpp$")
 list(REMOVE_ITEM terms ${term_tables})
 millrace_part(millrace_step
-  SOURCES diagnostics/probe_tables.cpp state/history_table.cpp step/axis_order.cpp step/context.cpp
+  SOURCES diagnostics/probe_tables.cpp state/history_table.cpp step/axis_order.cpp step/choose_levels.cpp
+          step/context.cpp step/openings.cpp
           step/fused/fused_steps.cpp step/general_step.cpp step/plan.cpp step/projection.cpp step/recording.cpp
           step/simulation.cpp step/step_limits.cpp step/tables.cpp step/timetable.cpp
           step/viscous_matrix.cpp ${term_tables}
@@ -70,7 +71,8 @@ millrace_part(millrace_step
            step/time_loop.cpp ${terms}
   CUDA step/fused/march_double.cu step/fused/march_single.cu step/fused/strip_double.cu step/fused/strip_single.cu
        step/fused/tile_step.cu
-  USES millrace_geometry millrace_linear)
+  USES millrace_geometry millrace_linear
+  PRIVATE fmt::fmt)
 
 millrace_part(millrace_io
   SOURCES io/averages_file.cpp io/checksum.cpp io/derived.cpp io/files.cpp io/frame.cpp io/frame_series.cpp io/hdf5.cpp
@@ -82,7 +84,7 @@ millrace_part(millrace_io
 
 millrace_part(millrace_run
   SOURCES run/earlier_run.cpp run/gathering.cpp run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp run/stability.cpp
-          run/summary.cpp
+          run/start.cpp run/summary.cpp run/wall_units.cpp
   USES millrace_step millrace_io
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 

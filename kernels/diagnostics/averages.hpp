@@ -3,6 +3,7 @@
 
 #include "kernels/grid/cell_flags.hpp"
 #include "kernels/grid/geometry.hpp"
+#include "kernels/grid/linear_field.hpp"
 #include "kernels/step/clock.hpp"
 
 namespace millrace {
@@ -68,6 +69,7 @@ struct Accumulate {
   Components<T> velocity;  ///< in the case's own order, as is the next
   std::array<Offset, 3> to_low_face;
   const T* values;  ///< of the pressure or the scalar
+  LinearField level;
   int summed_axis;  ///< or -1
   std::array<Offset, 3> strides;
   Offset size;  ///< of each array
@@ -84,7 +86,9 @@ struct Accumulate {
     for (int i = first; i < first + length; ++i, here += step) {
       const double width = summed_axis < 0 ? 1 : geometry.axes[summed_axis].cell_length[i];
       const double weight = flags == nullptr || flags[here].is_fluid() ? width : 0;
-      const double value = values[here];
+      Int3 cell = at;
+      for_axes<Dim>([&](int d) { cell[d] = d == summed_axis ? i : at[d]; });
+      const double value = values[here] + level(geometry.template position<Dim>(-1, cell));
       std::array<double, Dim> u;
       for_axes<Dim>([&](int c) { u[c] = (double{velocity[c][here]} + velocity[c][here + to_low_face[c]]) / 2; });
       sums[Dim] += weight * value;

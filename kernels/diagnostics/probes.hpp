@@ -42,6 +42,7 @@ struct ProbeColumn {
   int first_term;
   int end_term;
   double mean_pressure_weight;
+  double level;
   int column = 0;  ///< of the history
 };
 
@@ -56,7 +57,7 @@ struct MeasureProbes {
     const ProbeColumn& probe = probes[number[0]];
     double sum = probe.mean_pressure_weight != 0 ? probe.mean_pressure_weight * *mean_pressure : 0;
     for (int i = probe.first_term; i < probe.end_term; ++i) sum += terms[i].weight * *terms[i].value;
-    row[probe.column] = sum;
+    row[probe.column] = probe.level + sum;
   }
 };
 

@@ -4,6 +4,8 @@
 // The residual is the divergence that correcting with the present phi would leave.
 #pragma once
 
+#include <limits>
+
 #include "kernels/grid/cell_flags.hpp"
 #include "kernels/step/projection.hpp"
 
@@ -15,6 +17,11 @@ constexpr int iterations = 0;   ///< the most of any stage in the last step
 constexpr int unconverged = 1;  ///< solves so far that ran out of iterations
 constexpr int loads = 2;        ///< from here on, each body's kinematic force and moment
 }  // namespace body_record
+
+/// Rounding leaves about this much divergence in a velocity. An iteration that goes on below it blows up, since the
+/// constant part of a residual cannot be removed.
+template <class T>
+constexpr double least_tolerance = 4 * std::numeric_limits<T>::epsilon();
 
 /// D m G. Its argument needs filled ghosts.
 template <class T, int Dim>

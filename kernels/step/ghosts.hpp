@@ -1,18 +1,20 @@
 // Ghost cells. Each one follows from a value that is no ghost, so a single pass fills faces, edges and corners.
 #pragma once
 
-#include "kernels/grid/faces.hpp"
-#include "kernels/grid/geometry.hpp"
+#include "kernels/step/pressure_faces.hpp"
 
 namespace millrace {
 
 /// Tangential components are mirrored so that the mean across the face is the prescribed value, or else copied.
+/// Where fluid flows back in through a pressure face, they are set so that it brings the stream's velocity.
 template <class T, int Dim>
 struct FillVelocityGhosts {
   Shell<Dim> shell;
   Layout layout;
   Components<T> velocity;
-  Components<T> prescribed;  ///< over the shell
+  Components<T> prescribed;                 ///< over the shell
+  const Backflow* backflow;                 ///< for each face; null without pressure faces
+  std::array<T, face_count> viscous_speed;  ///< 2 nu / the width of the cells beside each face
 
   MILLRACE_HD void operator()(Int3 number) const {
     fill(shell.point(number[0]), velocity, [&](int c, Int3 at) { return velocity[c][layout(at)]; });
@@ -38,11 +40,24 @@ struct FillVelocityGhosts {
         if (d == c || !shell.is_ghost(d, point.at[d])) return;
         const int on_face = shell.number(face, source);
         if (is_prescribed(shell.kind(face, c, on_face))) value[c] = 2 * prescribed[c][on_face] - value[c];
+        if (backflow == nullptr || shell.kinds[face] != FaceKind::pressure) return;
+        Int3 across = source;
+        for_axes<Dim>([&](int e) { across[e] = e == d && !is_high(face) ? -1 : larger(across[e], 0); });
+        value[c] = entering(face, c, is_high(face) ? -read(d, across) : read(d, across), value[c]);
       });
     });
     for_axes<Dim>([&](int c) {
       if (ghost[c]) target[c][layout(point.at)] = value[c];
     });
+  }
+
+  /// The ghost acts through advection and viscosity. Together they give the flux of upwinding, which vanishes with the
+  /// inward speed.
+  MILLRACE_HD T entering(int face, int c, T speed, T inside) const {
+    const T excess = speed - T(backflow[face].driven_speed);
+    if (!(excess > 0)) return inside;
+    const T weight = T(backflow[face].share) * excess / (speed + viscous_speed[face]);
+    return inside + 2 * weight * (T(backflow[face].stream[c]) - inside);
   }
 };
 

@@ -129,7 +129,7 @@ struct RestoreFaces {
   Components<T> velocity, predicted;
   const T* set_aside;
   const T* pressure;
-  std::array<T, face_count> face_pressure;
+  const T* face_pressure;  ///< over the shell
   Spread spread;
   T span;
 
@@ -149,7 +149,7 @@ struct RestoreFaces {
     const Int3 inside = point.on_box() + point.inward();
     const Offset beside = geometry.layout(inside);
     const bool moves = flags[beside].high(c);
-    const T push = 2 * geometry.axes[c].inverse_width[point.at[c]] * face_pressure[point.face];
+    const T push = 2 * geometry.axes[c].inverse_width[point.at[c]] * face_pressure[number[0]];
     const T difference =
         (moves ? gradient(inside) : 0) + (is_high(point.face) ? -push : push) - gradient(point.on_box());
     T stiffness = 0;

@@ -7,10 +7,13 @@
 
 namespace millrace {
 
-/// du/dt = -c du/dn. The local speed c keeps the rule free of state and within the cell's Courant number.
+/// du/dt = -c du/dn. The local speed c keeps the rule free of state and within the cell's Courant number. Backflow is
+/// carried to the face only up to a cell Reynolds number of 1, since beyond that nothing would check its growth.
 template <class T>
-MILLRACE_HD T outflow_tendency(T on_box, T inside, T inverse_width) {
-  return larger(std::fabs(on_box), std::fabs(inside)) * (inside - on_box) * inverse_width;
+MILLRACE_HD T outflow_tendency(T on_box, T inside, T inverse_width, T viscosity, bool is_high_face) {
+  const T leaving =
+      is_high_face ? larger(inside, -viscosity * inverse_width) : smaller(inside, viscosity * inverse_width);
+  return larger(std::fabs(on_box), std::fabs(inside)) * (leaving - on_box) * inverse_width;
 }
 
 /// Sets the open faces of the result, and sums the flux that leaves the box through them.
@@ -22,7 +25,7 @@ struct SetOpenFaces {
   Geometry<T> geometry;
   Velocities velocities;
   Components<T> base, prescribed;
-  std::array<T, face_count> pressure;  ///< kinematic, on each pressure face
+  const T* pressure;  ///< over the shell: see SetFacePressures
   T viscosity;
   T* face_force;           ///< over the shell: what AddFaceForce has summed for this stage
   const T* held_pressure;  ///< of the stage before, in a step with bodies; else null
@@ -71,10 +74,10 @@ struct SetOpenFaces {
     const auto u = velocities.around(geometry, inside);
     const T inverse_width = geometry.axes[c].inverse_width[point.at[c]];
     if (shell.kinds[point.face] != FaceKind::pressure) {
-      return outflow_tendency(on_box, u(c), inverse_width);
+      return outflow_tendency(on_box, u(c), inverse_width, viscosity, is_high(point.face));
     }
     // A pressure face is accelerated as its neighbour is, and pushed inwards by the given pressure.
-    const T push = 2 * inverse_width * pressure[point.face];
+    const T push = 2 * inverse_width * pressure[number];
     const T force = face_force[number];
     face_force[number] = 0;
     return momentum_tendency<Dim>(c, u, LocalSpacing<T>{geometry, inside}, viscosity) + force +

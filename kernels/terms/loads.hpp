@@ -1,6 +1,7 @@
 // The force and moment on a body: exactly what the fluid's discrete momentum loses to it over a step.
 #pragma once
 
+#include "kernels/grid/linear_field.hpp"
 #include "kernels/step/incremental.hpp"
 #include "kernels/terms/immersed.hpp"
 
@@ -24,6 +25,7 @@ struct NoteForces {
   Components<T> velocity;
   const T* predicted;
   const T* pressure;
+  LinearField hydrostatic;  ///< what the pressure lacks of the one that acts
   PressureIncrement<T> increment;
   T viscosity;
   T flux_weight;
@@ -57,8 +59,9 @@ struct NoteForces {
       double flux =
           flux_weight * (four_momentum_fluxes(c, d, side, u, spacing, viscosity) / 4 - viscosity * transposed);
       if (c == d) {
-        const Offset cell = geometry.layout(point.at + along(c, side + 1));
-        flux += span * (pressure[cell] + increment(cell));
+        const Int3 at = point.at + along(c, side + 1);
+        const Offset cell = geometry.layout(at);
+        flux += span * (pressure[cell] + increment(cell) + hydrostatic(geometry.template position<Dim>(-1, at)));
       }
       for (int e = 0; e < Dim; ++e) {
         if (e != d) flux *= (e == c ? geometry.axes[e].face_length : geometry.axes[e].cell_length)[point.at[e]];

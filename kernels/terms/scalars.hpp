@@ -19,12 +19,13 @@ struct EvaluateScalar {
   Geometry<T> geometry;
   const CellFlags* flags;
   Bytecode code;
+  double level;
   bool is_given;  ///< `result` holds the values already, but for the zeros in bodies
   T* result;
 
   MILLRACE_HD void operator()(Int3 at) const {
     const Offset here = geometry.layout(at);
-    const T value = is_given ? result[here] : T(code(geometry.template position<Dim>(-1, at), 0));
+    const T value = is_given ? result[here] : T(code(geometry.template position<Dim>(-1, at), 0) - level);
     result[here] = flags[here].is_active() ? value : 0;
   }
 };
@@ -111,6 +112,9 @@ struct ScalarLink {
   bool is_value;
   bool is_stiff;  ///< a value on a body, or across an axis whose diffusion is implicit
 
+  /// A value is taken above the scalar's level.
+  MILLRACE_HD double evaluate(double time, double level) const { return code(position, time) - (is_value ? level : 0); }
+
   /// Into the cell. What leaves carries the cell's own value.
   MILLRACE_HD double advected(double velocity, double own, double amount) const {
     const double inflow = inward_area * velocity;
@@ -124,13 +128,14 @@ struct ScalarLink {
 
 struct EvaluateScalarLinks {
   ScalarLink* links;
+  double level;
   const Clock* clock;
   Moment moment;
 
   MILLRACE_HD void operator()(Int3 number) const {
     ScalarLink& link = links[number[0]];
-    link.given = link.code(link.position, clock->time_before(moment));
-    link.next = link.code(link.position, clock->time_after(moment));
+    link.given = link.evaluate(clock->time_before(moment), level);
+    link.next = link.evaluate(clock->time_after(moment), level);
   }
 };
 
@@ -199,6 +204,7 @@ struct MeasureScalarFlux {
   const int* members;
   const T* velocity;
   const T* values;
+  double level;
   HistoryColumns row;
   int column;
 
@@ -215,8 +221,8 @@ struct MeasureScalarFlux {
   MILLRACE_HD Value operator()(Int3 number) const {
     const ScalarLink& link = links[members[number[0]]];
     const double given = link.code(link.position, row.clock->state.time);
-    return {link.advected(velocity[link.face], values[link.cell], given) + link.diffused(values[link.cell], given),
-            link.surface};
+    const double own = level + values[link.cell];
+    return {link.advected(velocity[link.face], own, given) + link.diffused(own, given), link.surface};
   }
 
   MILLRACE_HD void finish(const Value& total) const { row[column] = total.area > 0 ? total.flux / total.area : 0; }

@@ -221,7 +221,8 @@ class StripColumn {
     if (outflow_row_ != 0) {
       const int inward = outflow_row_ == 1 ? 1 : -1;
       const auto u = around(outflow_row_);
-      const T rate = outflow_tendency(u(1), u(1, along(1, inward)), rows_[larger(outflow_row_, 2)].inverse_width);
+      const T rate = outflow_tendency(u(1), u(1, along(1, inward)), rows_[larger(outflow_row_, 2)].inverse_width,
+                                      job_.viscosity, inward < 0);
       for_window(1, own_end, [&](int r) { change[1][r] = r == outflow_row_ ? dt * rate : change[1][r]; });
     }
     const auto update = [&](int stage) {

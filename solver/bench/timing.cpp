@@ -8,6 +8,7 @@
 #include "solver/error.hpp"
 #include "solver/io/stored_start.hpp"
 #include "solver/run/run.hpp"
+#include "solver/run/start.hpp"
 #include "solver/step/simulation.hpp"
 
 namespace millrace {
@@ -59,7 +60,7 @@ void time_whole_run(const Case& setup, Simulation& simulation, StepTiming& timin
 }  // namespace
 
 StepTiming time_steps(const Case& setup, const Machine& machine) {
-  Simulation simulation(Plan(setup), *machine.device, machine.launch);
+  Simulation simulation(plan_start(setup), *machine.device, machine.launch);
   std::optional<Snapshot> stored;
   if (!setup.problem.initial_file.empty())
     read_stored_start(setup.problem, stored.emplace(simulation.allocate_snapshot()));

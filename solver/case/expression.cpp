@@ -320,6 +320,13 @@ std::array<Expression, 2> Expression::factors(int axis) const {
   return {Expression(products[0]), Expression(products[1])};
 }
 
+Expression Expression::operator/(double divisor) const {
+  if (is_constant()) return Expression(code_[0].value / divisor);
+  std::vector<Instruction> code = code_;
+  code.insert(code.end(), {{Op::constant, 0, divisor}, {Op::divide}});
+  return Expression(std::move(code));
+}
+
 Expression Expression::with_axes(Int3 new_axis) const {
   Expression result = *this;
   for (Instruction& step : result.code_) {

@@ -34,6 +34,8 @@ class Expression {
     return Bytecode{code_.data(), static_cast<int>(code_.size())}(point, time);
   }
 
+  Expression operator/(double divisor) const;
+
   /// The same function for renumbered axes: what was axis d is axis `new_axis[d]`.
   Expression with_axes(Int3 new_axis) const;
 

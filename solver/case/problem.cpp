@@ -86,6 +86,7 @@ std::vector<const Expression*> Problem::prescribed() const {
     for (const Expression& component : vector) all.push_back(&component);
   };
   for (int number = 0; number < part_count(); ++number) add(part(number).velocity);
+  for (const Face& face : faces) all.push_back(&face.pressure);
   add(acceleration);
   for (const Body& body : bodies) add(body.surface_velocity);
   for (const Scalar& scalar : scalars) {

@@ -15,9 +15,9 @@ namespace millrace {
 struct Face {
   FaceKind kind = FaceKind::periodic;
   VectorExpression velocity;  ///< of a wall or an inflow
-  double pressure = 0;        ///< kinematic
+  Expression pressure{0.0};   ///< kinematic
 
-  bool depends_on_time() const { return millrace::depends_on_time(velocity); }
+  bool depends_on_time() const { return millrace::depends_on_time(velocity) || pressure.depends_on_time(); }
   bool operator==(const Face&) const = default;
 };
 

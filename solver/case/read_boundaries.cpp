@@ -20,7 +20,7 @@ Face read_face(const Entry& entry, int axis, int dimensions, double density, std
   if (is_prescribed(face.kind)) keys.emplace_back("velocity");
   entry.allow(keys);
   if (face.kind == FaceKind::pressure) {
-    face.pressure = entry.get("value", "0").number() / density;
+    face.pressure = entry.get("value", "0").field(dimensions) / density;
   } else if (is_prescribed(face.kind)) {
     if (face.kind == FaceKind::inflow || entry.has("velocity"))
       face.velocity = read_vector(entry["velocity"], dimensions);

@@ -21,12 +21,8 @@ struct FaceTotals {
 FaceTotals sample_face(const Problem& problem, int face, double time, BoundarySamples& samples) {
   const Grid& grid = problem.grid;
   const int normal = axis_of(face);
-  Int3 extent = grid.cells();
-  const Int3 layer = along(normal, is_high(face) ? extent[normal] - 1 : 0);
-  extent[normal] = 1;
   FaceTotals totals;
-  for_each_index(extent, [&](Int3 on_face) {
-    const Int3 at = on_face + layer;
+  for_each_in(grid.cells_beside(face), [&](Int3 at) {
     double cfl_rate = 0;
     for (int c = 0; c < grid.dimensions(); ++c) {
       std::array<double, 3> point = grid.centre(at);
@@ -40,7 +36,10 @@ FaceTotals sample_face(const Problem& problem, int face, double time, BoundarySa
       }
       cfl_rate += std::abs(value) / grid.axes[c].width(at[c]);
       samples.velocity = std::max(samples.velocity, std::abs(value));
-      if (c != normal) continue;
+      if (c != normal) {
+        samples.sliding[c] = {std::min(samples.sliding[c].low, value), std::max(samples.sliding[c].high, value)};
+        continue;
+      }
       const double flux = value * grid.cell_volume(at) / grid.axes[c].width(at[c]);
       totals.inward += is_high(face) ? -flux : flux;
       totals.gross += std::abs(flux);
@@ -55,12 +54,8 @@ Interval whole_run(double end) { return {0, end == never ? horizon_without_end :
 /// The cells beside a face of the box or its patch; for a body, all.
 Block cells_beside(const Problem& problem, int boundary) {
   const int bodies = static_cast<int>(problem.bodies.size());
-  Block cells{{}, problem.grid.cells()};
-  if (boundary >= face_count && boundary < face_count + bodies) return cells;
-  const int face = problem.face_of_part(boundary < face_count ? boundary : boundary - bodies);
-  cells.first[axis_of(face)] = is_high(face) ? cells.extent[axis_of(face)] - 1 : 0;
-  cells.extent[axis_of(face)] = 1;
-  return cells;
+  if (boundary >= face_count && boundary < face_count + bodies) return {{}, problem.grid.cells()};
+  return problem.grid.cells_beside(problem.face_of_part(boundary < face_count ? boundary : boundary - bodies));
 }
 
 }  // namespace
@@ -106,11 +101,45 @@ BoundarySamples sample_boundaries(const Problem& problem, double end) {
   double largest_gross = 0;
   for (const auto& [time, sum] : sums) largest_gross = std::max(largest_gross, sum.gross);
   for (const auto& [time, sum] : sums) {
+    samples.has_suction |= sum.inward < -1e-9 * largest_gross;
     if (sum.gross <= 1e-9 * largest_gross || std::abs(sum.inward) <= samples.imbalance * sum.gross) continue;
     samples.imbalance = std::abs(sum.inward) / sum.gross;
     samples.imbalance_time = time;
   }
   return samples;
+}
+
+Interval sample_pressures(const Problem& problem, double end) {
+  const Grid& grid = problem.grid;
+  Interval range{never, -never};
+  for (int face = 0; face < 2 * grid.dimensions(); ++face) {
+    if (problem.faces[face].kind != FaceKind::pressure) continue;
+    const Expression& given = problem.faces[face].pressure;
+    for (const double time : sampling_times(problem, end, given.depends_on_time())) {
+      for_each_in(grid.cells_beside(face), [&](Int3 at) {
+        const double value = given(grid.on_face(face, at), time);
+        if (!std::isfinite(value)) {
+          throw InputError(fmt::format("boundaries: the pressure on {} is not finite at {}, t = {:g}", face_names[face],
+                                       to_text(grid.on_face(face, at), grid.dimensions()), time));
+        }
+        range = {std::min(range.low, value), std::max(range.high, value)};
+      });
+    }
+  }
+  return range.low <= range.high ? range : Interval{0, 0};
+}
+
+std::optional<GivenPressure> lowest_pressure(const Problem& problem, const LinearField& level) {
+  std::optional<GivenPressure> lowest;
+  for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
+    if (problem.faces[face].kind != FaceKind::pressure) continue;
+    for_each_in(problem.grid.cells_beside(face), [&](Int3 at) {
+      const Point point = problem.grid.on_face(face, at);
+      const double value = problem.faces[face].pressure(point);
+      if (!lowest || value - level(point) < lowest->value - level(lowest->point)) lowest = {point, value};
+    });
+  }
+  return lowest;
 }
 
 FieldSamples sample_vector(const Problem& problem, const VectorExpression& field, const std::string& key, double end) {

@@ -1,6 +1,7 @@
-// What the prescribed velocities and accelerations do over a run, found by sampling them on the host.
+// What the prescribed values do over a run, found by sampling them on the host.
 #pragma once
 
+#include "kernels/grid/linear_field.hpp"
 #include "solver/case/case.hpp"
 
 namespace millrace {
@@ -10,7 +11,9 @@ struct BoundarySamples {
   double velocity = 0;   ///< largest component there
   double imbalance = 0;  ///< largest net flux through the inflows, as a share of their gross flux
   double imbalance_time = 0;
-  std::string not_finite;  ///< describes a point where a value is not finite; else empty
+  std::array<Interval, 3> sliding{};  ///< the range of each component on the faces that it lies in, and zero
+  bool has_suction = false;           ///< at some time, the inflows draw out more than they bring
+  std::string not_finite;             ///< describes a point where a value is not finite; else empty
 };
 
 /// A net flux up to this share of the gross is taken for the grid's error, and removed.
@@ -21,6 +24,17 @@ constexpr double tolerated_imbalance = 0.01;
 std::vector<double> sampling_times(const Problem& problem, double end, bool changes);
 
 BoundarySamples sample_boundaries(const Problem& problem, double end);
+
+/// The range of the pressure faces' values; zeros without any. Throws InputError if one is not finite.
+Interval sample_pressures(const Problem& problem, double end);
+
+struct GivenPressure {
+  Point point;
+  double value;
+};
+
+/// Where the pressure faces' value, less `level`, is least at t = 0.
+std::optional<GivenPressure> lowest_pressure(const Problem& problem, const LinearField& level);
 
 struct FieldSamples {
   double cfl_rate = 0;  ///< the largest |u|/dx + |v|/dy + |w|/dz

@@ -57,13 +57,14 @@ ProbeTables::ProbeTables(const Plan& plan, const Layout& layout) {
     return plan.solid != nullptr && plan.solid->mask.owner(Mask::centres, at) != 0;
   };
   const auto add = [&](const std::string& column, int field, const InterpolationWeights& weights, double factor,
-                       double mean_pressure_weight) {
+                       double mean_pressure_weight, double level) {
     const auto first = static_cast<int>(terms.size());
     for (const InterpolationWeight& entry : weights) {
       if (to_solver.owns(entry.at)) terms.push_back({field, layout(to_solver.cell(entry.at)), factor * entry.weight});
     }
     names.push_back(column);
-    columns.push_back({first, static_cast<int>(terms.size()), layout.first_layer == 0 ? mean_pressure_weight : 0});
+    const double share = layout.first_layer == 0 ? 1 : 0;  // the ranks' results are added
+    columns.push_back({first, static_cast<int>(terms.size()), share * mean_pressure_weight, share * level});
   };
   for (const auto& [name, point] : plan.setup.output.probes) {
     const InterpolationWeights cells =
@@ -71,10 +72,11 @@ ProbeTables::ProbeTables(const Plan& plan, const Layout& layout) {
     if (cells.empty())
       throw InputError("output.probes." + name + ": " + to_text(point, dimensions) + " is inside a body");
     for (int c = 0; c < dimensions; ++c)
-      add(name + "." + component_names[c], to_solver.axis(c), velocity_weights(plan, c, point), 1, 0);
-    add(name + ".p", dimensions, cells, problem.density, -problem.density);
+      add(name + "." + component_names[c], to_solver.axis(c), velocity_weights(plan, c, point), 1, 0, 0);
+    add(name + ".p", dimensions, cells, problem.density, -problem.density,
+        problem.density * plan.levels.pressure(point));
     for (int i = 0; i < std::ssize(problem.scalars); ++i)
-      add(name + "." + problem.scalars[i].name, dimensions + 1 + i, cells, 1, 0);
+      add(name + "." + problem.scalars[i].name, dimensions + 1 + i, cells, 1, 0, plan.levels.scalars[i].level);
   }
 }
 

@@ -61,11 +61,9 @@ WallShear<T, Dim>::WallShear(const Context<T, Dim>& context) : context_(context)
 template <class T, int Dim>
 void WallShear<T, Dim>::measure(Program& program, const HistoryColumns& row) const {
   if (is_empty_) return;
-  const Fields<T>& f = context_.fields;
   const Shell<Dim>& shell = context_.boundaries.shell();
-  reduce(
-      program, "wall shear", list_of(shell.size()),
-      MeasureShear<T, Dim>{{shell, f.cells(), f.velocity, context_.boundaries.prescribed()}, weights_, columns_, row});
+  reduce(program, "wall shear", list_of(shell.size()),
+         MeasureShear<T, Dim>{context_.boundaries.velocity_ghosts(), weights_, columns_, row});
 }
 
 template class WallShear<float, 2>;

@@ -116,6 +116,7 @@ BodyGeometry::BodyGeometry(const Case& setup, int threads) : problem(setup.probl
     }
   }
   find_regions(*this, setup.time.end);
+  find_covered_openings(*this);
   prune_links(*this);
   find_contacts(*this);
   sample_surfaces(*this, setup.time.end);

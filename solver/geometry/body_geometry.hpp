@@ -29,6 +29,12 @@ struct Port {
   bool adjusted;  ///< takes its share of the net flux
 };
 
+/// The ways out of one region.
+struct Exits {
+  std::vector<FaceIndex> outflow;
+  bool has_pressure_face;
+};
+
 /// Occurrences of something, and the place of the first.
 struct Finding {
   std::size_t count = 0;
@@ -54,9 +60,11 @@ struct BodyGeometry {
   std::vector<WallLink> links;         ///< sorted by point
   std::vector<WallLink> centre_links;  ///< the same from the cells' centres, in a case with scalars
   std::vector<Contact> contacts;
-  std::vector<std::vector<Port>> regions;  ///< those whose flux must be balanced
-  double surface_cfl_rate = 0;             ///< the Courant number per unit time that the surfaces prescribe
-  double surface_velocity = 0;             ///< their largest component
+  std::vector<std::vector<Port>> regions;     ///< those whose flux must be balanced
+  std::vector<Exits> exits;                   ///< of those with an outflow
+  std::vector<std::string> covered_openings;  ///< warnings of open faces and patches that bodies close
+  double surface_cfl_rate = 0;                ///< the Courant number per unit time that the surfaces prescribe
+  double surface_velocity = 0;                ///< their largest component
 
   Point wall_position(const WallLink& link) const {
     return bodies[link.body].unwrapped(mask.position(link.face.c, link.face.at) +
@@ -77,5 +85,8 @@ bool cut_body(BodyGeometry& solid, int body, int threads);
 
 /// Makes sealed pockets solid, and finds the ports of the regions that remain.
 void find_regions(BodyGeometry& solid, double end);
+
+/// Notes the open faces and patches that bodies close. Throws InputError if they close an inflow and all others.
+void find_covered_openings(BodyGeometry& solid);
 
 }  // namespace millrace

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <span>
 
 #include "solver/case/sampling.hpp"
 #include "solver/error.hpp"
@@ -19,6 +20,7 @@ struct Region {
   bool driven = false;  ///< it crosses a periodic face, or touches a moving wall
   std::map<FaceKind, double> open_area;
   std::vector<Port> ports;
+  bool is_large = false;
   bool kept = false;
 
   bool has(FaceKind kind) const { return open_area.contains(kind); }
@@ -53,7 +55,8 @@ class RegionFinder {
           region.has(FaceKind::inflow) && region.open_area[FaceKind::inflow] >= large_share * inflow_area;
       const bool is_blind = region.has(FaceKind::inflow) && !region.has_exit();
       const bool can_move = region.has_exit() || (is_blind ? is_fed : region.driven);
-      region.kept = region.cells > 1 && (can_move || region.volume >= large_share * largest);
+      region.is_large = region.volume >= large_share * largest;
+      region.kept = region.cells > 1 && (can_move || region.is_large);
       if (!region.kept) solid_.findings[std::max<int>(region.wall, 1) - 1].pockets.add(grid_.centre(region.first_cell));
     }
     if (std::ranges::none_of(regions_, [](const auto& entry) { return entry.second.kept; })) {
@@ -73,6 +76,7 @@ class RegionFinder {
   void find_ports(double end) {
     const std::vector<double> times = sampling_times(solid_.problem, end, true);
     for (auto& [name, region] : regions_) {
+      if (region.kept && region.has(FaceKind::outflow)) note_exits(region);
       if (!region.kept || region.has(FaceKind::pressure) || region.ports.empty()) continue;
       if (!region.has(FaceKind::outflow)) require_balance(region, times);
       const FaceKind taker = region.has(FaceKind::outflow) ? FaceKind::outflow : FaceKind::inflow;
@@ -80,6 +84,9 @@ class RegionFinder {
         const bool is_solid = mask_.owner(port.face.c, port.face.at) != 0;
         const Int3 beyond = port.face.at + along(port.face.c, port.outward_area > 0 ? 1 : 0);
         port.adjusted = region.has(taker) ? !is_solid && mask_.kind(port.face) == taker : !mask_.is_active(beyond);
+      }
+      if (std::ranges::none_of(region.ports, &Port::adjusted)) {
+        for (Port& port : region.ports) port.adjusted = true;
       }
       solid_.regions.push_back(std::move(region.ports));
     }
@@ -113,6 +120,14 @@ class RegionFinder {
     }
   }
 
+  void note_exits(const Region& region) {
+    Exits& exits = solid_.exits.emplace_back(Exits{{}, region.has(FaceKind::pressure)});
+    for (const Port& port : region.ports) {
+      if (mask_.kind(port.face) == FaceKind::outflow && mask_.owner(port.face.c, port.face.at) == 0)
+        exits.outflow.push_back(port.face);
+    }
+  }
+
   Owner wall_of(Int3 at) const {
     Owner wall = mask_.owner(Mask::centres, at);
     for (int c = 0; c < grid_.dimensions() && wall == 0; ++c)
@@ -138,19 +153,45 @@ class RegionFinder {
     return port.outward_area * mask_.condition(port.face).velocity[c](mask_.position(c, at), time);
   }
 
+  /// Whether the port's surface moves as a rigid body does, which neither blows nor sucks.
+  bool is_rigid(const Port& port, double time) const {
+    const Owner owner = mask_.owner(port.face.c, port.face.at);
+    if (owner == 0) return false;
+    const VectorExpression& velocity = solid_.problem.bodies[owner - 1].surface_velocity;
+    const Point point = solid_.position(port.face, owner - 1);
+    const double step = mask_.width(port.face.c, port.face.at[port.face.c]);
+    const auto change = [&](int c, int d) {
+      return velocity[c](point + step * unit_vector(d), time) - velocity[c](point, time);
+    };
+    double strain = 0;
+    double size = 0;
+    for (int c = 0; c < grid_.dimensions(); ++c) {
+      size += std::abs(velocity[c](point, time));
+      for (int d = 0; d <= c; ++d) strain += std::abs(change(c, d) + change(d, c));
+    }
+    return strain <= 1e-6 * size;
+  }
+
+  /// Where a turning wheel meets a wall, the grid cuts off some of its faces, and the rest no longer add up. So a
+  /// surface counts as a source only in a large region, and a rigid one only if it acts as a piston.
   void require_balance(const Region& region, const std::vector<double>& times) const {
+    constexpr double piston_imbalance = 0.5;
+    if (!region.is_large && !region.has(FaceKind::inflow)) return;
+    const bool changes = solid_.problem.has_changing_face() ||
+                         std::ranges::any_of(solid_.problem.bodies, depends_on_time, &Body::surface_velocity);
     double net = 0;
-    double gross = 0;
-    for (const double time : times) {
+    double tolerated = 0;
+    for (const double time : std::span(times).first(changes ? times.size() : 1)) {
       double sum = 0;
       for (const Port& port : region.ports) {
         const double flux = outward_flux(port, time);
         sum += flux;
-        gross += std::abs(flux);
+        const bool is_lenient = !region.has(FaceKind::inflow) && is_rigid(port, time);
+        tolerated += (is_lenient ? piston_imbalance : tolerated_imbalance) * std::abs(flux);
       }
       net += std::abs(sum);
     }
-    if (!(net > tolerated_imbalance * gross)) return;
+    if (!(net > tolerated)) return;
     throw InputError(
         fmt::format("bodies: the fluid around {} is fed by {} but has no way out; a body blocks it, or a gap is "
                     "narrower than a cell",

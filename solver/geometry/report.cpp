@@ -56,6 +56,28 @@ void measure_shape(const BodyGeometry& solid, const PlacedBody& body, BodyReport
   report.blockage = report.frontal_area * line.length() / grid.volume();
 }
 
+/// Whether the box stands for open space around a body in a stream, and so should be wide. Between walls, or where the
+/// body runs the length of the box, as a duct's wall or the ground does, the blockage is meant.
+bool stands_in_the_open(const Problem& problem, const BodyReport& report) {
+  const Bounds box = problem.grid.bounds();
+  const auto reaches = [&](int face) {
+    const int d = axis_of(face);
+    return is_high(face) ? report.bounds.high[d] >= box.high[d] - report.spacing
+                         : report.bounds.low[d] <= box.low[d] + report.spacing;
+  };
+  const int along_flow = report.flow_axis;
+  bool has_stream = false;
+  bool has_free_side = false;
+  for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
+    const FaceKind kind = problem.faces[face].kind;
+    if (axis_of(face) == along_flow && reaches(face)) return false;
+    if (axis_of(face) == along_flow) has_stream |= kind == FaceKind::inflow;
+    if (axis_of(face) != along_flow)
+      has_free_side |= !reaches(face) && kind != FaceKind::wall && kind != FaceKind::periodic;
+  }
+  return has_stream && has_free_side;
+}
+
 /// Counts fractions of cells.
 double cell_coordinate(const Axis& axis, double coordinate) {
   const int cell = axis.cell_at(coordinate);
@@ -157,15 +179,18 @@ std::vector<std::string> body_warnings(const BodyGeometry& solid, int body, cons
   const auto warn = [&](const std::string& text) {
     warnings.push_back(fmt::format("warning: {} {}", description.name, text));
   };
-  if (!description.invert && report.blockage > most_blockage) {
+  if (!description.invert && report.blockage > most_blockage && stands_in_the_open(solid.problem, report)) {
     warn(fmt::format("has a blockage of {:.3g}% along {}; if it stands for a body in the open, widen the box",
                      100 * report.blockage, axis_names[report.flow_axis]));
   }
   if (const double layer = report.length / std::sqrt(report.reynolds); layer < least_layer_cells * report.spacing) {
-    warn(
-        fmt::format("has a boundary layer of about {:.3g} at Re {:.3g}, which cells of {:.3g} cannot resolve; its "
-                    "forces need cells under {:.3g}",
-                    layer, report.reynolds, report.spacing, layer / least_layer_cells));
+    const double refinement = least_layer_cells * report.spacing / layer;
+    warn(fmt::format("has a boundary layer of about {:.3g} at Re {:.3g}, which cells of {:.3g} cannot resolve; {}",
+                     layer, report.reynolds, report.spacing,
+                     refinement <= most_refinement
+                         ? fmt::format("its forces need cells under {:.3g}", layer / least_layer_cells)
+                         : fmt::format("take its forces as rough, or lower Re to {:.2g}, which these cells resolve",
+                                       report.reynolds / (refinement * refinement))));
   }
   if (const Mending& mending = solid.bodies[body].mending(); mending.open_edges > 0) {
     warn(fmt::format("is not watertight: its mesh has {} open edges, the first at {}; each hole is capped",

@@ -5,6 +5,9 @@
 
 namespace millrace {
 
+/// Advice to refine a grid by more than this could hardly be followed.
+constexpr double most_refinement = 10;
+
 /// In 2D, volumes are areas and areas are lengths. They count the part inside the box; of an inverted body, the shape.
 struct BodyReport {
   Bounds bounds;

@@ -65,6 +65,20 @@ struct Grid {
     return point;
   }
 
+  /// The layer of cells beside a face of the box, numbered as `face_names` is.
+  Block cells_beside(int face) const {
+    Block layer{along(face / 2, face % 2 * (cells()[face / 2] - 1)), cells()};
+    layer.extent[face / 2] = 1;
+    return layer;
+  }
+
+  /// The middle of the side that a cell of that layer has on the face.
+  Point on_face(int face, Int3 at) const {
+    Point point = centre(at);
+    point[face / 2] = face % 2 == 0 ? axes[face / 2].low() : axes[face / 2].high();
+    return point;
+  }
+
   /// Such as "128 x 64".
   std::string shape() const {
     std::string text;

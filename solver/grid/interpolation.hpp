@@ -30,7 +30,7 @@ InterpolationWeights extrapolated_difference(const Grid& grid, Int3 cell, int fa
 /// Whether the point is in a solid cell, or its nodes draw on one.
 bool is_near_solid(const Grid& grid, const SolidTest& is_solid, const Point& point);
 
-/// A quadratic fit to the fluid cells nearby, for the pressure there. Empty inside a body.
+/// A quadratic fit to the fluid cells nearby. Empty inside a body.
 InterpolationWeights fit_at_wall(const Grid& grid, const SolidTest& is_solid, const Point& point);
 
 }  // namespace millrace

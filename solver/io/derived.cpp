@@ -10,7 +10,9 @@ int DerivedFields::owner(Int3 at) const { return snapshot_.solid ? snapshot_.sol
 
 double DerivedFields::scalar(int index, Int3 at) const {
   const int body = owner(at) - 1;
-  if (body < 0 || !problem_.scalars[index].conditions[face_count + body].is_value) return snapshot_.scalars[index](at);
+  if (body < 0) return snapshot_.scalars[index](at);
+  if (!problem_.scalars[index].conditions[face_count + body].is_value)
+    return snapshot_.solid->mask.is_active(at) ? snapshot_.scalars[index](at) : 0;
   const Expression& given = problem_.scalars[index].conditions[face_count + body].amount;
   const double value = given(snapshot_.solid->position({Mask::centres, at}, body), snapshot_.clock.time);
   return std::isfinite(value) ? value : 0;
@@ -67,7 +69,8 @@ void DerivedFields::fill_row(Quantity quantity, Int3 start, std::span<double> ro
       *out++ =
           norm({snapshot_.centred(0, at), snapshot_.centred(1, at), dimensions == 3 ? snapshot_.centred(2, at) : 0});
     } else if (quantity == Quantity::pressure) {
-      *out++ = problem_.density * (snapshot_.pressure(at) - snapshot_.mean_pressure);
+      *out++ = problem_.density *
+               (snapshot_.pressure(at) - snapshot_.mean_pressure + snapshot_.levels.pressure(problem_.grid.centre(at)));
     } else if (const Gradient g = gradient(at); quantity == Quantity::vorticity) {
       for (int c = dimensions == 3 ? 0 : 2; c < 3; ++c) *out++ = vorticity(g, c);
     } else {

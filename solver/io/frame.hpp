@@ -13,6 +13,12 @@ constexpr std::int64_t format_version = 1;
 /// The slowest axis first, then the components if there are several.
 DatasetShape dataset_shape(Int3 extent, int dimensions, int components = 1);
 
+/// A solid cell's velocity is its surface's, which the fluid's runs into. Its other values must not be mixed with the
+/// fluid's.
+inline bool has_no_value_in_solids(const std::string& field) {
+  return std::ranges::count(std::array<std::string_view, 6>{"velocity", "u", "v", "w", "speed", "solid"}, field) == 0;
+}
+
 struct Field {
   Int3 extent{};
   int components = 1;

@@ -108,6 +108,19 @@ void read_average_record(const Hdf5File& file, const Grid& grid, const AverageSe
   }
 }
 
+/// Differences from levels lie in a group of their own, so that no reader takes them for the values.
+std::string dataset_of(const Snapshot::Field& field, const Case& setup, const Levels& levels) {
+  const bool is_relative = field.face_axis == StateRegistry::at_centres && levels != Levels(setup.problem);
+  return (is_relative ? "/state/relative/" : "/state/") + field.name;
+}
+
+void write_levels(Hdf5File& file, const Levels& levels) {
+  const auto [x, y, z] = levels.pressure.gradient;
+  std::vector<double> values{levels.ambient, levels.pressure.constant, x, y, z};
+  for (const auto [level, reference] : levels.scalars) values.insert(values.end(), {level, reference});
+  file.write("/state/levels", values);
+}
+
 /// One more entry along a face field's own axis, for the low side of the box.
 Int3 extra_entries(const Snapshot::Field& field) { return along(field.face_axis); }
 Int3 first_entry(const Snapshot::Field& field) { return along(field.face_axis, -1); }
@@ -117,13 +130,16 @@ Int3 first_entry(const Snapshot::Field& field) { return along(field.face_axis, -
 FrameContent frame_content(const Case& setup, const Snapshot& snapshot, const FrameSettings& settings,
                            const View& view) {
   FrameContent content{view.grid(), snapshot.clock.time, snapshot.clock.step, setup.yaml, {}};
+  const DerivedFields derived(setup.problem, snapshot);
   const auto add = [&](const std::string& name, int components, bool single, const RowSource& source) {
-    content.fields.push_back({name, components, single, [&view, components, source](Int3 start, std::span<double> row) {
-                                view.fill_row(start, row, components, source);
+    SolidTest is_left_out;
+    if (snapshot.solid && has_no_value_in_solids(name))
+      is_left_out = [derived](Int3 at) { return derived.owner(at) != 0; };
+    content.fields.push_back({name, components, single, [=, &view](Int3 start, std::span<double> row) {
+                                view.fill_row(start, row, components, source, is_left_out);
                               }});
   };
   const bool single = settings.precision == Precision::single_precision;
-  const DerivedFields derived(setup.problem, snapshot);
   for (const Quantity quantity : settings.write) {
     add(quantity_names.at(static_cast<std::size_t>(quantity)), component_count(quantity, view.grid().dimensions()),
         single, [=](Int3 start, std::span<double> row) { derived.fill_row(quantity, start, row); });
@@ -166,10 +182,11 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
       const auto fill_row = [&](Int3 start, std::span<double> row) {
         for (int i = 0; i < std::ssize(row); ++i) row[i] = field.values(start + first_entry(field) + along(0, i));
       };
-      write_rows(file, "/state/" + field.name, grid.cells() + extra_entries(field), grid.dimensions(),
-                 {"", 1, setup.precision == Precision::single_precision, fill_row});
+      write_rows(file, dataset_of(field, setup, snapshot.levels), grid.cells() + extra_entries(field),
+                 grid.dimensions(), {"", 1, setup.precision == Precision::single_precision, fill_row});
     }
     for (const Snapshot::Numbers& entry : snapshot.numbers) file.write("/state/" + entry.name, entry.values);
+    if (snapshot.levels != Levels(setup.problem)) write_levels(file, snapshot.levels);
     if (snapshot.solid) file.set_attribute("/state", "solid_digest", std::int64_t{snapshot.solid->mask.digest()});
     if (!snapshot.averages.empty()) {
       write_average_record(file, setup, snapshot);
@@ -181,6 +198,18 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
     for (const auto& [name, member] : clock_attributes) file.set_attribute("/state", name, snapshot.clock.*member);
     file.close();
   });
+}
+
+std::optional<Levels> read_levels(const Hdf5File& file) {
+  constexpr std::size_t of_pressure = 5;
+  if (!file.has("/state/levels")) return std::nullopt;
+  const std::vector<double> values = file.read("/state/levels");
+  if (values.size() < of_pressure) throw InputError(file.path().string() + ": /state/levels is too short");
+  Levels levels;
+  levels.ambient = values[0];
+  levels.pressure = {values[1], {values[2], values[3], values[4]}};
+  for (std::size_t i = of_pressure; i + 1 < values.size(); i += 2) levels.scalars.push_back({values[i], values[i + 1]});
+  return levels;
 }
 
 Checkpoint open_checkpoint(const fs::path& path, bool is_verified) {
@@ -196,6 +225,7 @@ Checkpoint open_checkpoint(const fs::path& path, bool is_verified) {
   if (file.has_attribute("/state", "solid_digest"))
     checkpoint.solid_digest = file.number_attribute("/state", "solid_digest");
   if (file.has("/state/input_checksums")) checkpoint.input_checksums = file.read("/state/input_checksums");
+  checkpoint.levels = read_levels(file);
   checkpoint.clock.time = file.number_attribute("/", "time");
   checkpoint.clock.step = static_cast<std::int64_t>(file.number_attribute("/", "step"));
   for (const auto& [name, member] : clock_attributes) checkpoint.clock.*member = file.number_attribute("/state", name);
@@ -206,13 +236,13 @@ void read_state(const Checkpoint& checkpoint, const Case& setup, Snapshot& snaps
   const Grid& grid = setup.problem.grid;
   const FrameFile frame(checkpoint.path);
   const Hdf5File& file = frame.file();
-  const auto stays_zero = [&](const auto& entry) {
-    return entry.missing == Missing::zero && !file.has("/state/" + entry.name);
+  const auto stays_zero = [&](Missing missing, const std::string& name) {
+    return missing == Missing::zero && !file.has(name);
   };
   snapshot.clock = checkpoint.clock;
   for (Snapshot::Numbers& entry : snapshot.numbers) {
-    if (stays_zero(entry)) continue;
     const std::string name = "/state/" + entry.name;
+    if (stays_zero(entry.missing, name)) continue;
     if (file.shape(name) != DatasetShape{entry.values.size()})
       throw InputError(fmt::format("{}: {} does not fit the case", checkpoint.path.string(), name));
     entry.values = file.read(name);
@@ -222,10 +252,11 @@ void read_state(const Checkpoint& checkpoint, const Case& setup, Snapshot& snaps
     read_average_record(file, grid, *setup.output.averages, snapshot);
   }
   for (const Snapshot::Field& field : snapshot.fields) {
-    if (stays_zero(field)) continue;
+    const std::string name = dataset_of(field, setup, snapshot.levels);
+    if (stays_zero(field.missing, name)) continue;
     for_each_run({snapshot.own.first, snapshot.own.extent + extra_entries(field)}, grid.dimensions(),
                  [&](const Block& run) {
-                   const Field values = frame.read("/state/" + field.name, grid.cells() + extra_entries(field), run);
+                   const Field values = frame.read(name, grid.cells() + extra_entries(field), run);
                    for_each_index(run.extent,
                                   [&](Int3 at) { field.values.set(run.first + first_entry(field) + at, values(at)); });
                  });

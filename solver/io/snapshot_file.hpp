@@ -35,7 +35,10 @@ struct Checkpoint {
   WrittenTimes times;
   double solid_digest = 0;
   std::vector<double> input_checksums;  ///< of the flow_inputs() at the start; may be empty
+  std::optional<Levels> levels;         ///< unless it holds the values themselves
 };
+
+std::optional<Levels> read_levels(const Hdf5File& file);
 
 /// Reads all but the velocity. Throws InputError if the file is no whole checkpoint.
 Checkpoint open_checkpoint(const fs::path& path, bool is_verified = false);

@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "solver/error.hpp"
-#include "solver/io/frame.hpp"
+#include "solver/geometry/body_geometry.hpp"
+#include "solver/io/snapshot_file.hpp"
 
 namespace millrace {
 namespace {
@@ -115,9 +116,43 @@ class StoredStart {
         for_each_in(own, [&](Int3 at) { snapshot.scalars[i].set(at, scalar.initial(grid.centre(at))); });
       }
     }
+    if (has_fitting_pressure(snapshot.solid.get())) read_pressure(snapshot);
+  }
+
+  std::optional<Interval> range_of(const Scalar& scalar) const {
+    if (!frame_.has_field(scalar.name)) return std::nullopt;
+    const int slowest = frame_.grid().dimensions() - 1;
+    Interval range{never, -never};
+    Block layer{{}, frame_.grid().cells()};
+    for (const int end = std::exchange(layer.extent[slowest], 1); layer.first[slowest] < end; ++layer.first[slowest]) {
+      const Field values = frame_.field(scalar.name, layer);
+      const Field solid = frame_.has_field("solid") ? frame_.field("solid", layer) : Field{};
+      for_each_index(layer.extent, [&](Int3 at) {
+        if (std::isfinite(values(at)) && (solid.values.empty() || solid(at) <= 0.5))
+          range = {std::min(range.low, values(at)), std::max(range.high, values(at))};
+      });
+    }
+    return range.low <= range.high ? std::optional(range) : std::nullopt;
+  }
+
+  bool has_fitting_pressure(const BodyGeometry* solid) const {
+    const Hdf5File& file = frame_.file();
+    return solid != nullptr && file.has("/state") && file.has_attribute("/state", "solid_digest") &&
+           file.number_attribute("/state", "solid_digest") == solid->mask.digest() && frame_.grid() == problem_.grid;
   }
 
  private:
+  void read_pressure(Snapshot& snapshot) const {
+    const std::optional<Levels> stored = read_levels(frame_.file());
+    const Levels from = stored.value_or(Levels());
+    const Levels& to = snapshot.levels;
+    const Field values = frame_.read(stored ? "/state/relative/p" : "/state/p", problem_.grid.cells(), snapshot.own);
+    for_each_index(snapshot.own.extent, [&](Int3 at) {
+      const Point point = problem_.grid.centre(snapshot.own.first + at);
+      snapshot.pressure.set(snapshot.own.first + at, values(at) + (from.pressure(point) - to.pressure(point)));
+    });
+  }
+
   [[noreturn]] void fail(const std::string& cause) const {
     throw InputError(problem_.initial_file.string() + " " + cause);
   }
@@ -191,6 +226,19 @@ void naming_the_key(const std::function<void()>& work) {
 
 void check_stored_start(const Problem& problem) {
   if (!problem.initial_file.empty()) naming_the_key([&] { const StoredStart readable(problem); });
+}
+
+std::vector<std::optional<Interval>> stored_ranges(const Problem& problem) {
+  std::vector<std::optional<Interval>> ranges;
+  naming_the_key([&] {
+    const StoredStart start(problem);
+    for (const Scalar& scalar : problem.scalars) ranges.push_back(start.range_of(scalar));
+  });
+  return ranges;
+}
+
+bool has_fitting_pressure(const Problem& problem, const BodyGeometry* solid) {
+  return StoredStart(problem).has_fitting_pressure(solid);
 }
 
 void read_stored_start(const Problem& problem, Snapshot& snapshot) {

@@ -1,7 +1,5 @@
 #include "solver/io/view.hpp"
 
-#include "solver/grid/interpolation.hpp"
-
 namespace millrace {
 
 View::View(const Grid& grid, int block) : is_whole_(block == 1) {
@@ -31,19 +29,33 @@ View::View(const Grid& grid, const Slice& slice) : View(grid) {
   is_whole_ = false;
 }
 
-void View::fill_row(Int3 start, std::span<double> row, int components, const RowSource& source) const {
+void View::fill_row(Int3 start, std::span<double> row, int components, const RowSource& source,
+                    const SolidTest& is_left_out) const {
   if (is_whole_) return source(start, row);
   const int first = shares_[0].front().front().cell;
   std::vector<double> fine(static_cast<std::size_t>(shares_[0].back().back().cell + 1 - first) * components);
   std::ranges::fill(row, 0);
+  std::vector<double> kept(row.size());
+  std::vector<double> kept_weight(row.size());
+  std::vector<bool> is_mixed(row.size());
   for (const Share& z : shares_[2][start[2]]) {
     for (const Share& y : shares_[1][start[1]]) {
       source({first, y.cell, z.cell}, fine);
       for (std::size_t i = 0; i < row.size(); ++i) {
-        for (const Share& x : shares_[0][i / components])
-          row[i] += x.weight * y.weight * z.weight * fine[(x.cell - first) * components + i % components];
+        for (const Share& x : shares_[0][i / components]) {
+          const double weight = x.weight * y.weight * z.weight;
+          const double term = weight * fine[(x.cell - first) * components + i % components];
+          const bool is_kept = !is_left_out || !is_left_out({x.cell, y.cell, z.cell});
+          row[i] += term;
+          kept[i] += is_kept ? term : 0;
+          kept_weight[i] += is_kept ? weight : 0;
+          if (!is_kept) is_mixed[i] = true;
+        }
       }
     }
+  }
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    if (is_mixed[i] && kept_weight[i] != 0) row[i] = kept[i] / kept_weight[i];
   }
 }
 

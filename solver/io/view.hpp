@@ -5,6 +5,7 @@
 #include <span>
 
 #include "solver/case/output.hpp"
+#include "solver/grid/interpolation.hpp"
 
 namespace millrace {
 
@@ -20,7 +21,9 @@ class View {
 
   const Grid& grid() const { return grid_; }
   bool is_whole() const { return is_whole_; }
-  void fill_row(Int3 start, std::span<double> row, int components, const RowSource& source) const;
+  /// Cells that `is_left_out` names count only where there are no others. It may be empty.
+  void fill_row(Int3 start, std::span<double> row, int components, const RowSource& source,
+                const SolidTest& is_left_out) const;
 
  private:
   struct Share {

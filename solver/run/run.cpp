@@ -15,6 +15,7 @@
 #include "solver/run/output_queue.hpp"
 #include "solver/run/schedule.hpp"
 #include "solver/run/stability.hpp"
+#include "solver/run/start.hpp"
 #include "solver/run/summary.hpp"
 #include "solver/runtime/host_memory.hpp"
 
@@ -66,7 +67,7 @@ class Run {
     } else {
       start();
     }
-    std::ranges::for_each(step_warnings(simulation_.plan(), simulation_.clock().cfl_rate), options_.notice);
+    std::ranges::for_each(plan_warnings(simulation_.plan(), simulation_.clock().cfl_rate), options_.notice);
     if (simulation_.plan().solid != nullptr && folder_ != nullptr) folder_->add_surfaces(*simulation_.plan().solid);
 
     result_.setup_seconds = wall_.seconds();
@@ -267,7 +268,8 @@ RunResult run_case(const Case& setup, const RunOptions& asked) {
   const std::optional<Checkpoint> checkpoint = find_checkpoint(setup, options, folder.get());
 
   require_room_for_bodies(setup);
-  const Plan plan(setup, for_rank(options.machine, ranks).threads);
+  const int threads = for_rank(options.machine, ranks).threads;
+  const Plan plan = checkpoint ? plan_resume(setup, *checkpoint, threads) : plan_start(setup, threads);
   require_divisible(plan, ranks.count);
   const BodyGeometry* solid = plan.solid.get();
   if (checkpoint) {
@@ -279,8 +281,6 @@ RunResult run_case(const Case& setup, const RunOptions& asked) {
     stored.was_finished = ranks.any(folder && stored.status != Status::running && ends_with(*folder, *checkpoint));
     stored.warnings = warnings;
     if (stored.was_finished) return stored;
-  } else {
-    check_stored_start(setup.problem);
   }
   if (solid && ranks.is_first()) advise_on_bodies(setup, *solid, options);
 

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "kernels/linear/krylov.hpp"
 #include "solver/case/sampling.hpp"
+#include "solver/run/wall_units.hpp"
 
 namespace millrace {
 namespace {
@@ -77,12 +79,19 @@ std::string ringing_warning(const Plan& plan) {
 
 }  // namespace
 
-std::vector<std::string> step_warnings(const Plan& plan, double cfl_rate) {
+std::vector<std::string> plan_warnings(const Plan& plan, double cfl_rate) {
   const TimeSettings& time = plan.setup.time;
   std::vector<std::string> warnings{stability_warning(plan, cfl_rate), pace_warning(plan), ringing_warning(plan)};
   if (time.steady > 0 && plan.changes.last == never)
     warnings.emplace_back(
         "time.steady cannot be met, since a value that the case prescribes never stops changing; give time.end");
+  if (plan.solid != nullptr && plan.setup.precision == Precision::single_precision &&
+      plan.setup.iteration.fixed_count == 0 && plan.setup.iteration.tolerance < least_tolerance<float>) {
+    warnings.push_back(fmt::format("solver.tolerance = {:g} is beyond single precision, which stops at {:.1g}",
+                                   plan.setup.iteration.tolerance, least_tolerance<float>));
+  }
+  std::ranges::copy(opening_warnings(plan.setup, plan.solid.get(), plan.levels, plan.drains),
+                    std::back_inserter(warnings));
   std::erase(warnings, "");
   for (std::string& warning : warnings) warning.insert(0, "warning: ");
   return warnings;
@@ -135,6 +144,7 @@ Soundness judge_state(const Case& setup, const Snapshot& snapshot) {
                     scalar.name, bounds.low, bounds.high, ranges[i].low, ranges[i].high, snapshot.clock.time,
                     scalar.bounded ? "shorten the step" : "give it `scheme: bounded`, or refine the grid"));
   }
+  if (!result.has_blown_up) std::ranges::copy(wall_warnings(problem, snapshot), std::back_inserter(result.warnings));
   return result;
 }
 

@@ -6,15 +6,16 @@
 
 namespace millrace {
 
-/// What is wrong with the case's time settings, while the flow has that CFL rate.
-std::vector<std::string> step_warnings(const Plan& plan, double cfl_rate);
+/// What is wrong with the case's settings and openings, while the flow has that CFL rate.
+std::vector<std::string> plan_warnings(const Plan& plan, double cfl_rate);
 
 /// Empty unless the steady test has passed a flow that is still far from steady. `speed` is the greatest that it had.
 std::string steady_warning(const Case& setup, const ClockState& clock, double speed);
 
 struct Soundness {
   bool has_blown_up = false;
-  std::vector<std::string> warnings;  ///< of scalars that have left their bounds
+  std::vector<std::string>
+      warnings;  ///< of scalars that have left their bounds, and of walls that the grid does not resolve
 };
 
 /// The clock sees what a step's last stage spoils only a step later, and a scalar only once it is vast.

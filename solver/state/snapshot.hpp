@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/diagnostics/averages.hpp"
+#include "solver/state/levels.hpp"
 #include "solver/state/registry.hpp"
 
 namespace millrace {
@@ -21,20 +22,22 @@ struct HostField {
   std::array<Offset, 3> stride{};
   bool single = false;
   FarField* far = nullptr;  ///< unless null, it is read in place of the memory
+  double level = 0;         ///< the memory holds differences from it
 
   Offset offset(Int3 at) const { return at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2]; }
 
   double operator()(Int3 at) const {
     if (far != nullptr) return (*far)(at);
-    return single ? reinterpret_cast<const float*>(origin)[offset(at)]
-                  : reinterpret_cast<const double*>(origin)[offset(at)];
+    const double stored = single ? reinterpret_cast<const float*>(origin)[offset(at)]
+                                 : reinterpret_cast<const double*>(origin)[offset(at)];
+    return level == 0 ? stored : level + stored;  // a zero keeps its sign
   }
 
   void set(Int3 at, double value) const {
     if (single) {
-      reinterpret_cast<float*>(origin)[offset(at)] = static_cast<float>(value);
+      reinterpret_cast<float*>(origin)[offset(at)] = static_cast<float>(value - level);
     } else {
-      reinterpret_cast<double*>(origin)[offset(at)] = value;
+      reinterpret_cast<double*>(origin)[offset(at)] = value - level;
     }
   }
 };
@@ -60,10 +63,11 @@ struct Snapshot {
   std::vector<Field> fields;
   std::vector<Numbers> numbers;
   ClockState clock{};
+  Levels levels;
 
   // What frames show. These share their memory with the fields above, where they are among them.
   std::array<HostField, 3> velocity;  ///< on each cell's high faces
-  HostField pressure;                 ///< kinematic, with no ghosts
+  HostField pressure;                 ///< kinematic, above its level, with no ghosts
   double mean_pressure = 0;           ///< to take from that; 0 if a face fixes the pressure
   std::vector<HostField> scalars;
   std::shared_ptr<const BodyGeometry> solid;  ///< null without bodies

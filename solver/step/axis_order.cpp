@@ -90,6 +90,7 @@ Problem reorder_axes(const Problem& problem, Int3 order) {
       Face& face = result.faces[face_of(d, high)];
       face = problem.faces[face_of(order[d], high)];
       face.velocity = reorder(face.velocity);
+      face.pressure = face.pressure.with_axes(new_axis);
     }
   }
   return result;

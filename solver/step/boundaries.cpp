@@ -1,7 +1,5 @@
 #include "solver/step/boundaries.hpp"
 
-#include "kernels/step/ghosts.hpp"
-#include "kernels/step/open_faces.hpp"
 #include "solver/runtime/halos.hpp"
 #include "solver/runtime/record.hpp"
 #include "solver/step/tables.hpp"
@@ -9,11 +7,13 @@
 namespace millrace {
 
 template <class T, int Dim>
-Boundaries<T, Dim>::Boundaries(Device& device, const Problem& problem, const Fields<T>& fields)
-    : problem_(problem),
+Boundaries<T, Dim>::Boundaries(Device& device, const Plan& plan, const Fields<T>& fields)
+    : plan_(plan),
+      problem_(plan.oriented),
       fields_(fields),
-      shell_(fields.geometry.layout, problem.face_kinds()),
+      shell_(fields.geometry.layout, problem_.face_kinds()),
       net_outflow_(device.allocate<double>(1)) {
+  const Problem& problem = problem_;
   std::vector<PartCode> codes;
   std::vector<FaceKind> kinds;
   for (int part = 0; part < problem.part_count(); ++part) {
@@ -32,11 +32,27 @@ Boundaries<T, Dim>::Boundaries(Device& device, const Problem& problem, const Fie
     shell_.parts = device.upload(parts);
     shell_.part_kinds = device.upload(kinds);
   }
-  if (problem.has_face(FaceKind::pressure)) face_force_ = device.allocate<T>(shell_.size());
+  if (problem.has_face(FaceKind::pressure)) prepare_pressure_faces(device);
   for (int c = 0; c < Dim; ++c) {
     prescribed_[c] = device.allocate<T>(shell_.size());
     prescribed_rate_[c] = device.allocate<T>(shell_.size());
   }
+}
+
+template <class T, int Dim>
+void Boundaries<T, Dim>::prepare_pressure_faces(Device& device) {
+  const auto speeds = find_driven_speeds(plan_.setup, plan_.solid.get(), plan_.levels);
+  std::vector<Bytecode> codes;
+  std::vector<Backflow> backflow;
+  for (int face = 0; face < 2 * Dim; ++face) {
+    codes.push_back(upload_code(device, problem_.faces[face].pressure));
+    backflow.push_back({speeds[face_of(plan_.order[axis_of(face)], is_high(face))], 1, {}});
+  }
+  has_stream_ = problem_.has_face(FaceKind::inflow) || std::ranges::max(speeds) > 0;
+  pressure_code_ = device.upload(codes);
+  face_pressures_ = device.allocate<T>(shell_.size());
+  face_force_ = device.allocate<T>(shell_.size());
+  backflow_ = device.upload(backflow);
 }
 
 template <class T, int Dim>
@@ -64,17 +80,22 @@ template <class T, int Dim>
 void Boundaries<T, Dim>::set_open_faces(Program& program, Moment moment) const {
   const Fields<T>& f = fields_;
   evaluate_changing(program, moment);
-  if (problem_.has_open_face())
-    reduce(program, "open faces", extent(), open_faces(moment, StoredVelocities<T>{f.velocity, f.predicted}, f.base));
+  const StoredVelocities<T> velocities{f.velocity, f.predicted};
+  if (face_pressures_ != nullptr && !moment.is_present())
+    for_each(program, "face pressures", extent(), pressure_faces(moment, velocities));
+  if (problem_.has_open_face()) reduce(program, "open faces", extent(), open_faces(moment, velocities, f.base));
   // Bodies may divide the box, so with them each region is balanced on its own.
   if (balance().adjusted_area > 0 && problem_.bodies.empty()) for_each(program, "balance flux", extent(), balance());
 }
 
 template <class T, int Dim>
-std::array<T, face_count> Boundaries<T, Dim>::face_pressures() const {
-  std::array<T, face_count> pressures{};
-  for (int face = 0; face < face_count; ++face) pressures[face] = T(problem_.faces[face].pressure);
-  return pressures;
+FillVelocityGhosts<T, Dim> Boundaries<T, Dim>::velocity_ghosts() const {
+  FillVelocityGhosts<T, Dim> ghosts{shell_, fields_.cells(), fields_.velocity, prescribed_, backflow_, {}};
+  for (int face = 0; face < 2 * Dim; ++face) {
+    const Axis& axis = problem_.grid.axes[axis_of(face)];
+    ghosts.viscous_speed[face] = T(2 * problem_.viscosity / axis.width(is_high(face) ? axis.cells() - 1 : 0));
+  }
+  return ghosts;
 }
 
 template <class T, int Dim>
@@ -107,8 +128,9 @@ void Boundaries<T, Dim>::correct_low_faces(Program& program, const T* pressure) 
 
 template <class T, int Dim>
 void Boundaries<T, Dim>::fill_velocity_ghosts(Program& program) const {
-  for_each(program, "velocity ghosts", extent(),
-           FillVelocityGhosts<T, Dim>{shell_, fields_.geometry.layout, fields_.velocity, prescribed_});
+  measure_backflow(StoredVelocities<T>{fields_.velocity, fields_.predicted},
+                   [&](int points, const auto& functor) { reduce(program, "backflow", list_of(points), functor); });
+  for_each(program, "velocity ghosts", extent(), velocity_ghosts());
   exchange_halos(program, fields_.geometry, fields_.velocity[0], {Dim, 1, false});
 }
 

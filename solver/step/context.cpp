@@ -39,7 +39,7 @@ Context<T, Dim>::Context(Program& preparation, const Plan& run_plan, StateRegist
       state(registry),
       history(table),
       fields(allocate_fields<T>(device, plan)),
-      boundaries(device, problem, fields),
+      boundaries(device, plan, fields),
       projection(prepare, plan, fields, boundaries),
       momentum(device, plan, fields, boundaries, projection) {
   for (int c = 0; c < Dim; ++c)

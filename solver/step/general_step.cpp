@@ -24,6 +24,7 @@ template <class T, int Dim>
 void GeneralStep<T, Dim>::project(Program& p, Moment s) const {
   terms.before_projection(p, s);  // the flow rate; immersed walls
   projection.solve(p, s);         // div grad phi = div u*
+  terms.after_solve(p, s);        // the split between outlets
   terms.before_correction(p, s);  // forces on bodies
   momentum.correct(p, s);         // u = u* - grad phi
 }
@@ -74,6 +75,7 @@ void GeneralStep<T, Dim>::find_pressure(Program& p) const {
   predict_tendency(p);
   terms.before_projection(p, Moment::tendency());
   projection.solve(p, Moment::tendency());
+  terms.after_solve(p, Moment::tendency());
 }
 
 template <class T, int Dim>

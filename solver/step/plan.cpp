@@ -2,6 +2,7 @@
 
 #include "solver/case/sampling.hpp"
 #include "solver/step/axis_order.hpp"
+#include "solver/step/choose_levels.hpp"
 
 namespace millrace {
 
@@ -14,7 +15,9 @@ Plan::Plan(Case planned, int threads)
       oriented(reorder_axes(problem(), order)),
       changes(find_changes(problem(), setup.time.end)),
       limits(step_limits(setup, solid.get(), diffusion)),
-      rules(step_rules(setup, solid.get(), diffusion, limits, changes)) {}
+      rules(step_rules(setup, solid.get(), diffusion, limits, changes)),
+      drains(find_drains(problem(), solid.get())),
+      levels(choose_levels(problem(), solid.get())) {}
 
 Status Plan::status_of(const ClockState& state) const {
   Clock clock{};

@@ -1,6 +1,8 @@
 // All that is decided about a case before it meets a device. A run makes one plan, and passes it on.
 #pragma once
 
+#include "solver/state/levels.hpp"
+#include "solver/step/openings.hpp"
 #include "solver/step/step_limits.hpp"
 
 namespace millrace {
@@ -19,11 +21,16 @@ struct Plan {
   Changes changes;
   StepLimits limits;
   StepRules rules;
+  std::vector<Drain> drains;  ///< the regions whose flow has several ways out, one of them an outflow
+  Levels levels;              ///< a run that starts from a file, or resumes, replaces them
+  bool starts_with_pressure =
+      false;  ///< `initial.from` has this case's grid and bodies, and so gives the held pressure
 
   /// In the case's own order of axes.
   const Problem& problem() const { return setup.problem; }
   /// A vector of the case, in the solver's order of axes.
   Point orient(const Point& vector) const { return {vector[order[0]], vector[order[1]], vector[order[2]]}; }
+  LinearField orient(const LinearField& field) const { return {field.constant, orient(field.gradient)}; }
 
   /// Whether the direct solvers may use tuned parts.
   bool is_tuned() const { return setup.path != Path::general; }

@@ -77,7 +77,7 @@ void Projection<T, Dim>::solve(Program& program, Moment moment) const {
 
 template <class T, int Dim>
 PressureIncrement<T> Projection<T, Dim>::increment(Moment moment) const {
-  const double outside_step = moment.is_tendency() ? 1 : 0;
+  const double outside_step = moment.is_tendency() && !plan_.starts_with_pressure ? 1 : 0;
   return {phi(), iteration_, fields_.clock, moment,
           T(moment.is_stage() ? 1 / wray::span(moment.stage()) : outside_step)};
 }

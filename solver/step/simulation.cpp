@@ -143,8 +143,9 @@ Snapshot Simulation::allocate_snapshot() const {
 
   for (int c = 0; c < dimensions_; ++c) snapshot.velocity[c] = by_name.at(component_names[c]);
   snapshot.pressure = stores_pressure() ? by_name.at(pressure_state_name) : field;
+  snapshot.levels = plan_.levels;
   for (std::size_t i = 0; i < plan_.problem().scalars.size(); ++i)
-    snapshot.scalars.push_back(by_name.at(scalar_state_name(i)));
+    snapshot.scalars.emplace_back(by_name.at(scalar_state_name(i))).level = plan_.levels.scalars[i].level;
   snapshot.solid = plan_.solid;
   snapshot.own = Renumbering{plan_.order, recording_.layout}.own(dimensions_);
   if (const auto& averages = plan_.setup.output.averages)

@@ -18,10 +18,16 @@ double limiting_acceleration(const Case& setup) {
     acceleration =
         share * sample_vector(problem, problem.acceleration, "forcing.acceleration", setup.time.end).cfl_rate;
   }
+  const Interval pressures = sample_pressures(problem, setup.time.end);
+  double steepest = 0;
+  bool changes = false;
   for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
+    if (problem.faces[face].kind != FaceKind::pressure) continue;
     const Axis& axis = problem.grid.axes[axis_of(face)];
-    acceleration += steady_share * std::abs(problem.faces[face].pressure) / (axis.length() * axis.smallest_width());
+    steepest = std::max(steepest, (pressures.high - pressures.low) / (axis.length() * axis.smallest_width()));
+    changes |= problem.faces[face].depends_on_time();
   }
+  acceleration += (changes ? 1 : steady_share) * steepest;
   return acceleration;
 }
 

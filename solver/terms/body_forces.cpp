@@ -64,8 +64,8 @@ class BodyForces final : public Term<T, Dim> {
   std::array<ProductField<T>, 3> prescribed() const { return {prescribed_[0], prescribed_[1], prescribed_[2]}; }
 
   Buoyancy<T> buoyancy(std::size_t i, Moment moment) const {
-    return {this->fields().scalars[i].before(moment), rounded<T>(problem_.scalars[i].buoyancy),
-            T(problem_.scalars[i].reference)};
+    const auto [level, reference] = this->context().plan.levels.scalars[i];
+    return {this->fields().scalars[i].before(moment), rounded<T>(problem_.scalars[i].buoyancy), T(reference - level)};
   }
 
   /// Evaluates what depends on time, and calls `add(name, force)` for each force.

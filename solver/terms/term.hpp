@@ -50,6 +50,8 @@ class Term {
   /// With implicit viscosity, while `predicted` is the right-hand side.
   virtual void before_diffusion(Program& /*program*/, Moment /*moment*/) const {}
   virtual void before_projection(Program& /*program*/, Moment /*moment*/) const {}
+  /// May change the projection's phi, and must then fill its ghosts.
+  virtual void after_solve(Program& /*program*/, Moment /*moment*/) const {}
   virtual void before_correction(Program& /*program*/, Moment /*moment*/) const {}
   /// Follows the new velocity, which has its ghosts.
   virtual void update(Program& /*program*/, Moment /*moment*/) const {}

@@ -9,6 +9,7 @@ namespace millrace {
   TERM(make_subgrid_model)      \
   TERM(make_body_forces)        \
   TERM(make_scalars)            \
+  TERM(make_outlets)            \
   TERM(make_flow_rate)          \
   TERM(make_immersed_boundary)
 // clang-format on

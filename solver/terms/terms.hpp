@@ -17,6 +17,7 @@ class Terms {
   void advance(Program& p, Moment s) const { call(&One::advance, p, s); }
   void before_diffusion(Program& p, Moment s) const { call(&One::before_diffusion, p, s); }
   void before_projection(Program& p, Moment s) const { call(&One::before_projection, p, s); }
+  void after_solve(Program& p, Moment s) const { call(&One::after_solve, p, s); }
   void before_correction(Program& p, Moment s) const { call(&One::before_correction, p, s); }
   void update(Program& p, Moment s) const { call(&One::update, p, s); }
   void settle(Program& p) const { call(&One::settle, p); }

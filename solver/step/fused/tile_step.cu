@@ -63,6 +63,8 @@ class ExplicitTileStep final : public Tiles<T, Dim> {
       has_opening[axis_of(problem.face_of_part(part))] = true;
       end = larger(end, shell.first[problem.face_of_part(part) + 1]);
     }
+    if (problem.has_face(FaceKind::pressure))
+      for_each(program, "face pressures", list_of(end), boundaries.pressure_faces(s, velocities(s.stage())));
     reduce(program, "open faces", list_of(end), boundaries.open_faces(s, velocities(s.stage()), fields.velocity));
     for (int axis = 0; axis < Dim; ++axis) {
       if (!has_opening[axis]) continue;

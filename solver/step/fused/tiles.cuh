@@ -133,11 +133,14 @@ class Tiles : public Step {
   /// Finds the ghosts and the eddy viscosity of a velocity whose pressure is known.
   void complete_state(Program& program, Moment moment, int stages_done) const {
     const Shell<Dim>& shell = context.boundaries.shell();
+    context.boundaries.measure_backflow(velocities(stages_done), [&](int points, const auto& functor) {
+      reduce(program, "backflow", list_of(points), functor);
+    });
     if (job.reads_ghosts)
       for_each(program, "ghosts", list_of(shell.size()),
                FillFusedGhosts<T, Dim>{fields.geometry,
                                        velocities(stages_done),
-                                       {shell, fields.cells(), {}, context.boundaries.prescribed()},
+                                       context.boundaries.velocity_ghosts(),
                                        {shell, fields.cells(), context.projection.phi()}});
     if (!has_subgrid_) return;
     MarchJob<T> viscosity = job;

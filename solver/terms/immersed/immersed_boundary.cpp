@@ -63,10 +63,13 @@ class ImmersedBoundary final : public Term<T, Dim> {
     if (moment.is_present()) return;
     const Fields<T>& f = this->fields();
     const bool instant = moment.is_tendency();
+    const Plan& plan = this->context().plan;
+    LinearField hydrostatic = plan.orient(plan.levels.pressure);
+    hydrostatic.constant -= plan.levels.ambient;
     for_each(
         program, "forces", list_of(tables_.contacts.size + tables_.links.size),
         NoteForces<T, Dim>{f.geometry, tables_.contacts.items, tables_.contacts.size, tables_.links.items, values_,
-                           f.velocity, instant ? f.velocity[0] : f.predicted[0], f.held_pressure,
+                           f.velocity, instant ? f.velocity[0] : f.predicted[0], f.held_pressure, hydrostatic,
                            this->context().projection.increment(moment), f.viscosity,
                            T(instant ? 1 : wray::final_weight(moment.stage())),
                            T(instant ? 1 : wray::span(moment.stage())), instant || moment.is_first_stage(), forces_});

@@ -38,7 +38,7 @@ class Scalars final : public Term<T, Dim> {
       T* values = one.field.before(Moment::present());
       for_each(program, one.scalar.name + " values", f.cells(),
                EvaluateScalar<T, Dim>{f.geometry, one.tables.flags, upload_code(program.device(), one.scalar.initial),
-                                      !this->context().problem.initial_file.empty(), values});
+                                      one.level, !this->context().problem.initial_file.empty(), values});
       for_each(program, one.scalar.name + " is finite", f.cells(), ScalarChange<T>{f.cells(), values, values},
                member_of(f.clock, &Clock::max_change));
     }
@@ -118,7 +118,7 @@ class Scalars final : public Term<T, Dim> {
         const DeviceList<int>& members = one.tables.members[boundary];
         reduce(program, one.scalar.name + " flux", list_of(members.size),
                MeasureScalarFlux<T>{one.tables.links, members.items, this->fields().velocity[0],
-                                    one.field.before(Moment::present()), row, column});
+                                    one.field.before(Moment::present()), one.level, row, column});
       }
     }
   }
@@ -126,6 +126,7 @@ class Scalars final : public Term<T, Dim> {
  private:
   struct Carried {
     Scalar scalar;
+    double level;
     ScalarTables tables;
     Tabulated<T, Dim> source;
     ScalarField<T> field{};
@@ -142,7 +143,7 @@ class Scalars final : public Term<T, Dim> {
     const bool is_iterated = is_implicit && plan.is_irregular();
     DiffusionMatrix matrix;
     scalars_.push_back(
-        {scalar,
+        {scalar, plan.levels.scalars[index].level,
          ScalarTables(c.device, plan, plan.problem().scalars[index], c.fields.cells(), is_iterated ? &matrix : nullptr),
          Tabulated<T, Dim>(c.prepare, c.fields.geometry, c.fields.clock, {&scalar.source, 1})});
     Carried& one = scalars_.back();
@@ -171,7 +172,7 @@ class Scalars final : public Term<T, Dim> {
 
   void evaluate_links(Program& program, const Carried& one, Moment moment) const {
     for_each(program, one.scalar.name + " boundary values", list_of(one.tables.link_count),
-             EvaluateScalarLinks{one.tables.links, this->fields().clock, moment});
+             EvaluateScalarLinks{one.tables.links, one.level, this->fields().clock, moment});
   }
 
   void fill_ghosts(Program& program, const Carried& one, T* values) const {

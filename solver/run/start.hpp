@@ -1,0 +1,15 @@
+// A plan, fitted to the state that its run starts from.
+#pragma once
+
+#include "solver/io/snapshot_file.hpp"
+#include "solver/step/plan.hpp"
+
+namespace millrace {
+
+/// For a new run, which may start from a file.
+Plan plan_start(const Case& setup, int threads = 0);
+
+/// The checkpoint's numbers keep their meaning.
+Plan plan_resume(const Case& setup, const Checkpoint& checkpoint, int threads);
+
+}  // namespace millrace

@@ -1,0 +1,116 @@
+#include "solver/run/wall_units.hpp"
+
+#include <fmt/format.h>
+
+#include "solver/geometry/report.hpp"
+
+namespace millrace {
+namespace {
+
+/// The y+ of a point whose speed times its distance from the wall is `reynolds` times the viscosity, by Reichardt's
+/// law.
+double y_plus_of(double reynolds) {
+  constexpr double karman = 0.41;
+  constexpr int rounds = 12;
+  double y_plus = std::sqrt(reynolds);
+  for (int i = 0; i < rounds && y_plus > 1; ++i) {
+    const double u_plus =
+        std::log1p(karman * y_plus) / karman + 7.8 * (1 - std::exp(-y_plus / 11) - y_plus / 11 * std::exp(-y_plus / 3));
+    y_plus = std::sqrt(y_plus * reynolds / u_plus);
+  }
+  return y_plus;
+}
+
+/// Over a wall's area, at half a cell from it.
+class MeanYPlus {
+ public:
+  void add(double area, double slip, double width, double viscosity) {
+    sum_ += area * y_plus_of(slip * width / (2 * viscosity));
+    width_ += area * width;
+    area_ += area;
+  }
+
+  double value() const { return area_ > 0 ? sum_ / area_ : 0; }
+  double width() const { return width_ / area_; }
+
+ private:
+  double sum_ = 0;
+  double width_ = 0;
+  double area_ = 0;
+};
+
+double slip_speed(const Snapshot& snapshot, int dimensions, Int3 cell, const VectorExpression& wall, const Point& point,
+                  int skipped_axis) {
+  Point slip{};
+  for (int c = 0; c < dimensions; ++c)
+    slip[c] = c == skipped_axis ? 0 : snapshot.centred(c, cell) - wall[c](point, snapshot.clock.time);
+  return norm(slip);
+}
+
+MeanYPlus on_face(const Problem& problem, const Snapshot& snapshot, int face) {
+  const Grid& grid = problem.grid;
+  const int d = axis_of(face);
+  MeanYPlus mean;
+  for_each_in(grid.cells_beside(face), [&](Int3 at) {
+    const Face& part = problem.part(problem.part_at(face, d, at));
+    if (part.kind != FaceKind::wall || (snapshot.solid && snapshot.solid->mask.owner(Mask::centres, at) != 0)) return;
+    const double width = grid.axes[d].width(at[d]);
+    mean.add(grid.cell_volume(at) / width,
+             slip_speed(snapshot, grid.dimensions(), at, part.velocity, grid.on_face(face, at), d), width,
+             problem.viscosity);
+  });
+  return mean;
+}
+
+/// From the fluid centres beside the lines that the surfaces cut. Each lies half a cell from the wall on average.
+std::vector<MeanYPlus> on_bodies(const Problem& problem, const Snapshot& snapshot) {
+  const BodyGeometry& solid = *snapshot.solid;
+  const Mask& mask = solid.mask;
+  std::vector<const WallLink*> links;
+  for (const WallLink& link : solid.links) {
+    if (link.axis != link.face.c && mask.is_inner(link.face) && mask.owner(Mask::centres, link.face.at) == 0)
+      links.push_back(&link);
+  }
+  const auto number = [&](const WallLink* link) { return problem.grid.number(link->face.at); };
+  std::ranges::stable_sort(links, {}, number);  // in the order in which ranks serve their cells
+  std::vector<MeanYPlus> means(problem.bodies.size());
+  for (const WallLink* link : links) {
+    const double width = mask.width(link->axis, link->face.at[link->axis]);
+    means[link->body].add(mask.area(link->face, link->axis),
+                          slip_speed(snapshot, mask.dimensions(), link->face.at,
+                                     problem.bodies[link->body].surface_velocity, solid.wall_position(*link), -1),
+                          width, problem.viscosity);
+  }
+  return means;
+}
+
+}  // namespace
+
+std::vector<std::string> wall_warnings(const Problem& problem, const Snapshot& snapshot) {
+  constexpr double sublayer = 8;  // there the linear law falls a sixth short of the true friction
+  if (problem.viscosity == 0) return {};
+  std::vector<std::string> warnings;
+  const auto judge = [&](const std::string& name, const MeanYPlus& mean, const std::string& remedy) {
+    if (!(mean.value() > sublayer)) return;
+    const double refinement = 2 * mean.value() / sublayer;
+    warnings.push_back(fmt::format(
+        "warning: the first cells on {} lie at y+ = {:.2g} on average, beyond the viscous sublayer, so its friction "
+        "and "
+        "heat transfer are wrong; {}",
+        name, mean.value(),
+        remedy.empty() && refinement > most_refinement
+            ? "only a far finer grid would mend that, so trust them no further than their order of magnitude"
+            : fmt::format("make the cells there thinner than {:.2g}{}", mean.width() / refinement, remedy)));
+  };
+  for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
+    if (problem.has_wall_on(face))
+      judge(face_names[face], on_face(problem, snapshot, face),
+            fmt::format(" with domain.{}.stretch", axis_names[axis_of(face)]));
+  }
+  if (!snapshot.solid) return warnings;
+  const std::vector<MeanYPlus> bodies = on_bodies(problem, snapshot);
+  for (std::size_t body = 0; body < bodies.size(); ++body) judge(problem.bodies[body].name, bodies[body], "");
+  return warnings;
+}
+
+}  // namespace millrace
