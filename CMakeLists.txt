@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(millrace VERSION 0.1.0 LANGUAGES C CXX)  # FindHDF5 needs C
 
 set(MILLRACE_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if CUDA 12.4 or later is found")
-set(MILLRACE_VTK AUTO CACHE STRING "Write VTK files and read OBJ and PLY: ON, OFF, or AUTO if VTK 9 is found")
+set(MILLRACE_VTK AUTO CACHE STRING "Read and write VTK files: ON, OFF, or AUTO if VTK 9 is found")
 set(MILLRACE_MPI AUTO CACHE STRING "Run on several ranks: ON, OFF, or AUTO if MPI is found")
 set(MILLRACE_CAIRO AUTO CACHE STRING "Draw pictures: ON, OFF, or AUTO if cairo is found")
 set(MILLRACE_CPU_ARCH native CACHE STRING "The value of -march; empty for the compiler's default")

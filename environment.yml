@@ -2,8 +2,8 @@
 name: millrace
 channels: [conda-forge, nodefaults]
 dependencies:
-  - c-compiler
-  - cxx-compiler
+  - gcc_linux-64=13  # the newest that CUDA 12.4 takes
+  - gxx_linux-64=13
   - cmake
   - ninja
   - cairo

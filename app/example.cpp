@@ -6,21 +6,13 @@
 #include <regex>
 
 #include "app/commands.hpp"
+#include "app/shipped.hpp"
 #include "solver/case/spelling.hpp"
 #include "solver/case/text.hpp"
 #include "solver/error.hpp"
 
 namespace millrace {
 namespace {
-
-/// Found from the program's own place, so that an installation can move. A build has a link beside the program.
-fs::path shipped_folder() {
-  const fs::path own = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& folder : {own / MILLRACE_DATA_FROM_PROGRAM / "configs", own / "configs"}) {
-    if (fs::is_directory(folder)) return fs::canonical(folder);
-  }
-  throw MachineError("the shipped cases are not installed with " + (own / "millrace").string());
-}
 
 /// So that the case works wherever it is saved.
 std::string with_whole_paths(const std::string& yaml, const fs::path& folder) {

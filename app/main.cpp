@@ -44,6 +44,7 @@ void add_case_options(CLI::App& command, CaseOptions& options) {
           "Write to this folder")
       ->type_name("DIR");
   command.add_flag("--overwrite", options.overwrite, "Discard an earlier run in the folder and start again");
+  command.add_flag("--no-mpi")->description("Run on one rank, even as one of a launcher's several tasks");
   command.add_flag("--quiet", options.quiet, "Print only results, warnings and errors");
 }
 
@@ -92,7 +93,9 @@ class CommandLine {
   /// The commands that take steps share them with the other ranks of a launcher.
   int run(int argc, char** argv, std::unique_ptr<Ranks>& ranks) {
     if (argc > 1) reject_unknown_command(argv[1]);
-    if (argc > 1 && std::set<std::string>{"run", "sweep", "verify"}.contains(argv[1])) ranks = join_ranks();
+    const bool is_alone = std::count(argv, argv + argc, std::string_view("--no-mpi")) > 0;
+    if (argc > 1 && !is_alone && std::set<std::string>{"run", "sweep", "verify"}.contains(argv[1]))
+      ranks = join_ranks();
     options_.machine.ranks = ranks.get();
     try {
       app_.parse(argc, argv);

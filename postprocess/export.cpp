@@ -12,6 +12,7 @@
 #include "solver/io/frame_series.hpp"
 #include "solver/io/surface_file.hpp"
 #include "solver/io/xdmf.hpp"
+#include "solver/runtime/cores.hpp"
 
 namespace millrace {
 namespace {
@@ -54,7 +55,7 @@ std::vector<double> wall_pressures(const FrameFile& frame, const Mesh& surface) 
   const Field pressure = frame.field("pressure");
   const std::vector<bool> solid = frame.solid_cells();
   std::vector<double> values(surface.vertices.size());
-#pragma omp parallel for schedule(dynamic, 256)
+#pragma omp parallel for schedule(dynamic, 256) num_threads(offered_threads())
   for (std::size_t i = 0; i < values.size(); ++i) {
     const InterpolationWeights fit =
         fit_at_wall(grid, [&](Int3 at) { return solid[grid.number(at)]; }, surface.vertices[i]);

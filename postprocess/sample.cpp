@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "postprocess/stored_fields.hpp"
 #include "solver/case/expression.hpp"
@@ -84,8 +83,8 @@ std::vector<double> Sampler::operator()(const Point& point) const {
 
 Point parse_point(const std::string& text, int dimensions) {
   std::vector<double> values;
-  std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, ',');) values.push_back(parse_expression(part, {})());
+  for (const std::string& part : filled_cells(text, ',', Enclosing::yaml))
+    values.push_back(parse_expression(part, {})());
   if (std::ssize(values) != dimensions) {
     throw InputError(
         fmt::format("--line: '{}' needs {} coordinates, as the file is {}D", text, dimensions, dimensions));

@@ -4,23 +4,8 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 source "$root/scripts/packages.sh"
+source "$root/scripts/cuda_advice.sh"
 exec >&2
-
-find_nvcc() { command -v nvcc || ls "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" 2>/dev/null; }
-
-# A card without a toolkit gets one if apt has a version that is new enough; otherwise the build is for the CPU.
-install_cuda_if_useful() {
-  if find_nvcc >/dev/null || ! nvidia-smi -L >/dev/null 2>&1; then return; fi
-  update_package_lists
-  local supported package version
-  supported=$(nvidia-smi | sed -n 's/.*CUDA Version: *\([0-9]*\)\.\([0-9]*\).*/\1-\2/p')
-  for package in "cuda-toolkit-$supported" nvidia-cuda-toolkit; do
-    version=$(candidate_version "$package")
-    if [[ -n $version ]] && dpkg --compare-versions "$version" ge 12.4 && install_packages "$package"; then return; fi
-  done
-  echo "There is a GPU but no CUDA toolkit 12.4 or later, so this build is for the CPU."
-  echo "Install one from https://developer.nvidia.com/cuda-downloads and run this script again to use the GPU."
-}
 
 # install_if_possible OPTION WHAT_IS_LOST PACKAGE...: the build goes on without these.
 install_if_possible() {
@@ -40,10 +25,10 @@ if [[ ${1:-} == --tests ]]; then
   targets+=(millrace_tests)
 fi
 install_packages "${packages[@]}"
-install_cuda_if_useful
+[[ ${MILLRACE_CMAKE_ARGS:-} == *MILLRACE_CUDA=OFF* ]] || advise_on_cuda
 install_if_possible MILLRACE_MPI "several ranks" libopenmpi-dev openmpi-bin
 install_if_possible MILLRACE_CAIRO pictures libcairo2-dev fonts-dejavu-core
-install_if_possible MILLRACE_VTK "VTK files, and OBJ and PLY meshes" libvtk9-dev  # fails rather than remove ParaView
+install_if_possible MILLRACE_VTK "VTK files" libvtk9-dev  # fails rather than remove ParaView
 
 [[ -f $root/build/CMakeCache.txt ]] || options+=(-G Ninja)
 cmake -S "$root" -B "$root/build" --log-level=NOTICE "${options[@]}" >/dev/null

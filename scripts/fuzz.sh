@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/packages.sh
-install_packages clang-19 libclang-rt-19-dev libfmt-dev libyaml-cpp-dev
+install_packages clang-19 libclang-rt-19-dev libfmt-dev libyaml-cpp-dev zlib1g-dev
 
 seconds=${1:-600}
 parsers=("${@:2}")
@@ -26,13 +26,16 @@ for parser in "${parsers[@]}"; do
       echo 'if(x < 1 and not y, max(1d-3, -Re^2, t), sin(pi*z)**2/nu)' >"$inputs/seed"
       ;;
     stl)
-      sources+=(solver/geometry/{mesh,read_mesh,vtk_mesh}.cpp -DMILLRACE_VTK=0)
+      sources+=(solver/geometry/{mesh,read_mesh,read_obj,read_ply,read_stl}.cpp -lz)
+      printf 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2/1 -1\n' >"$inputs/obj"
+      printf '%s\n' ply 'format ascii 1.0' 'element vertex 3' 'property float '{x,y,z} 'element face 1' \
+        'property list uchar int vertex_indices' end_header '0 0 0 1 0 0 0 1 0 3 0 1 2' >"$inputs/ply"
       facet='facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0.5\nendloop\nendfacet\n'
       printf 'solid a\n%b%bendsolid a\n' "$facet" "${facet/1 0 0/0 0 1}" >"$inputs/text"
       { head -c 80 /dev/zero && printf '\4\0\0\0' && tail -c 200 configs/meshes/sphere.stl; } >"$inputs/binary"
       ;;
     csv)
-      sources+=(solver/io/table.cpp)
+      sources+=(solver/io/{csv,table}.cpp)
       cp configs/reference/*.csv "$inputs"
       ;;
   esac

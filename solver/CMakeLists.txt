@@ -8,22 +8,18 @@ millrace_part(millrace_case
           case/read_bodies.cpp case/read_boundaries.cpp case/read_case.cpp case/read_domain.cpp case/read_output.cpp
           case/read_physics.cpp case/read_scalars.cpp case/spelling.cpp case/sampling.cpp case/text.cpp case/tree.cpp
   USES millrace_grid
-  PRIVATE fmt::fmt yaml-cpp::yaml-cpp)
+  PRIVATE fmt::fmt yaml-cpp::yaml-cpp Iconv::Iconv)
 
 millrace_part(millrace_geometry
   SOURCES geometry/cut.cpp geometry/implicit_shape.cpp geometry/mesh.cpp geometry/mesh_shape.cpp geometry/placed_body.cpp
           geometry/read_mesh.cpp geometry/regions.cpp geometry/report.cpp geometry/shape.cpp geometry/body_geometry.cpp
-          geometry/covered_openings.cpp geometry/vtk_mesh.cpp
-  USES millrace_case
-  PRIVATE fmt::fmt)
-set_source_files_properties(geometry/vtk_mesh.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
-if(MILLRACE_HAS_VTK)
-  target_link_libraries(millrace_geometry PRIVATE VTK::IOGeometry VTK::IOPLY)
-endif()
+          geometry/covered_openings.cpp geometry/read_obj.cpp geometry/read_ply.cpp geometry/read_stl.cpp
+  USES millrace_case millrace_runtime
+  PRIVATE fmt::fmt ZLIB::ZLIB)
 
 millrace_part(millrace_runtime
-  SOURCES runtime/cpu_device.cpp runtime/dot.cpp runtime/host_link.cpp runtime/host_memory.cpp
-          runtime/host_player.cpp runtime/program.cpp runtime/ranks.cpp
+  SOURCES runtime/control_group.cpp runtime/cores.cpp runtime/cpu_device.cpp runtime/dot.cpp runtime/host_link.cpp
+          runtime/host_memory.cpp runtime/host_player.cpp runtime/program.cpp runtime/ranks.cpp
   CUDA runtime/gpu_device.cpp runtime/gpu_launch.cpp runtime/graph_player.cpp runtime/piece_player.cpp runtime/probe.cu
   PRIVATE fmt::fmt)
 set_source_files_properties(runtime/host_link.cpp runtime/ranks.cpp PROPERTIES
@@ -75,8 +71,8 @@ millrace_part(millrace_step
   PRIVATE fmt::fmt)
 
 millrace_part(millrace_io
-  SOURCES io/averages_file.cpp io/checksum.cpp io/derived.cpp io/files.cpp io/frame.cpp io/frame_series.cpp io/hdf5.cpp
-          io/history_file.cpp io/inputs.cpp
+  SOURCES io/averages_file.cpp io/checksum.cpp io/csv.cpp io/derived.cpp io/files.cpp io/frame.cpp io/frame_series.cpp
+          io/hdf5.cpp io/history_file.cpp io/inputs.cpp
           io/run_folder.cpp io/series.cpp io/snapshot_file.cpp io/stored_start.cpp
           io/surface_file.cpp io/table.cpp io/view.cpp io/writer_thread.cpp io/xdmf.cpp
   USES millrace_geometry Threads::Threads

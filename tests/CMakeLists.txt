@@ -7,12 +7,11 @@ add_executable(millrace_tests
   bodies/accuracy_test.cpp bodies/balance_test.cpp bodies/geometry_test.cpp bodies/mesh_test.cpp
   case/enclosure_test.cpp case/expression_test.cpp case/reader_test.cpp grid/axis_test.cpp linear/projection_test.cpp
   postprocess/plot_test.cpp postprocess/postprocess_test.cpp run/run_test.cpp run/statistics_test.cpp
-  run/warnings_test.cpp step/step_limits_test.cpp
+  run/levels_test.cpp run/warnings_test.cpp runtime/cores_test.cpp step/open_faces_test.cpp step/step_limits_test.cpp
   runtime/program_test.cpp step/accuracy_test.cpp step/clock_test.cpp step/fused_terms_test.cpp step/implicit_test.cpp
   step/patch_test.cpp step/players_test.cpp step/tuned_test.cpp sweep/sweep_test.cpp
   terms/forcing_test.cpp terms/scalar_test.cpp terms/turbulence_test.cpp
   support/cases.cpp support/folders.cpp support/main.cpp support/meshes.cpp support/random_terms.cpp)
-set_source_files_properties(bodies/mesh_test.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_VTK=${MILLRACE_HAS_VTK})
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version}
                                                   MILLRACE_SOURCE="${PROJECT_SOURCE_DIR}")
@@ -40,7 +39,7 @@ add_dependencies(millrace_tests millrace_fuzzers)
 # Tags: one for the part; [device] for tests that run on the CPU and again on the GPU; [gpu] for the GPU alone;
 # [nccl] for tests of ranks that run again on the GPU.
 foreach(part case grid runtime pressure flow bodies scalars implicit turbulence run statistics postprocess app
-             input size survival sweep plot)
+             input size survival sweep plot open levels)
   add_test(NAME ${part} COMMAND millrace_tests "[${part}]")
 endforeach()
 if(MILLRACE_HAS_MPI AND MPIEXEC_EXECUTABLE)
@@ -113,7 +112,7 @@ set_tests_properties(gpu_validation PROPERTIES SKIP_REGULAR_EXPRESSION "no usabl
 add_test(NAME paraview COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/paraview/run.sh $<TARGET_FILE:millrace>)
 set_tests_properties(paraview PROPERTIES SKIP_RETURN_CODE 77)
 
-foreach(part files manual pictures schema)
+foreach(part building files manual pictures schema)
   add_test(NAME ${part} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh $<TARGET_FILE:millrace> test_${part}.py)
   set_tests_properties(${part} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK python)
 endforeach()

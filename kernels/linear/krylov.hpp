@@ -18,10 +18,10 @@ constexpr int unconverged = 1;  ///< solves so far that ran out of iterations
 constexpr int loads = 2;        ///< from here on, each body's kinematic force and moment
 }  // namespace body_record
 
-/// Rounding leaves about this much divergence in a velocity. An iteration that goes on below it blows up, since the
-/// constant part of a residual cannot be removed.
+/// Rounding leaves about this much divergence in a velocity. No iteration can remove its constant part, and one that
+/// keeps trying blows up.
 template <class T>
-constexpr double least_tolerance = 4 * std::numeric_limits<T>::epsilon();
+constexpr double least_tolerance = 0.8 * std::numeric_limits<T>::epsilon();
 
 /// D m G. Its argument needs filled ghosts.
 template <class T, int Dim>
@@ -59,6 +59,8 @@ struct MaskedLaplacian {
 /// The scalars of the iteration.
 struct Iteration {
   double target;   ///< for the largest residual
+  double floor;    ///< the same for the least tolerance
+  double least;    ///< of the largest residuals so far
   double product;  ///< of the residual and its preconditioned self
   double beta;
   double alpha;
@@ -78,6 +80,7 @@ struct KrylovVectors {
 
 struct IterationRules {
   double tolerance;  ///< on the divergence, per unit of velocity; 0 for a fixed count
+  double least_tolerance;
   int most;
   Moment moment;
   double* record;
@@ -118,7 +121,10 @@ struct BeginIteration {
 
   MILLRACE_HD void finish(const Value& largest) const {
     Iteration& state = *vectors.state;
-    state.target = rules.tolerance * larger(largest.velocity, from_max_norm(state.change));
+    const double speed = larger(largest.velocity, from_max_norm(state.change));
+    state.floor = rules.least_tolerance * speed;
+    state.target = larger(rules.tolerance * speed, state.floor);
+    state.least = largest.residual;
     state.mean = 0;
     state.count = 0;
     if (rules.moment.ends_step()) state.change = 0;
@@ -208,9 +214,13 @@ struct TakeStep {
   }
 
   MILLRACE_HD void finish(const Value& largest) const {
+    constexpr double near_floor = 1000;
+    constexpr double rebound = 30;  // a sound iteration's largest residual wavers by less
     Iteration& state = *vectors.state;
     const bool converged = largest.residual <= state.target;
-    const bool goes_on = ++state.count < rules.most && !converged && state.alpha != 0;
+    const bool has_stalled = state.least < near_floor * state.floor && !(largest.residual < rebound * state.least);
+    const bool goes_on = ++state.count < rules.most && !converged && !has_stalled && state.alpha != 0;
+    state.least = smaller(state.least, largest.residual);
     double& most = rules.record[body_record::iterations];
     most = larger<double>(most, state.count);
     if (!goes_on && !converged && rules.tolerance > 0) ++rules.record[body_record::unconverged];

@@ -1,12 +1,13 @@
 #include "solver/case/text.hpp"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 #include <fstream>
+#include <memory>
 
 #include "solver/error.hpp"
 
@@ -15,57 +16,31 @@ namespace {
 
 using namespace std::string_view_literals;
 
-void append_utf8(std::string& text, char32_t code) {
-  const int followers =
-      static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) + static_cast<int>(code >= 0x10000);
-  text += static_cast<char>(followers == 0 ? code : 0xff80 >> followers | code >> 6 * followers);
-  for (int i = followers - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
-}
-
-bool is_character(char32_t code) {
-  return code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) && (code | 1) != 0xffff;
-}
-
-/// Of the character with which the bytes start, or 0 if that is malformed.
-std::size_t utf8_length(std::string_view bytes) {
-  const auto lead = static_cast<unsigned char>(bytes[0]);
-  const std::size_t length = std::max(1, std::countl_one(lead));
-  if (lead < 0x80) return 1;
-  if (length > std::min<std::size_t>(4, bytes.size())) return 0;
-  char32_t code = lead & 0x7f >> length;
-  for (std::size_t i = 1; i < length; ++i) code = code << 6 | (bytes[i] & 0x3f);
-  std::string again;
-  append_utf8(again, code);
-  return is_character(code) && bytes.starts_with(again) ? length : 0;
-}
-
-std::string from_wide(std::string_view bytes, std::size_t width, bool is_big_endian) {
-  const auto unit = [&](std::size_t at) {
-    char32_t code = 0;
-    for (std::size_t i = 0; i < width; ++i)
-      code = code << 8 | static_cast<unsigned char>(bytes[at + (is_big_endian ? i : width - 1 - i)]);
-    return code;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + width <= bytes.size(); at += width) {
-    char32_t code = unit(at);
-    if (code >> 10 == 0xd800 >> 10 && at + 2 * width <= bytes.size() && unit(at + width) >> 10 == 0xdc00 >> 10) {
-      at += width;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
-    }
-    append_utf8(text, is_character(code) ? code : 0xfffd);
+/// A byte that does not fit the encoding is taken for Latin-1.
+std::string converted(std::string_view bytes, const char* encoding) {
+  iconv_t opened = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(opened) == -1) throw MachineError(fmt::format("iconv cannot read {}", encoding));
+  const std::shared_ptr<void> converter(opened, iconv_close);
+  std::string text(3 * bytes.size(), 0);
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  std::size_t left = bytes.size();
+  for (std::size_t room = text.size(); iconv(converter.get(), &in, &left, &out, &room) != 0 && left > 0; --left) {
+    const std::string letter = converted({in++, 1}, "LATIN1");
+    out = std::ranges::copy(letter, out).out;
+    room -= letter.size();
   }
+  text.resize(out - text.data());
   return text;
 }
 
-/// Without a mark, the zeros of a first plain letter tell the width.
-std::string from_any_encoding(std::string_view bytes) {
+/// By the rule of YAML 1.2, section 5.2: a text starts with a byte-order mark, or with an ASCII character.
+const char* encoding_of(std::string_view bytes) {
   const auto is_zero = [&](std::size_t at) { return at < bytes.size() && bytes[at] == 0; };
-  if (is_zero(0) && is_zero(1)) return from_wide(bytes, 4, true);
-  if (is_zero(2) && is_zero(3)) return from_wide(bytes, 4, false);
-  if (bytes.starts_with("\xfe\xff") || is_zero(0)) return from_wide(bytes, 2, true);
-  if (bytes.starts_with("\xff\xfe") || is_zero(1)) return from_wide(bytes, 2, false);
-  return as_utf8(bytes);
+  if (is_zero(0) && is_zero(1)) return "UTF-32BE";
+  if (is_zero(2) && is_zero(3)) return "UTF-32LE";
+  if (bytes.starts_with("\xfe\xff") || is_zero(0)) return "UTF-16BE";
+  return bytes.starts_with("\xff\xfe") || is_zero(1) ? "UTF-16LE" : "UTF-8";
 }
 
 }  // namespace
@@ -101,19 +76,11 @@ std::string read_bytes(const std::filesystem::path& file, std::size_t most_mebib
   return bytes;
 }
 
-std::string as_utf8(std::string_view bytes) {
-  std::string text;
-  while (!bytes.empty()) {
-    const std::size_t length = utf8_length(bytes);
-    if (length == 0) append_utf8(text, static_cast<unsigned char>(bytes[0]));
-    text += bytes.substr(0, length);
-    bytes.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return text;
-}
+std::string as_utf8(std::string_view bytes) { return converted(bytes, "UTF-8"); }
 
 std::string decode_text(std::string_view bytes, const std::string& source) {
-  std::string text = replaced(replaced(replaced(from_any_encoding(bytes), "\ufeff", ""), "\r\n", "\n"), "\r", "\n");
+  std::string text =
+      replaced(replaced(replaced(converted(bytes, encoding_of(bytes)), "\ufeff", ""), "\r\n", "\n"), "\r", "\n");
   text.erase(text.find_last_not_of("\x1a\0"sv) + 1);  // old marks of a file's end
   const auto control =
       std::ranges::find_if(text, [](unsigned char c) { return c < ' ' && c != '\t' && c != '\n' && c != '\f'; });

@@ -1,13 +1,13 @@
 #include "solver/geometry/body_geometry.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <span>
 #include <tuple>
 
 #include "solver/case/sampling.hpp"
 #include "solver/error.hpp"
+#include "solver/runtime/cores.hpp"
 
 namespace millrace {
 namespace {
@@ -110,7 +110,7 @@ void sample_surfaces(BodyGeometry& solid, double end) {
 BodyGeometry::BodyGeometry(const Case& setup, int threads) : problem(setup.problem), mask(problem) {
   for (const Body& body : problem.bodies) {
     try {
-      add_body(*this, body, threads > 0 ? threads : omp_get_max_threads());
+      add_body(*this, body, threads > 0 ? threads : offered_threads());
     } catch (const InputError& error) {
       throw InputError(fmt::format("bodies.{}: {}", body.name, error.what()));
     }

@@ -22,10 +22,10 @@ struct Mesh {
   Bounds bounds() const;
 };
 
-/// STL, text or binary; OBJ and PLY in a build with VTK. Throws InputError.
+/// STL, OBJ or PLY, which may be gzipped. Throws InputError.
 Mesh read_mesh(const std::filesystem::path& file);
-Mesh parse_stl(std::string_view bytes);
-Mesh read_through_vtk(const std::filesystem::path& file, const std::string& extension);
+/// The extension is in lower case, with its dot.
+Mesh parse_mesh(std::string_view bytes, const std::string& extension);
 
 /// Merges equal vertices, and drops the triangles that this flattens or repeats.
 void weld(Mesh& mesh);

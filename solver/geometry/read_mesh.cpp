@@ -1,124 +1,17 @@
 #include <fmt/format.h>
+#include <zlib.h>
 
-#include <bit>
-#include <cerrno>
 #include <charconv>
-#include <cstring>
+#include <memory>
 
 #include "solver/case/spelling.hpp"
-#include "solver/case/text.hpp"
 #include "solver/error.hpp"
-#include "solver/geometry/mesh.hpp"
+#include "solver/geometry/mesh_formats.hpp"
 
 namespace millrace {
 namespace {
 
-constexpr std::size_t binary_header_bytes = 84;
-constexpr std::size_t binary_triangle_bytes = 50;
-
-Mesh parse_binary_stl(std::string_view bytes, std::uint32_t count) {
-  static_assert(std::endian::native == std::endian::little);
-  const std::size_t expected = binary_header_bytes + binary_triangle_bytes * count;
-  // Some programs pad the file, but a whole triangle too many means that the count is wrong.
-  if (bytes.size() < expected || bytes.size() >= expected + binary_triangle_bytes) {
-    throw InputError(
-        fmt::format("{}: a binary STL of {} triangles has {} bytes, but this has {}",
-                    bytes.size() < expected ? "the file is truncated, or no STL" : "the file is damaged, or no STL",
-                    count, expected, bytes.size()));
-  }
-  Mesh mesh;
-  for (std::size_t i = 0; i < count; ++i) {
-    std::array<float, 12> v{};  // the normal, which is not needed, and three vertices
-    std::memcpy(v.data(), &bytes[binary_header_bytes + binary_triangle_bytes * i], sizeof v);
-    mesh.add({v[3], v[4], v[5]}, {v[6], v[7], v[8]}, {v[9], v[10], v[11]});
-  }
-  return mesh;
-}
-
-class TextStl {
- public:
-  explicit TextStl(std::string_view text) : text_(text) {}
-
-  Mesh parse() {
-    Mesh mesh;
-    std::vector<Point> facet;
-    bool ended = false;
-    for (std::string word = next(); !word.empty(); word = next()) {
-      if (word == "end") word += next();
-      ended = word == "endsolid";
-      if (word == "vertex") {
-        facet.push_back({number(), number(), number()});
-      } else if (word == "endloop") {
-        if (facet.size() < 3) fail(fmt::format("a facet needs 3 vertices, but this has {}", facet.size()));
-        for (std::size_t i = 2; i < facet.size(); ++i) mesh.add(facet[0], facet[i - 1], facet[i]);
-        facet.clear();
-      } else if (word == "normal") {
-        for (int d = 0; d < 3; ++d) next();
-      } else if (word == "solid" || word == "color" || ended) {
-        skip_name();
-      } else if (word != "facet" && word != "outer" && word != "loop" && word != "endfacet" && at_ < text_.size()) {
-        fail(fmt::format("unexpected '{}'", word.substr(0, 20)));
-      }
-    }
-    if (!ended || !facet.empty()) fail_as_truncated();
-    return mesh;
-  }
-
- private:
-  static constexpr std::string_view blanks = " \t\r\n";
-
-  std::string next() {
-    const std::size_t start = std::min(text_.find_first_not_of(blanks, at_), text_.size());
-    at_ = std::min(text_.find_first_of(blanks, start), text_.size());
-    return lower_case(std::string(text_.substr(start, at_ - start)));
-  }
-
-  /// To the end of the line, unless the whole file is on it.
-  void skip_name() {
-    at_ = std::min({text_.find_first_of("\r\n", at_), text_.find(" facet normal", at_), text_.size()});
-  }
-
-  double number() {
-    std::string word = next();
-    if (at_ == text_.size()) fail_as_truncated();
-    std::ranges::replace(word, ',', '.');  // as some locales write it
-    const char* end = word.data() + word.size();
-    double value = 0;
-    const auto [stop, error] = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, value);
-    if (stop != end || error != std::errc{}) fail(fmt::format("'{}' is not a number", word.substr(0, 20)));
-    return value;
-  }
-
-  [[noreturn]] void fail_as_truncated() const {
-    fail(fmt::format("the file is truncated: expected 'endsolid', but it ends after {} bytes", text_.size()));
-  }
-
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw InputError(fmt::format("line {}: {}", 1 + std::ranges::count(text_.substr(0, at_), '\n'), cause));
-  }
-
-  std::string_view text_;
-  std::size_t at_ = 0;
-};
-
-/// A binary file's header may begin with "solid" too, but its count of triangles holds a control character.
-bool is_text_stl(std::string_view bytes) {
-  try {
-    return lower_case(decode_text(bytes.substr(0, 8 * binary_header_bytes), "")).find("solid") != std::string::npos;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
-Mesh parse_either_stl(std::string_view bytes) {
-  std::uint32_t count = 0;
-  if (bytes.size() >= binary_header_bytes)
-    std::memcpy(&count, &bytes[binary_header_bytes - sizeof count], sizeof count);
-  if (bytes.size() == binary_header_bytes + binary_triangle_bytes * count || !is_text_stl(bytes))
-    return parse_binary_stl(bytes, count);
-  const bool is_plain = std::ranges::all_of(bytes, [](char c) { return c >= '\t' && c != '\x1a'; });
-  return is_plain ? TextStl(bytes).parse() : TextStl(decode_text(bytes, "the file")).parse();
-}
+constexpr std::string_view blanks = " \t\r\n";
 
 Mesh checked(Mesh mesh) {
   constexpr double largest = 1e100;  // so that products of three stay finite
@@ -129,22 +22,85 @@ Mesh checked(Mesh mesh) {
   return mesh;
 }
 
+/// zlib passes a file that is not compressed through as it is.
+std::string read_unpacked(const std::filesystem::path& file) {
+  constexpr std::size_t most_mebibytes = 4096;
+  const std::string too_large = fmt::format("a mesh may have at most {} MiB", most_mebibytes);
+  if (std::filesystem::file_size(file) > most_mebibytes << 20) throw InputError(too_large);
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rb"), gzclose);
+  if (!stream) throw InputError(std::generic_category().message(errno));
+  std::string bytes;
+  std::array<char, 1 << 16> piece{};
+  for (int count = 0; (count = gzread(stream.get(), piece.data(), piece.size())) > 0;) {
+    bytes.append(piece.data(), count);
+    if (bytes.size() > most_mebibytes << 20) throw InputError(too_large);
+  }
+  int status = Z_OK;
+  const std::string cause = gzerror(stream.get(), &status);
+  if (status != Z_OK) throw InputError("the file is damaged or truncated" + cause.substr(cause.rfind(':')));
+  return bytes;
+}
+
 }  // namespace
 
-Mesh parse_stl(std::string_view bytes) { return checked(parse_either_stl(bytes)); }
+std::string Words::next() {
+  const std::size_t start = std::min(text_.find_first_not_of(blanks, at_), text_.size());
+  at_ = std::min(text_.find_first_of(blanks, start), text_.size());
+  return lower_case(std::string(text_.substr(start, at_ - start)));
+}
+
+bool Words::ends_line() const {
+  const std::size_t next = text_.find_first_not_of(" \t", at_);
+  return next == std::string::npos || text_[next] == '\n' || text_[next] == '\r' || text_[next] == '#';
+}
+
+void Words::skip_line(std::string_view stop) {
+  const std::size_t end = std::min(text_.find_first_of("\r\n", at_), text_.size());
+  at_ = std::min(end, text_.substr(0, end).find(stop, at_));
+}
+
+double Words::number(std::string word) const {
+  std::ranges::replace(word, ',', '.');
+  const char* end = word.data() + word.size();
+  double value = 0;
+  const auto [stop, error] = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, value);
+  if (stop != end || error != std::errc{}) fail(fmt::format("'{}' is not a number", word.substr(0, 20)));
+  return value;
+}
+
+void Words::fail(const std::string& cause) const {
+  throw InputError(fmt::format("line {}: {}", 1 + std::ranges::count(text_.substr(0, at_), '\n'), cause));
+}
+
+void Polygons::add(const std::vector<std::int64_t>& corners) {
+  for (std::size_t i = 2; i < corners.size(); ++i) triangles.push_back({corners[0], corners[i - 1], corners[i]});
+}
+
+Mesh Polygons::mesh() const {
+  Mesh result;
+  for (const auto& [a, b, c] : triangles) {
+    if (std::min({a, b, c}) < 0 || std::max({a, b, c}) >= std::ssize(vertices))
+      throw InputError(
+          fmt::format("the file is damaged: a face names a vertex that is not among its {}", vertices.size()));
+    result.add(vertices[a], vertices[b], vertices[c]);
+  }
+  return result;
+}
+
+Mesh parse_mesh(std::string_view bytes, const std::string& extension) {
+  if (extension == ".stl") return checked(parse_any_stl(bytes));
+  if (extension == ".obj") return checked(parse_obj(bytes));
+  if (extension == ".ply") return checked(parse_ply(bytes));
+  throw InputError("a mesh's name must end in .stl, .obj or .ply, which .gz may follow");
+}
 
 Mesh read_mesh(const std::filesystem::path& file) {
   try {
     if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {
       throw InputError(error ? error.message() : "not a file");
     }
-    const std::string extension = lower_case(file.extension().string());
-    if (extension != ".stl" && extension != ".obj" && extension != ".ply") {
-      throw InputError("a mesh's name must end in .stl, .obj or .ply");
-    }
-    constexpr std::size_t most_mebibytes = 4096;
-    return extension == ".stl" ? parse_stl(read_bytes(file, most_mebibytes))
-                               : checked(read_through_vtk(file, extension));
+    const std::filesystem::path name = lower_case(file.filename().string());
+    return parse_mesh(read_unpacked(file), (name.extension() == ".gz" ? name.stem() : name).extension().string());
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.string(), error.what()));
   }

@@ -16,13 +16,6 @@
 namespace millrace {
 namespace {
 
-std::vector<std::string> cells_of(const std::string& line) {
-  std::vector<std::string> cells;
-  std::istringstream stream(line);
-  for (std::string cell; std::getline(stream, cell, ',');) cells.push_back(cell);
-  return cells;
-}
-
 /// The step comes first, and is written in full.
 std::string row_text(const std::vector<double>& values) {
   return fmt::format("{:.0f},{}", values[0], fmt::join(values.begin() + 1, values.end(), ","));
@@ -62,7 +55,7 @@ void HistoryFile::rewind_to(std::int64_t step) {
   std::istream& stream = *opened;
   std::string line;
   std::getline(stream, line);
-  const std::vector<std::string> stored = cells_of(line);
+  const std::vector<std::string> stored = line.empty() ? std::vector<std::string>() : split_cells(line);
   std::vector<std::string> columns = history_columns(setup_);
   for (const std::string& name : stored) {
     if (std::ranges::count(columns, name) > 0) continue;
@@ -70,7 +63,7 @@ void HistoryFile::rewind_to(std::int64_t step) {
     ++retired_columns_;
   }
   const auto rearranged = [&](const std::string& row) {
-    const std::vector<std::string> cells = cells_of(row);
+    const std::vector<std::string> cells = split_cells(row);
     std::vector<std::string> result;
     for (const std::string& name : columns) {
       const std::size_t place = std::ranges::find(stored, name) - stored.begin();
@@ -82,7 +75,7 @@ void HistoryFile::rewind_to(std::int64_t step) {
   write_atomically(path_, true, [&](const fs::path& temporary) {
     fs::remove(temporary);
     std::string text = fmt::format("{}\n", fmt::join(columns, ","));
-    while (std::getline(stream, line) && (!stream.eof() || cells_of(line).size() == stored.size())) {
+    while (std::getline(stream, line) && (!stream.eof() || split_cells(line).size() == stored.size())) {
       std::int64_t row = -1;
       std::from_chars(line.data(), line.data() + line.size(), row);
       if (row >= 0 && row <= last) text += (columns == stored ? line : rearranged(line)) + "\n";
@@ -105,7 +98,7 @@ void HistoryFile::add(const std::vector<History>& rows) const {
 std::vector<std::string> history_header(const fs::path& path) {
   std::string line;
   if (!std::getline(*open_history(path), line)) throw InputError("cannot read " + path.string());
-  return cells_of(line);
+  return split_cells(line);
 }
 
 std::vector<std::vector<double>> read_history(const fs::path& path, const std::vector<std::string>& names,
@@ -115,20 +108,17 @@ std::vector<std::vector<double>> read_history(const fs::path& path, const std::v
   std::string line;
   std::getline(stream, line);
   std::map<std::string, std::size_t> places;
-  for (const std::string& name : cells_of(line)) places.emplace(name, places.size());
+  for (const std::string& name : split_cells(line)) places.emplace(name, places.size());
   std::vector<std::size_t> wanted;
   for (const std::string& name : names) {
     if (!places.contains(name)) throw InputError(fmt::format("{} has no column '{}'", path.string(), name));
     wanted.push_back(places[name]);
   }
   std::vector<std::deque<double>> tails(names.size());
-  std::vector<std::size_t> starts;
   while (std::getline(stream, line) && !stream.eof()) {
-    starts = {0};
-    for (std::size_t at = line.find(','); at != std::string::npos; at = line.find(',', at + 1))
-      starts.push_back(at + 1);
-    for (std::size_t i = 0; i < wanted.size() && starts.size() == places.size(); ++i) {
-      std::from_chars(line.data() + starts[wanted[i]], line.data() + line.size(), tails[i].emplace_back(std::nan("")));
+    const std::vector<std::string> cells = split_cells(line);
+    for (std::size_t i = 0; i < wanted.size() && cells.size() == places.size(); ++i) {
+      tails[i].push_back(to_number(cells[wanted[i]]).value_or(std::nan("")));
       if (tails[i].size() > most_rows) tails[i].pop_front();
     }
   }

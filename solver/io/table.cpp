@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <optional>
 #include <set>
@@ -19,34 +18,15 @@ namespace {
 using Cells = std::vector<std::string>;
 
 constexpr std::size_t most_mebibytes = 256;
-constexpr std::string_view separators = ";\t|, ";  // a later one may occur inside the cells of an earlier one
 
-std::string_view trimmed(std::string_view text, std::string_view padding = " \t\f") {
-  const std::size_t first = text.find_first_not_of(padding);
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(padding) + 1 - first);
-}
-
-/// Empty cells at the end are dropped, and all of them where blanks align the columns.
 Cells split(std::string_view line, char separator) {
-  Cells cells(1);
-  bool is_quoted = false;
-  for (const char c : line) {
-    if (c == '"') is_quoted = !is_quoted;
-    const bool separates = !is_quoted && (c == separator || (separator == ' ' && c == '\t'));
-    separates ? void(cells.emplace_back()) : cells.back().push_back(c);
-  }
+  Cells cells = filled_cells(line, separator, Enclosing::nothing_else);
   for (std::string& cell : cells) cell = std::string(trimmed(cell, " \t\f\"'"));
-  if (separator == ' ') std::erase(cells, "");
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
 }
 
-bool is_number(const std::string& cell) { return to_number(cell).has_value(); }
-
 Cells text_cells(std::string_view line, char separator) {
-  Cells cells = split_outside_brackets(line, separator);
-  if (separator == ' ') std::erase(cells, "");
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  Cells cells = filled_cells(line, separator, Enclosing::yaml);
   for (std::string& cell : cells) {
     if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"')
       cell = replaced(cell.substr(1, cell.size() - 2), "\"\"", "\"");
@@ -63,38 +43,14 @@ Cells names_in(std::string_view line, char separator) {
   return names;
 }
 
-struct Line {
-  int number;
-  std::string_view text;
-
-  bool is_comment() const {
-    const std::string_view start = trimmed(text, " \t\"");
-    const std::string_view word = start.substr(0, start.find_first_of(";\t|, \""));
-    const bool is_spreadsheet_error =
-        word == "#N/A" || word == "#NV" || (word.size() > 4 && (word.back() == '!' || word.back() == '?'));
-    return (start.starts_with('#') && !is_spreadsheet_error) || start.starts_with('%') || start.starts_with("//");
-  }
-};
-
-/// Those that hold anything.
-std::vector<Line> lines_of(std::string_view text) {
-  std::vector<Line> lines;
-  for (int number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    if (!trimmed(line, ";\t|, \"\f").empty()) lines.push_back({number, line});
-  }
-  return lines;
-}
-
 class TableReader {
  public:
-  TableReader(std::string_view text, const std::string& source) : source_(source), lines_(lines_of(text)) {}
+  TableReader(std::string_view text, const std::string& source) : source_(source), lines_(csv_lines(text)) {}
 
   Table read() {
     std::size_t next = find_start();
     for (; next < lines_.size(); ++next) {
-      const Line& line = lines_[next];
+      const CsvLine& line = lines_[next];
       if (line.is_comment()) continue;
       const Cells cells = split(line.text, separator_);
       const bool is_units = table_.rows.empty() && std::ranges::none_of(cells, is_number);
@@ -105,7 +61,7 @@ class TableReader {
   }
 
  private:
-  std::string at(const Line& line, const std::string& cause) const {
+  std::string at(const CsvLine& line, const std::string& cause) const {
     return fmt::format("{}:{}: {}", source_, line.number, cause);
   }
 
@@ -134,16 +90,16 @@ class TableReader {
     return first_row;
   }
 
-  bool starts_rows(const Line& line) {
-    return !line.is_comment() && std::ranges::any_of(separators, [&](char separator) {
+  bool starts_rows(const CsvLine& line) {
+    return !line.is_comment() && std::ranges::any_of(csv_separators, [&](char separator) {
       const Cells cells = split(line.text, separator);
       separator_ = separator;
       return cells.size() >= 2 && std::ranges::all_of(cells, is_number);
     });
   }
 
-  bool names_coordinates(const Line& line, std::string_view below) {
-    return std::ranges::any_of(separators, [&](char separator) {
+  bool names_coordinates(const CsvLine& line, std::string_view below) {
+    return std::ranges::any_of(csv_separators, [&](char separator) {
       const Cells names = names_in(line.text, separator);
       const auto has = [&](const char* name) { return std::ranges::count(names, name, lower_case) > 0; };
       if (!has("x") || !has("y")) return false;
@@ -155,7 +111,7 @@ class TableReader {
     });
   }
 
-  void take_header(const Line& line) {
+  void take_header(const CsvLine& line) {
     table_.names = names_in(line.text, separator_);
     std::set<std::string> seen;
     for (const std::string& name : table_.names) {
@@ -166,7 +122,7 @@ class TableReader {
     table_.faults.resize(table_.names.size());
   }
 
-  void add_row(const Line& line, const Cells& cells) {
+  void add_row(const CsvLine& line, const Cells& cells) {
     if (table_.faults.empty()) table_.faults.resize(cells.size());
     const std::size_t width = table_.faults.size();
     if (cells.size() > width || 2 * cells.size() < width) {
@@ -191,7 +147,7 @@ class TableReader {
   }
 
   /// Beside the other mark, one of them would be grouping thousands.
-  void note_decimal_mark(const Line& line, const std::string& cell) {
+  void note_decimal_mark(const CsvLine& line, const std::string& cell) {
     const std::size_t place = cell.find_first_of(".,");
     if (place == std::string::npos) return;
     if (decimal_mark_ != 0 && cell[place] != decimal_mark_)
@@ -202,23 +158,13 @@ class TableReader {
   }
 
   const std::string& source_;
-  std::vector<Line> lines_;
+  std::vector<CsvLine> lines_;
   char separator_ = ',';
   char decimal_mark_ = 0;
   Table table_;
 };
 
 }  // namespace
-
-std::optional<double> to_number(std::string text) {
-  if (text.starts_with('+')) text.erase(0, 1);
-  if (text.starts_with(',') || text.ends_with(',')) return std::nullopt;
-  std::ranges::replace(text, ',', '.');
-  std::ranges::replace_if(text, [](char c) { return c == 'd' || c == 'D'; }, 'e');
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
 
 int Table::find(const std::string& name) const {
   auto found = std::ranges::find(names, name);
@@ -244,32 +190,14 @@ Table parse_table(std::string_view bytes, const std::string& source) {
 
 Table read_table(const fs::path& path) { return parse_table(read_bytes(path, most_mebibytes), path.string()); }
 
-std::vector<std::string> split_outside_brackets(std::string_view text, char separator) {
-  Cells parts(1);
-  int depth = 0;
-  char quote = 0;
-  for (const char c : text) {
-    if (c == quote) {
-      quote = 0;
-    } else if (quote == 0) {
-      const bool starts_text = trimmed(parts.back()).empty() || depth > 0;
-      if (c == '"' || (c == '\'' && starts_text)) quote = c;
-      depth += static_cast<int>(c == '(' || c == '[' || c == '{') - static_cast<int>(c == ')' || c == ']' || c == '}');
-    }
-    c == separator&& depth <= 0 && quote == 0 ? void(parts.emplace_back()) : parts.back().push_back(c);
-  }
-  for (std::string& part : parts) part = std::string(trimmed(part));
-  return parts;
-}
-
 bool is_case_key(const std::string& name) {
   return std::ranges::count(top_keys, lower_case(name.substr(0, name.find('.')))) > 0;
 }
 
 TextTable parse_text_table(std::string_view bytes, const std::string& source) {
   const std::string text = without_typography(decode_text(bytes, source));
-  std::vector<Line> lines = lines_of(text);
-  std::erase_if(lines, [](const Line& line) { return line.is_comment(); });
+  std::vector<CsvLine> lines = csv_lines(text);
+  std::erase_if(lines, [](const CsvLine& line) { return line.is_comment(); });
 
   // The header is the first line of names, of which one has a dot; titles may stand above it.
   const auto is_name = [](const std::string& cell) {
@@ -279,7 +207,7 @@ TextTable parse_text_table(std::string_view bytes, const std::string& source) {
   const auto is_dotted = [](const std::string& cell) { return cell.find('.') < cell.size() - 1; };
   TextTable table;
   char separator = ',';
-  for (const Line& line : lines) {
+  for (const CsvLine& line : lines) {
     if (!table.names.empty()) {
       Cells& cells = table.rows.emplace_back(text_cells(line.text, separator));
       table.lines.push_back(line.number);
@@ -290,9 +218,9 @@ TextTable parse_text_table(std::string_view bytes, const std::string& source) {
       continue;
     }
     const std::size_t used =
-        std::ranges::find_if(separators, [&](char c) { return trimmed(line.text).find(c) != std::string::npos; }) -
-        separators.begin();
-    separator = used < separators.size() ? separators[used] : ';';
+        std::ranges::find_if(csv_separators, [&](char c) { return trimmed(line.text).find(c) != std::string::npos; }) -
+        csv_separators.begin();
+    separator = used < csv_separators.size() ? csv_separators[used] : ';';
     const Cells cells = text_cells(line.text, separator);
     const bool has_key = separator != ' ' && std::ranges::any_of(cells, [&](const std::string& cell) {
                            return is_name(cell) && is_dotted(cell) && is_case_key(cell);
@@ -308,11 +236,6 @@ TextTable parse_text_table(std::string_view bytes, const std::string& source) {
 
 TextTable read_text_table(const fs::path& path) {
   return parse_text_table(read_bytes(path, most_mebibytes), path.string());
-}
-
-std::string csv_cell(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0 && !is_number(text)) text.insert(0, "'");
-  return text.find_first_of(",\"\n") == std::string::npos ? text : '"' + replaced(text, "\"", "\"\"") + '"';
 }
 
 }  // namespace millrace

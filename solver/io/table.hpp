@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "solver/io/csv.hpp"
 #include "solver/io/files.hpp"
 
 namespace millrace {
@@ -25,9 +26,6 @@ struct Table {
 Table parse_table(std::string_view bytes, const std::string& source);
 Table read_table(const fs::path& path);
 
-/// With a decimal point or comma, and any of C's and Fortran's exponents.
-std::optional<double> to_number(std::string text);
-
 /// A table whose header holds dotted names, and whose cells may be any text. A number gets a decimal point.
 struct TextTable {
   std::vector<std::string> names;
@@ -40,11 +38,5 @@ TextTable read_text_table(const fs::path& path);
 
 /// Whether the name starts as a key of a case does.
 bool is_case_key(const std::string& name);
-
-/// In quotes where CSV needs them, and after an apostrophe where a spreadsheet would take it for a formula.
-std::string csv_cell(std::string text);
-
-/// Splits at separators outside brackets and quotes.
-std::vector<std::string> split_outside_brackets(std::string_view text, char separator);
 
 }  // namespace millrace

@@ -1,11 +1,11 @@
 #include "solver/run/machine.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <charconv>
 
 #include "solver/error.hpp"
+#include "solver/runtime/cores.hpp"
 
 namespace millrace {
 
@@ -39,8 +39,7 @@ MachineRequest for_rank(MachineRequest request, const Ranks& ranks) {
   if (request.gpu_index < 0 && request.kind != DeviceKind::cpu)
     request.gpu_index = ranks.local_rank % std::max(1, count_gpus());
 
-  if (request.threads == 0)
-    request.threads = std::clamp(launcher_cores() / ranks.local_count, 1, omp_get_max_threads());
+  if (request.threads == 0) request.threads = std::min(ranks.cores, offered_threads());
   return request;
 }
 
@@ -74,6 +73,15 @@ void link_ranks(const Ranks& ranks, Machine& machine) {
 
 }  // namespace
 
+std::string precision_warning(const DeviceTraits& device, Precision precision) {
+  constexpr int slow = 16;  // below that, memory sets the pace in either precision
+  if (precision == Precision::single_precision || device.double_slowdown < slow) return "";
+  return fmt::format(
+      "warning: the {} does double-precision arithmetic at 1/{} of its speed; `solver.precision: single` will be far "
+      "faster",
+      device.name, device.double_slowdown);
+}
+
 Machine open_machine(const MachineRequest& asked, const Case& setup) {
   const Ranks& ranks = *asked.ranks;
   const MachineRequest request = for_rank(asked, ranks);
@@ -84,7 +92,9 @@ Machine open_machine(const MachineRequest& asked, const Case& setup) {
 
   const LaunchChoice choice = choose_launch(request.launch, machine.device->traits());
   machine.launch = choice.mode;
-  if (!choice.note.empty()) machine.notes.push_back(choice.note);
+  machine.notes.insert(machine.notes.end(),
+                       {choice.note, precision_warning(machine.device->traits(), setup.precision)});
+  std::erase(machine.notes, "");
   return machine;
 }
 

@@ -33,6 +33,9 @@ struct Machine {
 /// This rank's GPU and its share of the cores, where the request leaves them open.
 MachineRequest for_rank(MachineRequest request, const Ranks& ranks);
 
+/// Empty unless the device is slow in that precision, as consumer cards are in double.
+std::string precision_warning(const DeviceTraits& device, Precision precision);
+
 Machine open_machine(const MachineRequest& asked, const Case& setup);
 
 }  // namespace millrace

@@ -115,10 +115,11 @@ class Run {
     if (simulation_.plan().solid == nullptr) return;
     const auto count = static_cast<std::int64_t>(simulation_.numbers("bodies")[body_record::unconverged]);
     if (count > 0 && result_.unconverged_solves == 0) {
-      options_.notice(
-          fmt::format("warning: by step {} a pressure solve has stopped short of solver.tolerance; raise "
-                      "solver.max_iterations ({}), or try the other solver.preconditioner",
-                      simulation_.clock().step, setup_.iteration.most));
+      std::string advice = fmt::format("raise solver.max_iterations ({})", setup_.iteration.most);
+      if (ranks_.count == 1) advice += ", or try the other solver.preconditioner";
+      if (setup_.precision == Precision::single_precision) advice += ", or use double precision";
+      options_.notice(fmt::format("warning: by step {} a pressure solve has stopped short of solver.tolerance; {}",
+                                  simulation_.clock().step, advice));
     }
     result_.unconverged_solves = count;
   }
@@ -176,7 +177,7 @@ class Run {
   void finish() {
     note_unconverged_solves();
     if (result_.unconverged_solves > 0) {
-      options_.notice(fmt::format("warning: {} pressure solves in all stopped at solver.max_iterations",
+      options_.notice(fmt::format("warning: {} pressure solves in all stopped short of solver.tolerance",
                                   result_.unconverged_solves));
     }
     result_.clock = simulation_.clock();

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
-#include <omp.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "solver/error.hpp"
+#include "solver/runtime/cores.hpp"
 #include "solver/runtime/device.hpp"
 #include "solver/runtime/host_memory.hpp"
 
@@ -49,7 +49,7 @@ class CpuDevice final : public Device {
 
 std::unique_ptr<Device> open_cpu(int threads, std::size_t cells) {
   constexpr std::size_t cells_per_thread = 8192;
-  const auto offered = static_cast<std::size_t>(threads > 0 ? threads : omp_get_max_threads());
+  const auto offered = static_cast<std::size_t>(threads > 0 ? threads : offered_threads());
   const auto used = static_cast<int>(std::clamp<std::size_t>(cells / cells_per_thread, 1, offered));
   return std::make_unique<CpuDevice>(
       DeviceTraits{.name = fmt::format("{} thread{}", used, used == 1 ? "" : "s"), .threads = used});
@@ -62,6 +62,7 @@ std::unique_ptr<Device> open_dry_device(bool gpu) {
                                                   .multiprocessors = 132,
                                                   .shared_bytes = 227 << 10,
                                                   .architecture = 90,
+                                                  .capability = 90,
                                                   .conditional_nodes = true});
 }
 

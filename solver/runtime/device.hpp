@@ -22,8 +22,10 @@ struct DeviceTraits {
   bool real = true;  ///< false: records and counts, but holds no memory and runs nothing
   int threads = 1;   ///< of a CPU
   int multiprocessors = 0;
-  int shared_bytes = 0;  ///< the most that a block can have
-  int architecture = 0;  ///< that the kernels in use were compiled for: 90 for sm_90
+  int shared_bytes = 0;     ///< the most that a block can have
+  int architecture = 0;     ///< that the kernels in use were compiled for: 90 for sm_90
+  int capability = 0;       ///< the card's own, which may be newer
+  int double_slowdown = 0;  ///< of its arithmetic, beside single precision
   bool conditional_nodes = false;
   std::array<char, 16> identity{};  ///< of a card
 

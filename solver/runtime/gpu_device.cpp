@@ -7,6 +7,11 @@
 namespace millrace {
 namespace {
 
+Memory allocate_pageable(std::size_t bytes) {
+  const auto block = std::make_shared<std::vector<std::byte>>(bytes);
+  return {block, block->data()};
+}
+
 class GpuDevice : public Device {
  public:
   explicit GpuDevice(DeviceTraits traits) : Device(std::move(traits)) {
@@ -37,9 +42,13 @@ class GpuDevice : public Device {
     check(cudaStreamSynchronize(stream_), "running");
   }
 
+  /// WSL and some containers let a process pin little. Copies are then slower, and nothing else.
   Memory allocate_staging(std::size_t bytes) override {
     void* block = nullptr;
-    check(cudaMallocHost(&block, bytes), fmt::format("pinning {} bytes of host memory", bytes));
+    if (cudaMallocHost(&block, bytes) != cudaSuccess) {
+      cudaGetLastError();
+      return allocate_pageable(bytes);
+    }
     return {static_cast<std::byte*>(block), [](std::byte* address) { cudaFreeHost(address); }};
   }
 
@@ -77,10 +86,7 @@ class SharedGpuDevice final : public GpuDevice {
     GpuDevice::copy(to, from, bytes);
   }
 
-  Memory allocate_staging(std::size_t bytes) override {
-    const auto block = std::make_shared<std::vector<std::byte>>(bytes);
-    return {block, block->data()};
-  }
+  Memory allocate_staging(std::size_t bytes) override { return allocate_pageable(bytes); }
 
  protected:
   Memory allocate_zeroed(std::size_t bytes) override {
@@ -122,14 +128,21 @@ std::unique_ptr<Device> open_gpu(int index, bool is_shared) {
     throw MachineError(fmt::format("this build cannot run on the {} (sm_{}{}): {}", properties.name, properties.major,
                                    properties.minor, cudaGetErrorString(status)));
   }
+  const auto attribute = [index](cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, index), "describing itself");
+    return value;
+  };
   const DeviceTraits traits{.name = properties.name,
                             .gpu = true,
                             .multiprocessors = properties.multiProcessorCount,
                             .shared_bytes = static_cast<int>(properties.sharedMemPerBlockOptin),
                             .architecture = probe.ptxVersion,
+                            .capability = 10 * properties.major + properties.minor,
+                            .double_slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
                             .conditional_nodes = driver >= first_driver_with_conditional_nodes,
                             .identity = std::to_array(properties.uuid.bytes)};
-  if (is_shared) return std::make_unique<SharedGpuDevice>(traits);
+  if (is_shared && attribute(cudaDevAttrMemoryPoolsSupported) != 0) return std::make_unique<SharedGpuDevice>(traits);
   return std::make_unique<GpuDevice>(traits);
 }
 

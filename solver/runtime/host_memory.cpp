@@ -3,11 +3,12 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <optional>
 #include <string>
+
+#include "solver/runtime/control_group.hpp"
 
 namespace millrace {
 namespace {
@@ -23,22 +24,9 @@ std::optional<std::size_t> listed_bytes(const char* file, const std::string& key
   return std::nullopt;
 }
 
-/// Containers and batch systems set it, on the process's group or on one above.
 std::size_t control_group_limit() {
-  std::size_t least = unlimited;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool is_unified = line.starts_with("0::");
-    if (!is_unified && line.find(":memory:") == std::string::npos) continue;
-    const std::filesystem::path root = is_unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    for (std::filesystem::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
-      if (std::size_t limit = 0;
-          std::ifstream(root / group / (is_unified ? "memory.max" : "memory.limit_in_bytes")) >> limit)
-        least = std::min(least, limit);
-      if (!group.has_relative_path()) break;
-    }
-  }
-  return least;
+  const std::optional<double> limit = memory_limit();
+  return limit ? static_cast<std::size_t>(*limit) : unlimited;
 }
 
 std::size_t left_of(std::size_t limit, std::size_t used) { return limit - std::min(limit, used); }

@@ -2,6 +2,7 @@
 #define MPICH_SKIP_MPICXX 1
 #include <fmt/format.h>
 #include <mpi.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstdlib>
@@ -9,6 +10,8 @@
 #include <vector>
 
 #include "solver/error.hpp"
+#include "solver/runtime/control_group.hpp"
+#include "solver/runtime/cores.hpp"
 #include "solver/runtime/ranks.hpp"
 
 namespace millrace {
@@ -27,6 +30,10 @@ class MpiRanks final : public Ranks {
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &machine);
     MPI_Comm_rank(machine, &local_rank);
     MPI_Comm_size(machine, &local_count);
+    std::vector<cpu_set_t> bindings(local_count);
+    const cpu_set_t own = own_cores();
+    MPI_Allgather(&own, sizeof own, MPI_BYTE, bindings.data(), sizeof own, MPI_BYTE, machine);
+    cores = share_of_cores(own, bindings, cpu_limit());
     MPI_Comm_free(&machine);
   }
   ~MpiRanks() override { MPI_Finalize(); }
@@ -89,6 +96,13 @@ class MpiRanks final : public Ranks {
   mutable std::vector<MPI_Request> requests_;
 };
 
+/// That the launcher may use on this machine, however it has bound its ranks.
+double launcher_cores() {
+  cpu_set_t cores{};
+  const double count = sched_getaffinity(getppid(), sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
+  return std::min(count, cpu_limit().value_or(count));
+}
+
 }  // namespace
 
 std::unique_ptr<Ranks> join_ranks() {
@@ -98,10 +112,11 @@ std::unique_ptr<Ranks> join_ranks() {
       local != nullptr && std::atoi(local) > launcher_cores())
     setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
   auto ranks = std::make_unique<MpiRanks>();
-  if (ranks->count == 1) {
-    throw InputError(fmt::format(
-        "{} ranks were launched, but MPI sees one; use the launcher of this build's MPI, or srun --mpi=pmix",
-        launched_ranks()));
+  const char* told_rank = std::getenv("PMIX_RANK");
+  if (ranks->count == 1 && (launched_ranks() > 1 || (told_rank != nullptr && std::atoi(told_rank) > 0))) {
+    throw InputError(
+        "several ranks were launched, but MPI sees one; use the launcher of this build's MPI, or srun --mpi=pmix. For "
+        "tasks that run on their own, add --no-mpi");
   }
   return ranks;
 }

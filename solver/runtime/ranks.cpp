@@ -1,11 +1,7 @@
 #include "solver/runtime/ranks.hpp"
 
-#include <sched.h>
-#include <unistd.h>
-
 #include <cstdlib>
 #include <cstring>
-#include <thread>
 
 #include "solver/error.hpp"
 
@@ -17,14 +13,7 @@ int launched_ranks() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     if (const char* value = std::getenv(name)) return std::max(1, std::atoi(value));
   }
-  return 1;
-}
-
-int launcher_cores() {
-  cpu_set_t cores{};
-  if (sched_getaffinity(getppid(), sizeof cores, &cores) != 0)
-    return static_cast<int>(std::thread::hardware_concurrency());
-  return CPU_COUNT(&cores);
+  return std::getenv("PMIX_RANK") != nullptr ? 0 : 1;
 }
 
 const Ranks& single_rank() {
@@ -34,7 +23,9 @@ const Ranks& single_rank() {
 
 #if !MILLRACE_MPI
 std::unique_ptr<Ranks> join_ranks() {
-  if (launched_ranks() > 1) throw InputError("this build has no MPI, so it runs on one rank only");
+  const char* rank = std::getenv("PMIX_RANK");
+  if (launched_ranks() > 1 || (rank != nullptr && std::atoi(rank) > 0))
+    throw InputError("this build has no MPI, so it runs on one rank only; --no-mpi lets each task run on its own");
   return std::make_unique<Ranks>();
 }
 #endif

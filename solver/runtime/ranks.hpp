@@ -36,6 +36,7 @@ class Ranks {
   int count = 1;
   int local_rank = 0;  ///< on this machine
   int local_count = 1;
+  int cores = 1;  ///< on several ranks: this one's share of those that it is bound to
 
   bool is_first() const { return rank == 0; }
 
@@ -65,13 +66,10 @@ class Ranks {
   bool any(bool holds) const { return largest(holds ? 1 : 0) > 0; }
 };
 
-/// What mpirun or srun says, without starting MPI.
+/// What the launcher says, without starting MPI: 1 without one, and 0 if it tells only MPI, as with PMIx.
 int launched_ranks();
 
-/// That the launcher may use on this machine, however it has bound its ranks.
-int launcher_cores();
-
-/// Starts MPI if a launcher has started several ranks. Throws InputError if this build cannot.
+/// Starts MPI if a launcher may have started several ranks. Throws InputError if it has, and this build cannot.
 std::unique_ptr<Ranks> join_ranks();
 
 const Ranks& single_rank();

@@ -68,7 +68,9 @@ inline Int3 block_shape(Int3 extent) {
     return count;
   };
   Int3 best{32, 4, 2};
-  for (const Int3 shape : {Int3{32, 8, 1}, {64, 2, 2}, {128, 1, 2}, {16, 4, 4}, {16, 16, 1}, {16, 2, 8}, {8, 8, 4}}) {
+  const std::array<Int3, 7> later{
+      {{32, 8, 1}, {64, 2, 2}, {128, 1, 2}, {16, 4, 4}, {16, 16, 1}, {16, 2, 8}, {8, 8, 4}}};
+  for (const Int3 shape : later) {
     if (threads(shape) < 0.92 * threads(best)) best = shape;
   }
   return best;

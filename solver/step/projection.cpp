@@ -71,7 +71,7 @@ void Projection<T, Dim>::solve(Program& program, Moment moment) const {
   const bool is_counted = moment.is_stage() && settings.fixed_count > 0;
   iterative_->record(
       program, fields_.predicted,
-      {is_counted ? 0 : settings.tolerance / thinnest,
+      {is_counted ? 0 : settings.tolerance / thinnest, least_tolerance<T> / thinnest,
        moment.is_stage() ? settings.most : larger(settings.most, most_at_start), moment, record_, nullptr});
 }
 

@@ -23,7 +23,7 @@ std::vector<std::vector<std::string>> listed_values(const std::string& option, s
   const std::regex range(R"(([-+]?\d{1,15}) *\.\. *([-+]?\d{1,15}))");
   const std::regex other_range(R"([-+\d.e ]*\d *\.\. *[-+\d][-+\d.e ]*)");
   std::vector<std::vector<std::string>> rows;
-  for (const std::string& value : split_outside_brackets(list, ',')) {
+  for (const std::string& value : split_cells(list, ',', Enclosing::yaml)) {
     if (value.empty()) throw InputError("--vary " + option + ": a value is empty");
     std::smatch ends;
     if (value.size() > longest_range || !std::regex_match(value, other_range)) {

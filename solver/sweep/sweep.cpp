@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <omp.h>
 
 #include <condition_variable>
 #include <cstdlib>
@@ -15,6 +14,7 @@
 #include "solver/io/stored_start.hpp"
 #include "solver/run/memory.hpp"
 #include "solver/run/stability.hpp"
+#include "solver/runtime/cores.hpp"
 #include "solver/runtime/host_memory.hpp"
 #include "solver/sweep/dataset.hpp"
 #include "solver/sweep/sweep_table.hpp"
@@ -34,7 +34,7 @@ class Sweep {
     request_ = for_rank(options_.run.machine, ranks_);
     request_.ranks = &single_rank();
     request_.is_shared = true;
-    cores_ = request_.threads > 0 ? request_.threads : omp_get_max_threads();
+    cores_ = request_.threads > 0 ? request_.threads : offered_threads();
     Machine first = open_machine(request_, members_.load(0));
     if (ranks_.is_first()) std::ranges::for_each(first.notes, options_.run.notice);
     is_on_gpu_ = first.device->traits().gpu;

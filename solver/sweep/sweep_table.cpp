@@ -68,7 +68,7 @@ void SweepTable::write() const {
     text += Members::name(member);
     for (const std::string& value : members_.values(member)) text += fmt::format(",{}", csv_cell(value));
     std::vector<std::string> cells(columns.size());
-    const std::vector<std::string> own = split_outside_brackets(rows_[member].cells, ',');
+    const std::vector<std::string> own = split_cells(rows_[member].cells);
     for (std::size_t i = 0; i < own.size(); ++i) cells[places[rows_[member].layout][i]] = own[i];
     text += fmt::format(",{}\n", fmt::join(cells, ","));
   }

@@ -93,8 +93,25 @@ TEST_CASE("check reports each body, and warns", "[app]") {
                            "Reynolds number   50", "open mesh edges", "thin parts lost", "sealed pockets"}) {
     CHECK_THAT(checked.out, says(text));
   }
-  CHECK_THAT(checked.err, says("warning: pin has a blockage") && says("boundary layer"));
+  CHECK_THAT(checked.err, says("warning: pin has a boundary layer") && !says("blockage"));
   CHECK(millrace("check cavity.yaml --set 'bodies.pin={type: mesh, file: absent.stl}'").code == 2);
+}
+
+TEST_CASE("A program that was moved on its own still has its examples", "[app]") {
+  const Shell shell;
+  fs::copy_file(program_path(), shell / "millrace");
+  const Outcome outcome = Process(shell / "",
+                                  "export XDG_CACHE_HOME=cache && ./millrace example sphere >sphere.yaml && "
+                                  "./millrace check sphere.yaml --set parameters.N=8 && ./millrace schema")
+                              .wait();
+  CHECK(outcome.code == 0);
+  CHECK_THAT(outcome.out, says("sphere is valid") && says(read_text(source_path("configs/case.schema.json"))));
+}
+
+TEST_CASE("OpenMP's threads spin only briefly, unless the user says otherwise", "[app]") {
+  const Shell millrace;
+  CHECK_THAT(millrace("--version", "OMP_DISPLAY_ENV=verbose").err, says("GOMP_SPINCOUNT = '500'"));
+  CHECK_THAT(millrace("--version", "OMP_DISPLAY_ENV=verbose GOMP_SPINCOUNT=7").err, !says("GOMP_SPINCOUNT = '500'"));
 }
 
 }  // namespace millrace::test

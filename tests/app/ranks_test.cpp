@@ -44,6 +44,22 @@ output:
   slices: {across: {x: 1, every: 0.2, precision: double}, wall: {y: 0, every: 0.2, precision: double}}
   averages: {over: [x, z]}
 )yaml"},
+                                               {"outlets", R"yaml(domain:
+  x: {range: [0, 2], cells: 24}
+  y: {range: [0, 1], cells: 18}
+  z: {range: [0, 1], cells: 14}
+fluid: {viscosity: 0.002}
+boundaries:
+  x_min: {type: wall, patches: {jet: {y: [0.5, 0.8], type: inflow, velocity: [1, 0, 0]}}}
+  x_max: {type: pressure, value: 3 + 0.1*z*t}
+  y_min: {type: wall, patches: {a: {x: [0.2, 0.6], type: outflow}, b: {x: [1, 1.5], z: [0, 0.4], type: outflow}}}
+  y_max: {type: pressure, value: 3}
+  z: wall
+initial: {noise: {amplitude: 0.3}}
+scalars: {T: {diffusivity: 0.01, initial: 5 + y, buoyancy: [0, 0, 0.01], boundaries: {jet: {value: 6}}}}
+time: {max_steps: 12}
+output: {fields: {write: []}, probes: {middle: [1, 0.5, 0.5]}, averages: {over: [z]}}
+)yaml"},
                                                {"body", R"yaml(domain:
   x: {range: [0, 3], cells: 37}
   y: {range: [0, 1.5], cells: 16}
@@ -118,7 +134,7 @@ std::ptrdiff_t count_errors(const std::string& log) {
 }  // namespace
 
 TEST_CASE("Several ranks give the files of one", "[ranks][nccl]") {
-  const std::string name = GENERATE("periodic box", "channel", "body");
+  const std::string name = GENERATE("periodic box", "channel", "body", "outlets");
   CAPTURE(name);
   const Job job(cases.at(name));
   job.run(1, "one");
@@ -250,6 +266,20 @@ TEST_CASE("A sweep deals its members out, and verify judges once", "[ranks][nccl
   const Outcome verified = job.on(2, "verify case.yaml --set 'checks=[{history: time, value: 2}]'");
   CHECK(verified.code == 1);
   CHECK(std::ranges::count(verified.out, '\n') == 3);
+}
+
+TEST_CASE("A launcher that speaks only PMIx is noticed, and its tasks may run on their own", "[ranks]") {
+  const Job job(cavity_yaml);
+  const auto launch = [&](const std::string& options) {
+    const std::string task =
+        fmt::format("env -u OMPI_COMM_WORLD_SIZE -u PMI_SIZE bash -c \"exec '{}' run case.yaml --device cpu {}\"",
+                    program_path().string(), options);
+    return Process(job / "", launcher_command(2) + task).wait().code;
+  };
+  CHECK(launch("--output shared") == 0);
+  CHECK(job.summary("shared")["ranks"] == 2);
+  CHECK(job("run case.yaml --device cpu --no-mpi --output alone", "SLURM_STEP_NUM_TASKS=4").code == 0);
+  CHECK(job.summary("alone")["ranks"] == 1);
 }
 
 }  // namespace millrace::test

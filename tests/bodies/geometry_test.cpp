@@ -75,7 +75,10 @@ TEST_CASE("Blockage and unresolved boundary layers are warned of", "[bodies]") {
   const Examined fine(ball + "0.5");
   CHECK_THAT(fine.report.reynolds, WithinRel(20, 1e-12));
   CHECK(fine.warnings.empty());
-  CHECK_THAT(Examined(ball + "0.75").warnings, says("blockage of 11%"));
+  CHECK_THAT(Examined(ball + "0.75", {"boundaries.y=slip"}).warnings, says("blockage of 11%"));
+  CHECK(Examined(ball + "0.75").warnings.empty());
+  CHECK(Examined("type: box, min: [-3, -3, -3], max: [3, -1, 3]", {"boundaries.y=slip"}).warnings.empty());
+  CHECK_THAT(Examined(ball + "0.5", {"fluid.viscosity=1e-6"}).warnings, says("lower Re to"));
   CHECK_THAT(Examined(ball + "0.5", {"fluid.viscosity=0.001"}).warnings, says("boundary layer"));
 }
 
@@ -101,6 +104,23 @@ TEST_CASE("Bodies that cannot be meant are refused", "[bodies]") {
                     says("surface_velocity") && says("no way out"));
   CHECK_THROWS_WITH(Examined("type: sphere, center: [0, 0, 0], radius: 1, surface_velocity: [sqrt(x), 0, 0]"),
                     says("surface_velocity is not finite"));
+}
+
+TEST_CASE("A wheel may turn where it touches a wall, or around a pocket", "[bodies]") {
+  const double x = GENERATE(0.5, 0.52, 0.537);
+  const std::string turning = fmt::format("surface_velocity: ['0.2 - y', 'x - {}']", x);
+  const std::string wheel =
+      fmt::format(fmt::runtime(GENERATE(
+                      "type: sphere, center: [{}, 0.2], radius: 0.2",
+                      "type: implicit, expression: 'max(hypot(x - {0}, y - 0.2) - 0.3, 0.09 - hypot(x - {0}, y))'")),
+                  x);
+  const Solution solution = solve(make_case(cavity_yaml, cells(32) + "boundaries.y_max=wall" + "time.end=0.2" +
+                                                             ("bodies.wheel={" + wheel + ", " + turning + "}")));
+  CHECK(unconverged_solves(solution) == 0);
+  CHECK(solution.rows.back()["max_divergence"] < 1e-4);
+  CHECK(solution.rows.back()["max_velocity"] < 0.5);
+  CHECK_THROWS_WITH(Examined("type: box, min: [0.4, -1], max: [0.6, 2], surface_velocity: [1, 0]", {}, cavity_yaml),
+                    says("no way out"));
 }
 
 TEST_CASE("The reader names a body's mistakes", "[bodies]") {

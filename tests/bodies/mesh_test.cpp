@@ -2,10 +2,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <bit>
+
+#include "solver/error.hpp"
 #include "solver/geometry/report.hpp"
-#include "solver/io/files.hpp"
-#include "tests/support/cases.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/folders.hpp"
 #include "tests/support/meshes.hpp"
 
 namespace millrace::test {
@@ -102,15 +104,54 @@ TEST_CASE("Text STLs as programs save them give one solid", "[bodies]") {
   }
 }
 
-TEST_CASE("OBJ and PLY give the same solid, or say that they need VTK", "[bodies]") {
+TEST_CASE("OBJ and PLY as programs save them keep their coordinates", "[bodies]") {
+  const std::vector<Point> corners{{500000.125, 4e6 + 0.01, 1}, {500001, 4e6, 1}, {500000, 4e6 + 1, 2}};
+  const std::string a = "500000.125 4000000.01 1";
+  const std::string b = "500001 4e6 1";
+  const std::string c = "500000 4000001 2";
+  CHECK(parse_mesh("# made\r\nmtllib\r\nusemtl\r\nv " + a + " 1 0 0\r\nvn 0 0 1\r\nv " + b + "\r\nv " + c +
+                       "\r\ng a b\r\nf -3//1 2/1/1 \\\r\n 3 # last\r\nl 1 2",
+                   ".obj")
+            .vertices == corners);
+  const auto header = [](const std::string& format) {
+    return "ply\nformat " + format +
+           " 1.0\ncomment end_header\nelement vertex 3\nproperty double x\nproperty double y\n"
+           "property float64 z\nproperty uchar red\nelement face 1\nproperty list uchar short "
+           "vertex_index\nend_header\n";
+  };
+  CHECK(parse_mesh(header("ascii") + a + " 9\n" + b + " 9\n" + c + " 9\n3 0 1 2", ".ply").vertices == corners);
+  const bool is_big = GENERATE(false, true);
+  std::string binary = header(is_big ? "binary_big_endian" : "binary_little_endian");
+  const auto add = [&](auto value) {
+    const auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
+    is_big ? binary.append(bytes.rbegin(), bytes.rend()) : binary.append(bytes.begin(), bytes.end());
+  };
+  for (const Point& corner : corners) {
+    std::ranges::for_each(corner, add);
+    add(std::uint8_t{200});
+  }
+  add(std::uint8_t{3});
+  std::ranges::for_each(std::array<std::int16_t, 3>{0, 1, 2}, add);
+  CHECK(parse_mesh(binary, ".ply").vertices == corners);
+  for (std::size_t size = 0; size < binary.size(); ++size)
+    CHECK_THROWS_AS(parse_mesh(binary.substr(0, size), ".ply"), InputError);
+}
+
+TEST_CASE("A gzipped mesh is read, unless it is cut short", "[bodies]") {
+  const MeshFiles files;
+  const std::string text = text_stl(cube_mesh(cube));
+  const Shell shell;
+  write_text(shell / "cube", text);
+  const std::string packed = Process(shell / "", "gzip -c cube").wait().out;
+  CHECK(digest(files.with(packed, ".stl.GZ")) == digest(files.with(text)));
+  CHECK_THROWS_WITH(digest(files.with(packed.substr(0, packed.size() - 20), ".stl.gz")), says("truncated"));
+}
+
+TEST_CASE("OBJ and PLY give the same solid, and damaged ones are refused", "[bodies]") {
   const MeshFiles files;
   const bool obj = GENERATE(true, false);
   const std::string text = obj ? obj_text(cube_mesh(cube)) : ply_text(cube_mesh(cube));
   const std::string extension = obj ? ".obj" : ".ply";
-  if (MILLRACE_VTK == 0) {
-    CHECK_THROWS_WITH(digest(files.with(text, extension)), says("needs a build with VTK"));
-    return;
-  }
   CHECK(digest(files.with(text, extension)) == digest(make_case(duct_yaml, {box_setting(cube)})));
   for (const std::string& bad : {std::string("no mesh"), text.substr(0, text.size() - 4),
                                  text.substr(0, text.size() / 2), replaced(text, " 34", " 9934")}) {

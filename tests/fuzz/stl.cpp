@@ -3,7 +3,7 @@
 #include "tests/fuzz/fuzz.hpp"
 
 void millrace::fuzz(std::string_view bytes) {
-  Mesh mesh = parse_stl(bytes);
+  Mesh mesh = parse_mesh(bytes, bytes.starts_with("ply") ? ".ply" : (bytes.starts_with("v ") ? ".obj" : ".stl"));
   mend(mesh);
   for (const auto& triangle : mesh.triangles) {
     for (const int vertex : triangle) require(vertex >= 0 && vertex < std::ssize(mesh.vertices));

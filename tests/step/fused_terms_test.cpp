@@ -19,12 +19,12 @@ struct Mix {
 };
 
 Mix with_terms(unsigned seed, const Variety& variety, const std::string& path) {
-  const std::string yaml = random_case(seed, variety);
+  const std::string yaml = random_fusable_case(seed, variety);
   return {yaml, random_terms(seed, make_case(yaml).problem, path != "strips"), path};
 }
 
 Mix with_patches(unsigned seed, int dimensions) {
-  const std::string yaml = random_case(seed, {std::vector(dimensions, std::vector{18, 32, 41}), false});
+  const std::string yaml = random_fusable_case(seed, {std::vector(dimensions, std::vector{18, 32, 41}), false});
   const Settings patches = random_patches(seed, make_case(yaml).problem);
   return {yaml, patches + random_terms(seed, make_case(yaml, patches).problem), "tiles"};
 }
@@ -32,7 +32,7 @@ Mix with_patches(unsigned seed, int dimensions) {
 /// Between walls that move, across which the cells are far thinner than along them.
 Mix with_implicit_viscosity(unsigned seed, int dimensions) {
   const std::string yaml =
-      random_case(seed, {std::vector(dimensions, std::vector{20, 32, 45}), false, false, seed % 3 == 0});
+      random_fusable_case(seed, {std::vector(dimensions, std::vector{20, 32, 45}), false, false, seed % 3 == 0});
   const auto wall = [&](const char* speed) {
     return fmt::format("{{type: wall, velocity: [{}, 0{}]}}", speed, dimensions == 3 ? ", 0.3" : "");
   };
@@ -131,7 +131,7 @@ TEST_CASE("Every fused mix matches the general step", "[gpu][fused]") {
 TEST_CASE("Strips with a steady force and drag match the general step, and resume", "[gpu][fused]") {
   const int columns = GENERATE(32, 50, 128, 256, 320, 512);
   const unsigned seed = GENERATE(0U, 1U, 2U);
-  const Mix mix{random_case(seed, {{{columns}, {columns}}, false, false, seed == 2}),
+  const Mix mix{random_fusable_case(seed, {{{columns}, {columns}}, false, false, seed == 2}),
                 {"forcing={acceleration: [sin(4*y), cos(x + y)], drag: 0.3}"}};
   CAPTURE(mix.yaml);
   const Solution fused = solve(mix.setup());
@@ -158,7 +158,7 @@ TEST_CASE("No bit of a fused mix depends on how it is launched, or where it resu
 TEST_CASE("Idle steps change no bit, on rows of odd length too", "[gpu][fused]") {
   const unsigned seed = GENERATE(range(0U, 12U));
   const std::string yaml =
-      random_case(seed, {std::vector(2 + seed % 2, std::vector{21, 25, 27}), true, true, seed % 3 == 0});
+      random_fusable_case(seed, {std::vector(2 + seed % 2, std::vector{21, 25, 27}), true, true, seed % 3 == 0});
   const Case setup = make_case(yaml, {"time.max_steps=30", "output.history.every_steps=7"});
   CAPTURE(yaml);
   check_identical(solve(setup), solve(setup, test_machine(), 9));
@@ -203,6 +203,7 @@ TEST_CASE("A case that is not fused says why", "[flow]") {
   const auto [setting, reason] = GENERATE(table<std::string, std::string>(
       {{"bodies.pin={type: sphere, center: [3, 3, 3], radius: 1}", "bodies"},
        {"time.diffusion=implicit", "implicit diffusion along every axis"},
+       {"boundaries.x=outflow", "an outflow beside another way out"},
        {"parameters.N=8", "rows of under 16 cells"},
        {"scalars={a: &s {diffusivity: 1, buoyancy: [0, 0, 1]}, b: *s, c: *s}", "more than two buoyant scalars"}}));
   const auto device = open_dry_device(true);

@@ -30,7 +30,7 @@ void check_family(const Variety& variety, unsigned seeds, unsigned least_strips 
   unsigned strips = 0;
   for (unsigned seed = 0; seed < seeds; ++seed) {
     CAPTURE(seed);
-    const std::string path = check_against_general(random_case(seed, variety));
+    const std::string path = check_against_general(random_fusable_case(seed, variety));
     CHECK((path == "strips" || path == "tiles"));
     strips += static_cast<unsigned>(path == "strips");
   }

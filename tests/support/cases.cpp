@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "kernels/linear/krylov.hpp"
+#include "solver/case/text.hpp"
 #include "solver/io/derived.hpp"
 
 namespace millrace::test {
@@ -244,6 +245,11 @@ Settings operator+(Settings settings, const std::string& one_more) {
 }
 
 std::string random_case(unsigned seed, const Variety& variety) { return RandomCase(seed, variety).yaml(); }
+
+std::string random_fusable_case(unsigned seed, const Variety& variety) {
+  const std::string yaml = random_case(seed, variety);
+  return find_drains(make_case(yaml).problem, nullptr).empty() ? yaml : millrace::replaced(yaml, "outflow", "pressure");
+}
 
 std::string random_bodies(unsigned seed, const Grid& grid) {
   std::mt19937 random(seed);

@@ -63,6 +63,9 @@ struct Variety {
 /// A case with seeded random sizes, stretchings, faces and initial velocity. It takes a few steps of a fixed dt.
 std::string random_case(unsigned seed, const Variety& variety);
 
+/// The same, with pressure faces for its outflows if it would have several ways out, which no fused step takes.
+std::string random_fusable_case(unsigned seed, const Variety& variety);
+
 /// One to three seeded bodies of any kind, for a case from random_case(), as a setting.
 std::string random_bodies(unsigned seed, const Grid& grid);
 

@@ -125,15 +125,19 @@ Outcome Process::wait() {
           read_text(logs_.path() / "err"), seconds(usage.ru_utime) + seconds(usage.ru_stime)};
 }
 
-Process Shell::start_ranks(int count, const std::string& arguments, const std::string& before) const {
+std::string launcher_command(int count, const std::string& before) {
   const char* launcher = std::getenv("MILLRACE_MPIRUN");
   constexpr const char* open_mpi =
       "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
       "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 "
       "OMPI_MCA_btl=self,vader ";
+  return fmt::format("export {} && {} exec '{}' -n {} ", open_mpi, before, launcher != nullptr ? launcher : "mpirun",
+                     count);
+}
+
+Process Shell::start_ranks(int count, const std::string& arguments, const std::string& before) const {
   return {scratch_.path(),
-          fmt::format("export {} && {} exec '{}' -n {} '{}' {}", open_mpi, before,
-                      launcher != nullptr ? launcher : "mpirun", count, program_path().string(), arguments)};
+          fmt::format("{}'{}' {}", launcher_command(count, before), program_path().string(), arguments)};
 }
 
 Process Shell::start(const std::string& arguments, const std::string& before) const {

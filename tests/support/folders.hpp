@@ -65,6 +65,9 @@ fs::path program_path();
 /// Under the project's root, or under MILLRACE_SOURCE if that is set.
 fs::path source_path(const std::string& relative);
 
+/// Shell text that a program's name follows.
+std::string launcher_command(int count, const std::string& before = "");
+
 /// Has cavity.yaml in it.
 class Shell {
  public:

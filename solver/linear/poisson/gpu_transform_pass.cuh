@@ -106,7 +106,9 @@ std::unique_ptr<Pass<T>> make_gpu_transform_pass(Device& device, const Geometry<
   if (axis == 1) return pass(PlaneAxes::y, plane_kernels_among<T, PlaneAxes::y, 32, 64, 128, 256, 512, 1024, 2048>(n));
 
   const bool square_planes = operators.size() == 3 && operators[1].has_fast_transform() && operators[1].size() == n;
-  if (square_planes && traits.architecture / 10 == 9 && traits.multiprocessors >= multiprocessors_for_large_clusters) {
+  const bool has_large_clusters = traits.architecture >= 90 && traits.capability / 10 == 9 &&
+                                  traits.multiprocessors >= multiprocessors_for_large_clusters;
+  if (square_planes && has_large_clusters) {
     if (auto both = pass(PlaneAxes::both, plane_kernels_among<T, PlaneAxes::both, 64, 256>(n))) return both;
   }
   return pass(PlaneAxes::x, plane_kernels_among<T, PlaneAxes::x, 32, 64, 128, 256, 512, 1024, 2048>(n));
