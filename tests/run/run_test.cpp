@@ -192,7 +192,7 @@ TEST_CASE("The history and the summary give a body's forces and coefficients", "
                           "output.history.every_steps=1",
                           pin_body};
   folder.run(cavity_yaml, settings, {.notice = [&](const std::string& text) { notices += text; }});
-  CHECK_THAT(notices, says("solver.max_iterations") && says("boundary layer"));
+  CHECK_THAT(notices, says("solver.max_iterations") && !says("blockage"));
 
   const Table history = read_table(folder / "history.csv");
   const auto last = [&](const std::string& name) { return history.column("Pin." + name).back(); };

@@ -84,8 +84,8 @@ TEST_CASE("A wall whose first cells lie beyond the viscous sublayer gets a warni
   CHECK_THAT(run_warned(stream).text, says("y_min lie at y+ = 30") && says("y_max") && says("domain.y.stretch"));
   CHECK(run_warned(stream + "domain.y.stretch={tanh: 3}").text == "[]");
   CHECK(run_warned(stream + "boundaries.y={type: wall, velocity: [1, 0]}").text == "[]");
-  CHECK_THAT(run_warned(stream + "boundaries.y=slip" + "bodies.floor={type: box, min: [-1, -1], max: [2, 0.25]}").text,
-             says("floor lie at y+ = 30") && !says("blockage"));
+  CHECK_THAT(run_warned(stream + "boundaries.y=slip" + "bodies.ground={type: box, min: [-1, -1], max: [2, 0.25]}").text,
+             says("ground lie at y+ = 30") && !says("blockage"));
 }
 
 TEST_CASE("Double precision on a card that is slow at it gets a warning", "[run]") {
