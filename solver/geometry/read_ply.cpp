@@ -1,7 +1,8 @@
 // Stanford PLY, as text or binary of either byte order. Of its elements, only the vertices and the faces count.
 #include <fmt/format.h>
 
-#include <cstring>
+#include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "solver/error.hpp"
@@ -13,15 +14,16 @@ namespace {
 struct NumberType {
   std::array<std::string_view, 2> names;
   std::size_t size;
-  double (*load)(const char*);
+  double (*load)(const char* bytes, bool big_endian);
 };
 
 template <class Number>
 constexpr NumberType number_type(std::string_view name, std::string_view sized_name) {
-  return {{name, sized_name}, sizeof(Number), [](const char* bytes) {
-            Number value{};
-            std::memcpy(&value, bytes, sizeof value);
-            return static_cast<double>(value);
+  return {{name, sized_name}, sizeof(Number), [](const char* bytes, bool big_endian) {
+            std::array<char, sizeof(Number)> number{};
+            std::copy_n(bytes, number.size(), number.begin());
+            if (big_endian) std::ranges::reverse(number);
+            return static_cast<double>(std::bit_cast<Number>(number));
           }};
 }
 
@@ -94,11 +96,8 @@ class PlyReader {
     if (!word.empty()) return words_.number(word);
     if (format_ == "ascii" || at_ + type.size > bytes_.size())
       throw InputError("the file is truncated: it has fewer items than its header says");
-    std::array<char, sizeof(double)> number{};
-    std::copy_n(&bytes_[at_], type.size, number.begin());
-    if (format_ == "binary_big_endian") std::reverse(number.begin(), number.begin() + type.size);
     at_ += type.size;
-    return type.load(number.data());
+    return type.load(&bytes_[at_ - type.size], format_ == "binary_big_endian");
   }
 
   void read_item(const Element& element) {
