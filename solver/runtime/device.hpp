@@ -92,7 +92,8 @@ class Device {
   template <class T>
   T* upload(const std::vector<T>& values, std::ptrdiff_t origin = 0) {
     T* array = allocate<T>(values.size(), origin);
-    if (traits_.real && !values.empty()) copy(array - origin, values.data(), values.size() * sizeof(T));
+    if (traits_.real && !values.empty())
+      copy(static_cast<void*>(array - origin), static_cast<const void*>(values.data()), values.size() * sizeof(T));
     return array;
   }
 

@@ -11,7 +11,7 @@
 namespace millrace::test {
 namespace {
 
-const char* const room_yaml = R"(parameters: {T0: 0, p0: 0}
+const char* const warm_room_yaml = R"(parameters: {T0: 0, p0: 0}
 domain:
   x: {range: [0, 2], cells: 32}
   y: {range: [0, 1], cells: 16, stretch: {tanh: 0.7}}
@@ -57,8 +57,8 @@ TEST_CASE("A level changes nothing but what is reported of its own field", "[lev
   CAPTURE(settings, heat, pressure);
   const Folder plain;
   const Folder shifted;
-  plain.run(room_yaml, settings);
-  shifted.run(room_yaml, settings + fmt::format("parameters={{T0: {}, p0: {}}}", heat, pressure));
+  plain.run(warm_room_yaml, settings);
+  shifted.run(warm_room_yaml, settings + fmt::format("parameters={{T0: {}, p0: {}}}", heat, pressure));
 
   const double tolerance = seed % 4 < 2 || seed % 2 == 0 ? 1e-4 : 1e-9;  // the iteration's, or rounding
   const Table a = read_table(shifted / "history.csv");
@@ -81,17 +81,17 @@ TEST_CASE("A run above its levels resumes exactly, and starts another", "[levels
                           "time={dt: 0.01, max_steps: 30}"};
   const Folder whole;
   const Folder parts;
-  whole.run(room_yaml, settings);
-  parts.run(room_yaml, settings + "time.max_steps=11");
-  parts.run(room_yaml, settings);
+  whole.run(warm_room_yaml, settings);
+  parts.run(warm_room_yaml, settings + "time.max_steps=11");
+  parts.run(warm_room_yaml, settings);
   CHECK(FrameFile(parts / "final.h5").file().read("/state/relative/scalars/0") ==
         FrameFile(whole / "final.h5").file().read("/state/relative/scalars/0"));
   CHECK(read_text(parts / "history.csv") == read_text(whole / "history.csv"));
 
   // Only the file shows this scalar's level. The forces go on from the stored pressure.
   const Folder next;
-  next.run(room_yaml, settings + "scalars.T.initial=0" + "output.history.every_steps=1" +
-                          ("initial.from=" + (whole / "final.h5").string()));
+  next.run(warm_room_yaml, settings + "scalars.T.initial=0" + "output.history.every_steps=1" +
+                               ("initial.from=" + (whole / "final.h5").string()));
   CHECK_THAT(FrameFile(next / "final.h5").file().read("/state/levels").at(5), WithinAbs(293.5, 0.5));
   const double before = read_table(whole / "history.csv").column("block.fx").back();
   const std::vector<double> after = read_table(next / "history.csv").column("block.fx");
@@ -102,12 +102,13 @@ TEST_CASE("A run above its levels resumes exactly, and starts another", "[levels
 TEST_CASE("Layered air in kelvin rests over a hill, and buoys it up", "[levels][device]") {
   const double reference = GENERATE(288, 0);
   const Settings air{
-      "domain={x: {range: [0, 2000], cells: 24}, y: {range: [0, 500], cells: 16}}", "boundaries={x: periodic, y: slip}",
+      "domain={x: {range: [0, 2000], cells: 24}, y: {range: [0, 500], cells: 16}}",
+      "boundaries={x: periodic, y: slip}",
       fmt::format("scalars.theta={{diffusivity: 0, buoyancy: [0, 9.81/288], reference: {}, initial: 288 + "
                   "0.003*y}}",
                   reference),
-      "bodies={ball: {type: box, min: [500, 250], max: [1000, 375]}, hill: {type: implicit, "
-      "expression: y - 150*exp(-((x - 1000)/300)^2)}}",
+      "bodies.ball={type: box, min: [500, 250], max: [1000, 375]}",
+      "bodies.hill={type: implicit, expression: y - 150*exp(-((x - 1000)/300)^2)}",
       "time.end=3600"};
   const Solution solution = solve(make_case(cavity_yaml, air));
   for (const History& row : solution.rows) CHECK(row["max_velocity"] < 1e-6);
@@ -127,8 +128,8 @@ TEST_CASE("An iteration that single precision cannot finish does no harm", "[lev
                       "domain.y.cells=48", GENERATE("solver.preconditioner=direct", "solver.preconditioner=multigrid"),
                       "time.end=0.1"};
   const Solution stalled = solve(make_case(
-      room_yaml, wake + "solver.precision=single" + GENERATE("solver.tolerance=1e-12", "solver.iterations=100")));
-  CHECK(velocity_difference(stalled, solve(make_case(room_yaml, wake))) < 1e-3);
+      warm_room_yaml, wake + "solver.precision=single" + GENERATE("solver.tolerance=1e-12", "solver.iterations=100")));
+  CHECK(velocity_difference(stalled, solve(make_case(warm_room_yaml, wake))) < 1e-3);
   CHECK(stalled.rows.back()["pressure_iterations"] < 100);
 }
 
