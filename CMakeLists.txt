@@ -5,6 +5,7 @@ set(MILLRACE_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO if
 set(MILLRACE_VTK AUTO CACHE STRING "Read and write VTK files: ON, OFF, or AUTO if VTK 9 is found")
 set(MILLRACE_MPI AUTO CACHE STRING "Run on several ranks: ON, OFF, or AUTO if MPI is found")
 set(MILLRACE_CAIRO AUTO CACHE STRING "Draw pictures: ON, OFF, or AUTO if cairo is found")
+set(MILLRACE_PNG AUTO CACHE STRING "Read bodies from pictures: ON, OFF, or AUTO if libpng is found")
 set(MILLRACE_CPU_ARCH native CACHE STRING "The value of -march; empty for the compiler's default")
 set(is_tested_compiler OFF)  # another's new warnings must not stop an installation
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")

@@ -7,6 +7,7 @@ dependencies:
   - cmake
   - ninja
   - cairo
+  - libpng
   - cli11
   - eigen
   - expat

@@ -57,11 +57,16 @@ Json time_row(const Case& setup, MachineRequest request, const std::vector<Launc
            {"floor_us", 1e6 * floor},
            {"share_of_copy_speed", floor / timing.seconds},
            {"us_by_launch", by_launch}};
-  if (timing.steps > 0)
-    row.update({{"steps", timing.steps},
-                {"seconds", timing.seconds * static_cast<double>(timing.steps)},
-                {"mean_iterations", timing.mean_iterations},
-                {"most_iterations", timing.most_iterations}});
+  if (timing.steps == 0) return row;
+  Case empty = setup;
+  empty.problem.bodies.clear();
+  empty.time.end = never;
+  empty.time.max_steps = no_step;
+  row.update({{"times_empty_box", timing.seconds / time_steps(empty, open_machine(request, empty)).seconds},
+              {"steps", timing.steps},
+              {"seconds", timing.seconds * static_cast<double>(timing.steps)},
+              {"mean_iterations", timing.mean_iterations},
+              {"most_iterations", timing.most_iterations}});
   return row;
 }
 
@@ -75,8 +80,11 @@ void print_row(const Json& row) {
              number("ns_per_cell_step"), number("bytes_per_cell"), number("floor_us"),
              100 * number("share_of_copy_speed"), launch("stream"), launch("graph"), launch("graph_pdl"));
   if (row.contains("steps")) {
-    fmt::print("  {:.0f} steps in {:.2f} s; iterations in a step's worst stage: {:.1f} on average, {:.0f} at most\n",
-               number("steps"), number("seconds"), number("mean_iterations"), number("most_iterations"));
+    fmt::print(
+        "  {:.2f} times the empty box; {:.0f} steps in {:.2f} s; solves in a step's worst stage: {:.1f} on average, "
+        "{:.0f} at most\n",
+        number("times_empty_box"), number("steps"), number("seconds"), number("mean_iterations"),
+        number("most_iterations"));
   }
   std::fflush(stdout);
 }

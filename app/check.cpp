@@ -142,12 +142,13 @@ int check_command(const std::string& file, const CaseOptions& options) {
   const Case setup = load_case(file, options.overrides);
   require_writers(setup, run_options(options));
   require_room_for_bodies(setup);
-  const Plan plan = plan_start(setup, options.machine.threads);
+  const Plan plan = plan_start(setup, {options.machine.threads, [](const std::string& text) { say("{}\n", text); }});
   std::vector<std::string> warnings = plan_warnings(plan, plan.initial_cfl_rate);
   fmt::print("case        {} is valid\n", setup.name);
   print_grid(setup.problem);
   for (int body = 0; body < std::ssize(setup.problem.bodies); ++body)
     std::ranges::copy(print_body(setup, *plan.solid, body), std::back_inserter(warnings));
+  if (plan.solid) fmt::print("pressure    {}\n", plan.pressure.description());
   const double steps = print_steps(plan);
   print_disk(setup, steps, print_memory(plan));
   try {

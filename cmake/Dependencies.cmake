@@ -58,6 +58,13 @@ if(MILLRACE_VTK)
   endif()
 endif()
 
+if(MILLRACE_PNG)
+  find_package(PNG 1.6 QUIET)
+  if(NOT PNG_FOUND AND NOT MILLRACE_PNG STREQUAL "AUTO")
+    message(FATAL_ERROR "MILLRACE_PNG is ON, but libpng was not found")
+  endif()
+endif()
+
 set(MILLRACE_HAS_CAIRO 0)
 if(MILLRACE_CAIRO)
   find_path(CAIRO_INCLUDE_DIR cairo.h PATH_SUFFIXES cairo)

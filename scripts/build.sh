@@ -28,6 +28,7 @@ install_packages "${packages[@]}"
 [[ ${MILLRACE_CMAKE_ARGS:-} == *MILLRACE_CUDA=OFF* ]] || advise_on_cuda
 install_if_possible MILLRACE_MPI "several ranks" libopenmpi-dev openmpi-bin
 install_if_possible MILLRACE_CAIRO pictures libcairo2-dev fonts-dejavu-core
+install_if_possible MILLRACE_PNG "bodies from pictures" libpng-dev
 install_if_possible MILLRACE_VTK "VTK files" libvtk9-dev  # fails rather than remove ParaView
 
 [[ -f $root/build/CMakeCache.txt ]] || options+=(-G Ninja)

@@ -26,7 +26,7 @@ for parser in "${parsers[@]}"; do
       echo 'if(x < 1 and not y, max(1d-3, -Re^2, t), sin(pi*z)**2/nu)' >"$inputs/seed"
       ;;
     stl)
-      sources+=(solver/geometry/{mesh,read_mesh,read_obj,read_ply,read_stl}.cpp -lz)
+      sources+=(solver/geometry/{mend,mesh,read_mesh,read_obj,read_ply,read_stl,shape_file,triangulate}.cpp -lz)
       printf 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2/1 -1\n' >"$inputs/obj"
       printf '%s\n' ply 'format ascii 1.0' 'element vertex 3' 'property float '{x,y,z} 'element face 1' \
         'property list uchar int vertex_indices' end_header '0 0 0 1 0 0 0 1 0 3 0 1 2' >"$inputs/ply"

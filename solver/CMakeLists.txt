@@ -14,8 +14,16 @@ millrace_part(millrace_geometry
   SOURCES geometry/cut.cpp geometry/implicit_shape.cpp geometry/mesh.cpp geometry/mesh_shape.cpp geometry/placed_body.cpp
           geometry/read_mesh.cpp geometry/regions.cpp geometry/report.cpp geometry/shape.cpp geometry/body_geometry.cpp
           geometry/covered_openings.cpp geometry/read_obj.cpp geometry/read_ply.cpp geometry/read_stl.cpp
+          geometry/pressure_plan.cpp geometry/proportions.cpp geometry/triangulate.cpp
+          geometry/mend.cpp geometry/outline.cpp geometry/read_voxels.cpp geometry/shape_file.cpp geometry/voxel_shape.cpp
   USES millrace_case millrace_runtime
-  PRIVATE fmt::fmt ZLIB::ZLIB)
+  PRIVATE fmt::fmt yaml-cpp::yaml-cpp ZLIB::ZLIB)
+if(PNG_FOUND)
+  target_sources(millrace_geometry PRIVATE geometry/read_png.cpp)
+  target_link_libraries(millrace_geometry PRIVATE PNG::PNG)
+else()
+  target_sources(millrace_geometry PRIVATE geometry/no_png.cpp)
+endif()
 
 millrace_part(millrace_runtime
   SOURCES runtime/control_group.cpp runtime/cores.cpp runtime/cpu_device.cpp runtime/dot.cpp runtime/host_link.cpp
@@ -47,7 +55,7 @@ millrace_part(millrace_linear
   PRIVATE Eigen3::Eigen FFTW::FFTW)
 # Threads share the products out themselves. GCC misjudges the vector intrinsics that Eigen inlines.
 set_source_files_properties(grid/wall_fit.cpp linear/poisson/axis_operator.cpp linear/krylov/coarsening.cpp
-  linear/poisson/eigen_pass.cpp PROPERTIES
+  linear/poisson/eigen_pass.cpp step/capacitance.cpp PROPERTIES
   COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-array-bounds>")
 
@@ -58,17 +66,17 @@ list(FILTER term_tables INCLUDE REGEX "(_tables|/terms)\\.cpp$")
 list(REMOVE_ITEM terms ${term_tables})
 millrace_part(millrace_step
   SOURCES diagnostics/probe_tables.cpp state/history_table.cpp step/axis_order.cpp step/choose_levels.cpp
-          step/context.cpp step/openings.cpp
+          step/capacitance.cpp step/context.cpp step/openings.cpp
           step/fused/fused_steps.cpp step/general_step.cpp step/plan.cpp step/projection.cpp step/recording.cpp
           step/simulation.cpp step/step_limits.cpp step/tables.cpp step/timetable.cpp
           step/viscous_matrix.cpp ${term_tables}
   PORTABLE diagnostics/averages.cpp diagnostics/energy.cpp diagnostics/probes.cpp diagnostics/wall_shear.cpp
            step/boundaries.cpp step/implicit_viscosity.cpp step/momentum.cpp step/noise.cpp step/tabulated.cpp
-           step/time_loop.cpp ${terms}
+           step/surface_solver.cpp step/time_loop.cpp ${terms}
   CUDA step/fused/march_double.cu step/fused/march_single.cu step/fused/strip_double.cu step/fused/strip_single.cu
        step/fused/tile_step.cu
   USES millrace_geometry millrace_linear
-  PRIVATE fmt::fmt)
+  PRIVATE fmt::fmt Eigen3::Eigen)
 
 millrace_part(millrace_io
   SOURCES io/averages_file.cpp io/checksum.cpp io/csv.cpp io/derived.cpp io/files.cpp io/frame.cpp io/frame_series.cpp
@@ -79,8 +87,8 @@ millrace_part(millrace_io
   PRIVATE fmt::fmt HDF5::HDF5 ZLIB::ZLIB)
 
 millrace_part(millrace_run
-  SOURCES run/earlier_run.cpp run/gathering.cpp run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp run/stability.cpp
-          run/start.cpp run/summary.cpp run/wall_units.cpp
+  SOURCES run/earlier_run.cpp run/gathering.cpp run/leaks.cpp run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp
+          run/stability.cpp run/start.cpp run/summary.cpp run/wall_units.cpp
   USES millrace_step millrace_io
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 

@@ -5,6 +5,7 @@ add_executable(millrace_tests
   app/commands_test.cpp app/folders_test.cpp app/input_test.cpp app/ranks_test.cpp app/release_test.cpp app/size_test.cpp
   app/survival_test.cpp state/history_test.cpp
   bodies/accuracy_test.cpp bodies/balance_test.cpp bodies/geometry_test.cpp bodies/mesh_test.cpp
+  bodies/loads_test.cpp bodies/methods_test.cpp bodies/shapes_test.cpp
   case/enclosure_test.cpp case/expression_test.cpp case/reader_test.cpp grid/axis_test.cpp linear/projection_test.cpp
   postprocess/plot_test.cpp postprocess/postprocess_test.cpp run/run_test.cpp run/statistics_test.cpp
   run/levels_test.cpp run/warnings_test.cpp runtime/cores_test.cpp step/open_faces_test.cpp step/step_limits_test.cpp
@@ -38,7 +39,7 @@ add_dependencies(millrace_tests millrace_fuzzers)
 
 # Tags: one for the part; [device] for tests that run on the CPU and again on the GPU; [gpu] for the GPU alone;
 # [nccl] for tests of ranks that run again on the GPU.
-foreach(part case grid runtime pressure flow bodies scalars implicit turbulence run statistics postprocess app
+foreach(part case grid runtime pressure flow bodies methods scalars implicit turbulence run statistics postprocess app
              input size survival sweep plot open levels)
   add_test(NAME ${part} COMMAND millrace_tests "[${part}]")
 endforeach()
@@ -79,9 +80,9 @@ function(add_coarse_test name cells)
   set(whole_cases ${whole_cases} ${name}.yaml PARENT_SCOPE)
 endfunction()
 add_coarse_test(cylinder_steady 20 5.592823)
-add_coarse_test(cylinder_shedding 20 3.252622 0.9412477 3.002233)
+add_coarse_test(cylinder_shedding 20 3.252498 0.9404196 3.002418)
 add_coarse_test(cylinder_3d 10 6.20929)
-add_coarse_test(cylinder_free 12 1.370815 0.1662276)
+add_coarse_test(cylinder_free 12 1.370557 0.1662157)
 add_coarse_test(sphere 12 1.117117)
 add_coarse_test(heated_cavity 32 4.574495 -4.574495)
 add_coarse_test(heated_cube 16 4.548741)
@@ -112,7 +113,7 @@ set_tests_properties(gpu_validation PROPERTIES SKIP_REGULAR_EXPRESSION "no usabl
 add_test(NAME paraview COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/paraview/run.sh $<TARGET_FILE:millrace>)
 set_tests_properties(paraview PROPERTIES SKIP_RETURN_CODE 77)
 
-foreach(part building files manual pictures schema)
+foreach(part building files images manual pictures schema)
   add_test(NAME ${part} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh $<TARGET_FILE:millrace> test_${part}.py)
   set_tests_properties(${part} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK python)
 endforeach()

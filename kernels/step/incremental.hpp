@@ -22,17 +22,19 @@ struct PredictAmongBodies {
   const Clock* clock;
   T viscosity;
 
-  MILLRACE_HD MaxNorm operator()(Int3 at) const {
+  MILLRACE_HD int flags_at(Int3 at) const { return flags[geometry.layout(at)].bits; }
+  MILLRACE_HD MaxNorm operator()(Int3 at) const { return with_flags(at, flags_at(at)); }
+
+  MILLRACE_HD MaxNorm with_flags(Int3 at, int bits) const {
     const Offset here = geometry.layout(at);
     const LocalVelocity<T> u{velocity, geometry.layout, here};
     const LocalSpacing<T> spacing{geometry, at};
-    const CellFlags open = flags[here];
     const T dt = T(clock->dt);
     std::array<T, Dim> result;
     std::array<T, Dim> kept;
     T largest_change = 0;
     for_axes<Dim>([&](int c) {
-      const bool moves = geometry.is_interior_face(c, at) & open.high(c);
+      const int moves = static_cast<int>(geometry.is_interior_face(c, at)) & bits >> face_of(c, true);
       const T change = dt * momentum_tendency<Dim>(c, u, spacing, viscosity);
       const T before = Stage == 0 ? 0 : carried[c][here];
       T after = before;
@@ -40,9 +42,9 @@ struct PredictAmongBodies {
                                     T(wray::span(Stage)) * dt * T(gradient->acceleration[c]),
                                 T(wray::span(Stage)) * dt * spacing.inverse_gap(c), pressure[here],
                                 pressure[here + geometry.layout.stride(c)]);
-      result[c] = moves ? value : 0;
-      kept[c] = moves ? after : before;  // an open face of the box has its own
-      largest_change = larger(largest_change, moves ? std::fabs(change) : 0);
+      result[c] = either(moves, value, T{0});
+      kept[c] = either(moves, after, before);  // an open face of the box has its own
+      largest_change = larger(largest_change, either(moves, std::fabs(change), T{0}));
     });
     const MaxNorm max_norm = Stage == 0 ? to_max_norm(largest_change) : cell_cfl_rate<Dim, T>(u, spacing);
     for_axes<Dim>([&](int c) {

@@ -72,6 +72,33 @@ struct NoteForces {
   }
 };
 
+/// A body's share of a uniform drive along a periodic axis. That drive stands for a mean pressure gradient, which
+/// pushes on the body as buoyancy would.
+struct DrivenVolume {
+  double volume;
+  int c;
+  Bytecode acceleration;
+};
+
+/// Adds one stage's share of those forces.
+struct NoteDriveForces {
+  const DrivenVolume* volumes;
+  const MeanPressureGradient* gradient;
+  const Clock* clock;
+  Moment moment;
+  double flux_weight;
+  double span;
+  bool is_first;
+  double* forces;
+
+  MILLRACE_HD void operator()(Int3 number) const {
+    const DrivenVolume& part = volumes[number[0]];
+    const double drive =
+        flux_weight * part.acceleration({}, clock->time_before(moment)) + span * gradient->acceleration[part.c];
+    forces[number[0]] = (is_first ? 0 : forces[number[0]]) + part.volume * drive;
+  }
+};
+
 /// Where one of those forces acts, in the case's own order of axes.
 struct Lever {
   std::array<double, 3> arm;
@@ -106,6 +133,40 @@ struct SumLoads {
   MILLRACE_HD void finish(const Value& total) const {
     for (int i = 0; i < 6; ++i) loads[i] = total.loads[i];
   }
+};
+
+/// Each of the totals' columns is a weighted sum of all the bodies' loads.
+struct NoteTotals {
+  const int* columns;
+  const double* weights;
+  const double* loads;
+  int count;
+  HistoryColumns row;
+
+  MILLRACE_HD void operator()(Int3 number) const {
+    double sum = 0;
+    for (int i = 0; i < count; ++i) sum += weights[Offset{number[0]} * count + i] * loads[i];
+    row[columns[number[0]]] = sum;
+  }
+};
+
+/// The flow rate through a body: the mean of what its surface cells lose and what they gain.
+template <class T, int Dim>
+struct MeasureLeak {
+  Geometry<T> geometry;
+  const Int3* cells;
+  Components<T> velocity;
+  double* leak;
+
+  using Value = Sum;
+
+  MILLRACE_HD Value operator()(Int3 number) const {
+    const Int3 at = cells[number[0]];
+    const T outflow = divergence<Dim, T>(FaceVelocity<T>{velocity, geometry, at}, LocalSpacing<T>{geometry, at});
+    return {std::fabs(outflow) * geometry.template cell_volume<Dim>(at)};
+  }
+
+  MILLRACE_HD void finish(const Value& total) const { *leak = total.value / 2; }
 };
 
 }  // namespace millrace

@@ -95,17 +95,58 @@ time: {end: 1e9, diffusion: implicit}
 
 // The rows with bodies run to their ends, since the number of iterations changes as the flow develops.
 
-const char* const sphere = R"(domain:
-  x: {range: [-2, 26/3], cells: 512}
-  y: {range: [-2, 2], cells: 192}
-  z: {range: [-2, 2], cells: 192}
-fluid: {viscosity: 1/300}
-boundaries: {x_min: {type: inflow, velocity: [1, 0, 0]}, x_max: outflow, y: slip, z: slip}
-initial: {velocity: [1, 0, 0]}
-bodies: {ball: {type: sphere, center: [0, 0, 0], radius: 0.5}}
-time: {end: 4}
-solver: {precision: single}
+/// A ball or a disc of unit diameter in a stream, at Re 300.
+BenchRow ball_in_stream(const std::string& name, const std::vector<std::string>& axes, double end,
+                        const std::string& more = "") {
+  const bool is_flat = axes.size() == 2;
+  std::string domain;
+  for (std::size_t d = 0; d < axes.size(); ++d) domain += fmt::format("  {}: {{{}}}\n", axis_names.at(d), axes[d]);
+  return {name, fmt::format("domain:\n{0}fluid: {{viscosity: 1/300}}\n"
+                            "boundaries: {{x_min: {{type: inflow, velocity: [1, 0{1}]}}, x_max: outflow, y: slip{2}}}\n"
+                            "initial: {{velocity: [1, 0{1}]}}\n"
+                            "bodies: {{ball: {{type: sphere, center: [0, 0{1}], radius: 0.5}}}}\n"
+                            "time: {{end: {3}}}\n{4}",
+                            domain, is_flat ? "" : ", 0", is_flat ? "" : ", z: slip", end, more)};
+}
+
+BenchRow large_sphere(bool is_stretched) {
+  const std::string single = "solver: {precision: single}\n";
+  if (!is_stretched) {
+    const std::string across = "range: [-2, 2], cells: 192";
+    return ball_in_stream("sphere_512x192x192_single", {"range: [-2, 26/3], cells: 512", across, across}, 4, single);
+  }
+  const std::string across = "range: [-2, 2], cells: 192, stretch: {tanh: 0.5}";
+  return ball_in_stream("sphere_stretched_vreman_single",
+                        {"range: [-2, 26/3], cells: 512, stretch: {tanh: 0.5, toward: min}", across, across}, 4,
+                        single + "turbulence: {model: vreman}\n");
+}
+
+/// configs/aerofoil.yaml, for a tenth of its time.
+const char* const aerofoil = R"(domain:
+  x: {range: [-8, 12], refine: {range: [-0.1, 1.5], spacing: 1/128, growth: 1.04}}
+  y: {range: [-8, 8], refine: {range: [-0.25, 0.2], spacing: 1/128, growth: 1.06}}
+fluid: {viscosity: 1/1000}
+boundaries: {x_min: {type: inflow, velocity: [1, 0]}, x_max: outflow, y: slip}
+initial: {velocity: [1, 0]}
+bodies: {wing: {type: naca, code: "2412", chord: 1, rotate: {degrees: -8, about: [0.25, 0]}}}
+time: {end: 2}
 )";
+
+/// configs/pipe_bend.yaml, while its flow develops.
+const char* const pipe_bend = R"yaml(domain:
+  x: {range: [-1, 2.125], cells: 100}
+  y: {range: [-3, 2.125], cells: 164}
+  z: {range: [-0.625, 0.625], cells: 40}
+fluid: {viscosity: 1/200}
+boundaries:
+  x_min: {type: inflow, velocity: ["max(0, 2 - 8*((y - 1.5)^2 + z^2))", 0, 0]}
+  x_max: wall
+  y_min: outflow
+  y_max: wall
+  z: wall
+bodies: {pipe: {type: implicit, expression: "hypot(hypot(max(x, 0), max(y, 0)) - 1.5, z) - 0.5", invert: true}}
+time: {end: 3}
+)yaml";
 
 /// To its steady state, at Re 400 to 1030.
 const char* const swept_cavity = R"(parameters: {k: 0}
@@ -201,7 +242,13 @@ std::vector<BenchRow> table_rows() {
           make_row("duct_250x180x131_stretched", {250, 180, 131}, "OWW"),
           {"channel_256x160x256_implicit", channel},
           {"channel_256x256x256_heated_implicit", heated_channel},
-          {"sphere_512x192x192_single", sphere},
+          large_sphere(false),
+          large_sphere(true),
+          ball_in_stream("sphere_128x64x64",
+                         {"range: [-2, 6], cells: 128", "range: [-2, 2], cells: 64", "range: [-2, 2], cells: 64"}, 4),
+          ball_in_stream("disc_256x96", {"range: [-4, 12], cells: 256", "range: [-3, 3], cells: 96"}, 40),
+          {"aerofoil", aerofoil},
+          {"pipe_bend", pipe_bend},
           {"cylinder_880x164", cylinder},
           {"serpentine_512x512", serpentine}};
 }

@@ -31,11 +31,33 @@ struct NacaForm {
   bool operator==(const NacaForm&) const = default;
 };
 
+// A case may move with its files, so their paths are not compared. A checkpoint notices by its solid cells when one has
+// changed.
+
+/// An outline in x and y, from a file or else from the case.
+struct PolygonForm {
+  std::filesystem::path file;
+  std::vector<Point> points;
+
+  bool operator==(const PolygonForm& other) const { return points == other.points; }
+};
+
+/// What is solid: what a mesh encloses, what lies under it along the last axis, or only the mesh itself.
+enum class Fill : std::uint8_t { inside, below, none };
+
 struct MeshForm {
   std::filesystem::path file;
+  Fill fill = Fill::inside;
 
-  /// A case may move with its meshes. A checkpoint notices by its solid cells when one has changed.
-  bool operator==(const MeshForm&) const { return true; }
+  bool operator==(const MeshForm& other) const { return fill == other.fill; }
+};
+
+struct VoxelForm {
+  std::filesystem::path file;
+  Point spacing;
+  Point origin;  ///< the image's low corner
+
+  bool operator==(const VoxelForm& other) const { return spacing == other.spacing && origin == other.origin; }
 };
 
 struct Rotation {
@@ -60,7 +82,7 @@ struct Reference {
 
 struct Body {
   std::string name;
-  std::variant<RoundForm, Bounds, NacaForm, MeshForm, Expression>
+  std::variant<RoundForm, Bounds, NacaForm, PolygonForm, MeshForm, VoxelForm, Expression>
       form;  ///< a box is its bounds; an expression, implicit
   std::optional<double> scale;
   Rotation rotation;
@@ -69,7 +91,25 @@ struct Body {
   VectorExpression surface_velocity;
   std::optional<Reference> reference;
 
+  Fill fill() const { return std::holds_alternative<MeshForm>(form) ? std::get<MeshForm>(form).fill : Fill::inside; }
+  /// Empty unless its shape comes from one.
+  std::filesystem::path file() const {
+    return std::visit(
+        [](const auto& shape) -> std::filesystem::path {
+          if constexpr (requires { shape.file; }) return shape.file;
+          return {};
+        },
+        form);
+  }
+
   bool operator==(const Body&) const = default;
+};
+
+/// The loads on several bodies together.
+struct Total {
+  std::string name;
+  std::vector<int> bodies;  ///< by their place in the case
+  std::optional<Reference> reference;
 };
 
 /// A force and a moment.
@@ -82,6 +122,6 @@ struct LoadColumn {
   Loads weights;
 };
 
-std::vector<LoadColumn> load_columns(const Body& body, int dimensions, double density);
+std::vector<LoadColumn> load_columns(const std::optional<Reference>& reference, int dimensions, double density);
 
 }  // namespace millrace

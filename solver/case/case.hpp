@@ -33,6 +33,7 @@ constexpr std::array<const char*, 3> preconditioner_names{"auto", "direct", "mul
 
 /// Of the pressure solve among bodies.
 struct IterationSettings {
+  bool is_asked_for = false;  ///< the case gives one of its keys; else it serves only where no other method does
   double tolerance = 0;
   int fixed_count = 0;  ///< 0: until the tolerance is met
   int most = 0;

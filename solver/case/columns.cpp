@@ -3,7 +3,7 @@
 
 namespace millrace {
 
-std::vector<LoadColumn> load_columns(const Body& body, int dimensions, double density) {
+std::vector<LoadColumn> load_columns(const std::optional<Reference>& reference, int dimensions, double density) {
   const auto force = [](const Point& weights) { return Loads{weights[0], weights[1], weights[2], 0, 0, 0}; };
   std::vector<LoadColumn> columns;
   const auto add_moments = [&](const std::string& prefix, double weight) {
@@ -15,7 +15,7 @@ std::vector<LoadColumn> load_columns(const Body& body, int dimensions, double de
   for (int d = 0; d < dimensions; ++d)
     columns.push_back({std::string("f") + axis_names[d], force(density * unit_vector(d))});
   add_moments("m", density);
-  if (const std::optional<Reference>& reference = body.reference) {
+  if (reference) {
     const double weight = 2 / (reference->velocity * reference->velocity * reference->area);
     columns.push_back({"cd", force(weight * reference->drag)});
     columns.push_back({"cl", force(weight * reference->lift)});
@@ -31,7 +31,7 @@ std::vector<std::string> history_columns(const Case& setup) {
                                  "max_divergence", "rate_of_change", "pressure_iterations"};
   const int dimensions = std::max(2, problem.grid.dimensions());  // a faulty domain may have fewer
   for (const Body& body : problem.bodies) {
-    for (const LoadColumn& column : load_columns(body, dimensions, problem.density))
+    for (const LoadColumn& column : load_columns(body.reference, dimensions, problem.density))
       names.push_back(body.name + "." + column.name);
   }
   for (const Probe& probe : setup.output.probes) {
@@ -51,6 +51,11 @@ std::vector<std::string> history_columns(const Case& setup) {
   }
   for (int d = 0; d < dimensions; ++d) {
     if (problem.bulk_velocity[d]) names.push_back(std::string("forcing.") + axis_names[d]);
+  }
+  for (const Body& body : problem.bodies) names.push_back(body.name + ".leak");
+  for (const Total& total : setup.output.totals) {
+    for (const LoadColumn& column : load_columns(total.reference, dimensions, problem.density))
+      names.push_back(total.name + "." + column.name);
   }
   return names;
 }

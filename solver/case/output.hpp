@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "solver/case/body.hpp"
 #include "solver/grid/grid.hpp"
 
 namespace millrace {
@@ -82,6 +83,7 @@ struct OutputSettings {
   CheckpointSettings checkpoints;
   std::vector<Probe> probes;
   std::vector<Slice> slices;
+  std::vector<Total> totals;
   std::optional<AverageSettings> averages;
   bool picture = true;  ///< of the last state
 };

@@ -57,8 +57,26 @@ NacaForm read_naca(const Entry& entry, int dimensions) {
   return naca;
 }
 
+PolygonForm read_polygon(const Entry& entry, const std::filesystem::path& folder) {
+  if (entry.one_of({"file", "points"}) == "file") return {read_input_path(entry["file"], folder), {}};
+  PolygonForm polygon;
+  for (const Entry& point : entry["points"].items()) polygon.points.push_back(read_point(point, 2));
+  if (polygon.points.size() < 3) entry["points"].fail("an outline needs three points or more");
+  return polygon;
+}
+
+VoxelForm read_voxel_form(const Entry& entry, int dimensions, const std::filesystem::path& folder) {
+  VoxelForm voxels{read_input_path(entry["file"], folder),
+                   {1, 1, 1},
+                   read_point(entry.get("origin", zero_vector(dimensions)), dimensions)};
+  const Entry spacing = entry["spacing"];
+  for (int d = 0; d < dimensions; ++d)
+    voxels.spacing[d] = (spacing.is_text() ? spacing : spacing.items(dimensions, "one for each axis")[d]).positive();
+  return voxels;
+}
+
 void read_form(const Entry& entry, int dimensions, const std::filesystem::path& folder, Body& body) {
-  const std::vector<std::string> types{"sphere", "cylinder", "box", "naca", "mesh", "implicit"};
+  const std::vector<std::string> types{"sphere", "cylinder", "box", "naca", "polygon", "mesh", "voxels", "implicit"};
   const std::string& type = types[entry["type"].choice(types)];
   const auto allow = [&](std::vector<std::string> keys) {
     keys.insert(keys.end(), {"type", "scale", "rotate", "translate", "invert", "surface_velocity", "reference"});
@@ -75,9 +93,16 @@ void read_form(const Entry& entry, int dimensions, const std::filesystem::path& 
   } else if (type == "naca") {
     allow({"code", "chord", "leading_edge"});
     body.form = read_naca(entry, dimensions);
+  } else if (type == "polygon") {
+    allow({"file", "points"});
+    body.form = read_polygon(entry, folder);
   } else if (type == "mesh") {
-    allow({"file"});
-    body.form = MeshForm{read_input_path(entry["file"], folder)};
+    allow({"file", "fill"});
+    body.form = MeshForm{read_input_path(entry["file"], folder),
+                         static_cast<Fill>(entry.get("fill", "inside").choice({"inside", "below", "none"}))};
+  } else if (type == "voxels") {
+    allow({"file", "spacing", "origin"});
+    body.form = read_voxel_form(entry, dimensions, folder);
   } else {
     allow({"expression"});
     const Expression expression = entry["expression"].field(dimensions);
@@ -118,7 +143,10 @@ Body read_body(const Entry& entry, int dimensions, const std::filesystem::path& 
     if (rotate.has("about")) body.rotation.about = read_place(rotate["about"]);
   });
   entry.if_given("translate", [&](const Entry& value) { body.translation = read_place(value); });
-  entry.if_given("invert", [&](const Entry& value) { body.invert = value.choice({"false", "true"}) == 1; });
+  entry.if_given("invert", [&](const Entry& value) {
+    body.invert = value.choice({"false", "true"}) == 1;
+    if (body.invert && body.fill() == Fill::none) value.fail("a sheet, with `fill: none`, has no inside");
+  });
   entry.if_given("surface_velocity",
                  [&](const Entry& value) { body.surface_velocity = read_vector(value, dimensions); });
   entry.if_given("reference", [&](const Entry& value) { body.reference = read_reference(value, dimensions); });
@@ -141,6 +169,22 @@ std::vector<Body> read_bodies(const Entry& bodies, int dimensions, const std::fi
     });
   }
   return result;
+}
+
+Total read_total(const Entry& entry, const std::vector<Body>& bodies, int dimensions) {
+  entry.allow({"bodies", "reference"});
+  Total total{entry.key(), {}, {}};
+  if (bodies.empty()) entry.fail("the case has no bodies");
+  std::vector<std::string> names(bodies.size());
+  std::ranges::transform(bodies, names.begin(), &Body::name);
+  for (const Entry& item : entry["bodies"].items()) {
+    const int body = item.choice(names);
+    if (std::ranges::count(total.bodies, body) > 0) item.fail("is listed twice");
+    total.bodies.push_back(body);
+  }
+  if (total.bodies.empty()) entry["bodies"].fail("needs a body or more");
+  entry.if_given("reference", [&](const Entry& value) { total.reference = read_reference(value, dimensions); });
+  return total;
 }
 
 }  // namespace millrace

@@ -80,17 +80,19 @@ TimeSettings read_time(const Entry& time) {
 void read_iteration(const Entry& solver, Case& result) {
   constexpr int most_iterations = 1000000;
   IterationSettings& iteration = result.iteration;
-  const char* tolerance = result.precision == Precision::single_precision ? "1e-5" : "1e-6";
+  iteration.tolerance = result.precision == Precision::single_precision ? 1e-5 : 1e-6;
+  iteration.most = 200;
+  if (!iteration.is_asked_for) return;  // the case as run must not ask for it either
   iteration.preconditioner =
       static_cast<Preconditioner>(solver.get("preconditioner", "auto").choice(to_strings(preconditioner_names)));
   if (solver.has("iterations")) {
     solver.one_of({"iterations", "max_iterations"});
     iteration.fixed_count = iteration.most =
         static_cast<int>(solver[solver.one_of({"iterations", "tolerance"})].whole(1, most_iterations));
-    iteration.tolerance = parse_expression(tolerance, {})();  // for the initial state
   } else {
-    iteration.tolerance = solver.get("tolerance", tolerance).positive();
-    iteration.most = static_cast<int>(solver.get("max_iterations", "200").whole(1, most_iterations));
+    iteration.tolerance = solver.get("tolerance", fmt::format("{}", iteration.tolerance)).positive();
+    iteration.most =
+        static_cast<int>(solver.get("max_iterations", std::to_string(iteration.most)).whole(1, most_iterations));
   }
 }
 
@@ -102,8 +104,9 @@ void read_solver(const Entry& solver, Case& result) {
   solver.attempt([&] { result.precision = read_precision(solver.get("precision", "double")); });
   solver.attempt(
       [&] { result.path = static_cast<Path>(solver.get("path", "auto").choice({"auto", "unfused", "general"})); });
-  const bool given = std::ranges::any_of(iteration_keys, [&](const std::string& key) { return solver.has(key); });
-  if (given || !result.problem.bodies.empty()) read_iteration(solver, result);
+  result.iteration.is_asked_for =
+      std::ranges::any_of(iteration_keys, [&](const std::string& key) { return solver.has(key); });
+  if (result.iteration.is_asked_for || !result.problem.bodies.empty()) read_iteration(solver, result);
 }
 
 /// Returns the number of axes, or 0 if the domain does not tell.

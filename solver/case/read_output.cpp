@@ -147,7 +147,7 @@ std::filesystem::path read_input_path(const Entry& entry, const std::filesystem:
 }
 
 OutputSettings read_output(const Entry& output, const Case& setup, int dimensions, const Overrides& overrides) {
-  output.allow({"directory", "history", "fields", "checkpoints", "probes", "slices", "averages", "picture"});
+  output.allow({"directory", "history", "fields", "checkpoints", "probes", "slices", "totals", "averages", "picture"});
   OutputSettings settings;
   output.attempt([&] { settings.picture = output.get("picture", "true").choice({"false", "true"}) == 1; });
   output.attempt([&] {
@@ -182,6 +182,9 @@ OutputSettings read_output(const Entry& output, const Case& setup, int dimension
   read_named("probes",
              [&](const Entry& entry) { settings.probes.push_back(read_probe(entry, setup.problem.grid, dimensions)); });
   read_named("slices", [&](const Entry& entry) { settings.slices.push_back(read_slice(entry, setup, dimensions)); });
+  read_named("totals", [&](const Entry& entry) {
+    settings.totals.push_back(read_total(entry, setup.problem.bodies, dimensions));
+  });
   output.if_given("averages",
                   [&](const Entry& entry) { settings.averages = read_averages(entry, setup.problem, dimensions); });
   return settings;

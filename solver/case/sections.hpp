@@ -23,6 +23,7 @@ bool read_boundaries(const Entry& boundaries, int dimensions, Problem& problem);
 void check_boundary_values(const Entry& boundaries, const Problem& problem, double end, bool has_bodies);
 
 std::vector<Body> read_bodies(const Entry& bodies, int dimensions, const std::filesystem::path& folder);
+Total read_total(const Entry& entry, const std::vector<Body>& bodies, int dimensions);
 
 /// These need the problem's grid and faces, and fill its own members.
 void read_initial(const Entry& initial, int dimensions, const std::filesystem::path& folder, Problem& problem);

@@ -22,9 +22,20 @@ namespace {
            : ""));
 }
 
-void add_body(BodyGeometry& solid, const Body& body, int threads) {
+/// Whether laying the bodies will take more than a second or two.
+bool is_long_work(const Problem& problem) {
+  constexpr std::size_t many_cells = 10000000;
+  constexpr std::uintmax_t many_bytes = 20000000;
+  return problem.grid.cell_count() > many_cells || std::ranges::any_of(problem.bodies, [](const Body& body) {
+           std::error_code absent;
+           return std::filesystem::file_size(body.file(), absent) > many_bytes && !absent;
+         });
+}
+
+void add_body(BodyGeometry& solid, const Body& body, const Laying& laying) {
   constexpr double largest_unconfirmed_size = 3;
   const Grid& grid = solid.problem.grid;
+  if (!body.file().empty()) laying.progress("reading " + body.file().string());
   const Bounds& bounds = solid.bodies.emplace_back(body, solid.problem).bounds();
   solid.findings.emplace_back();
   const bool oversized =
@@ -32,7 +43,9 @@ void add_body(BodyGeometry& solid, const Body& body, int threads) {
   if (std::holds_alternative<MeshForm>(body.form) && !body.scale && oversized)
     refuse_placement(body, bounds, grid, "the mesh is far larger than the box");
   const std::size_t earlier_links = solid.links.size();
-  if (!cut_body(solid, static_cast<int>(solid.bodies.size()) - 1, threads))
+  laying.progress(fmt::format("laying {} over the grid (body {} of {})", body.name, solid.bodies.size(),
+                              solid.problem.bodies.size()));
+  if (!cut_body(solid, static_cast<int>(solid.bodies.size()) - 1, laying.threads))
     refuse_placement(body, bounds, grid, "no grid line meets the solid");
   if (solid.links.size() == earlier_links) refuse_placement(body, bounds, grid, "the solid fills the box");
 }
@@ -72,9 +85,7 @@ int sides_shared_with_fluid(const Mask& mask, FaceIndex face) {
 
 void find_contacts(BodyGeometry& solid) {
   const Mask& mask = solid.mask;
-  mask.for_each_face([&](FaceIndex face) {
-    const Owner owner = mask.owner(face.c, face.at);
-    if (owner == 0) return;
+  mask.for_each_solid_face([&](FaceIndex face, Owner owner) {
     const int sides = sides_shared_with_fluid(mask, face);
     const bool is_read =
         sides != 0 || is_open(mask.kind(face)) || mask.is_active(face.at) || mask.is_active(face.at + along(face.c));
@@ -107,14 +118,17 @@ void sample_surfaces(BodyGeometry& solid, double end) {
 
 }  // namespace
 
-BodyGeometry::BodyGeometry(const Case& setup, int threads) : problem(setup.problem), mask(problem) {
+BodyGeometry::BodyGeometry(const Case& setup, const Laying& laying) : problem(setup.problem), mask(problem) {
+  Laying work{laying.threads > 0 ? laying.threads : offered_threads(), laying.progress};
+  if (!work.progress || !is_long_work(problem)) work.progress = [](const std::string&) {};
   for (const Body& body : problem.bodies) {
     try {
-      add_body(*this, body, threads > 0 ? threads : offered_threads());
+      add_body(*this, body, work);
     } catch (const InputError& error) {
       throw InputError(fmt::format("bodies.{}: {}", body.name, error.what()));
     }
   }
+  work.progress("finding the regions of fluid");
   find_regions(*this, setup.time.end);
   find_covered_openings(*this);
   prune_links(*this);
@@ -128,12 +142,12 @@ Point BodyGeometry::centre(int body) const {
   return (bodies[body].bounds().is_empty() ? problem.grid.bounds() : bodies[body].bounds()).middle();
 }
 
-std::shared_ptr<const BodyGeometry> build_geometry(const Case& setup, int threads) {
+std::shared_ptr<const BodyGeometry> build_geometry(const Case& setup, const Laying& laying) {
   constexpr std::size_t most_cells = std::size_t{1} << 30;  // regions and multigrid number them with ints
   if (setup.problem.bodies.empty()) return nullptr;
   if (setup.problem.grid.cell_count() > most_cells)
     throw InputError(fmt::format("bodies: a grid with bodies may have at most {} cells", most_cells));
-  return std::make_shared<const BodyGeometry>(setup, threads);
+  return std::make_shared<const BodyGeometry>(setup, laying);
 }
 
 }  // namespace millrace

@@ -1,6 +1,8 @@
 // The bodies as the grid sees them, in the case's own order of axes. docs/numerics.md gives the scheme.
 #pragma once
 
+#include <functional>
+
 #include "solver/geometry/mask.hpp"
 #include "solver/geometry/placed_body.hpp"
 
@@ -48,10 +50,16 @@ struct BodyFindings {
   Finding pockets;  ///< of fluid, sealed off and made solid
 };
 
+/// For the long work of laying bodies over the grid.
+struct Laying {
+  int threads = 0;  ///< 0 takes what OpenMP offers
+  /// Gets a line as each part of it begins, if there is much to do. May be empty.
+  std::function<void(const std::string&)> progress{};
+};
+
 struct BodyGeometry {
   /// Throws InputError if a body cannot be read, is out of all proportion, leaves no fluid, or blocks an inflow.
-  /// `threads` of 0 takes what OpenMP offers.
-  BodyGeometry(const Case& setup, int threads);
+  explicit BodyGeometry(const Case& setup, const Laying& laying = {});
 
   const Problem problem;
   std::vector<PlacedBody> bodies;
@@ -78,7 +86,7 @@ struct BodyGeometry {
 };
 
 /// Null for a case without bodies.
-std::shared_ptr<const BodyGeometry> build_geometry(const Case& setup, int threads);
+std::shared_ptr<const BodyGeometry> build_geometry(const Case& setup, const Laying& laying);
 
 /// Marks the body's points, and adds a link wherever its surface is. Returns whether the grid sees it at all.
 bool cut_body(BodyGeometry& solid, int body, int threads);

@@ -75,6 +75,20 @@ class Mask {
     row[at[0] + 1] = body;
   }
 
+  /// A quick test that most cells pass: it is away from the faces of the box, and all its own points are fluid.
+  bool is_clear(Int3 at) const {
+    const auto is_free = [&](int c, Int3 point) {
+      const std::vector<Owner>& row = owners_[c][row_of(point)];
+      return row.empty() || row[point[0] + 1] == 0;
+    };
+    for (int c = 0, count = dimensions(); c < count; ++c) {
+      if (at[c] < 1 || at[c] > cells_[c] - 2) return false;
+    }
+    return is_free(centres, at) && is_free(0, at) && is_free(0, {at[0] - 1, at[1], at[2]}) && is_free(1, at) &&
+           is_free(1, {at[0], at[1] - 1, at[2]}) &&
+           (dimensions() == 2 || (is_free(2, at) && is_free(2, {at[0], at[1], at[2] - 1})));
+  }
+
   /// Whether the point obeys the momentum equation.
   bool is_fluid(FaceIndex face) const {
     return exists(face.c, face.at) && is_inner(face) && owner(face.c, face.at) == 0;
@@ -87,6 +101,7 @@ class Mask {
 
   /// Whether the cell has a pressure: one of its faces is a passage, though its centre may be solid.
   bool is_active(Int3 at) const {
+    if (is_clear(at)) return true;
     if (!exists(centres, at)) return false;
     at = wrap(at);
     for (int c = 0; c < dimensions(); ++c) {
@@ -127,11 +142,17 @@ class Mask {
     return product;
   }
 
-  /// Calls `body(face)` for every velocity point.
+  /// Calls `visit(face, owner)` for every solid velocity point, in the grid's order.
   template <class Visit>
-  void for_each_face(const Visit& body) const {
+  void for_each_solid_face(const Visit& visit) const {
     for (int c = 0; c < dimensions(); ++c) {
-      for_each_index(cells_ + along(c, -first(c, c)), [&](Int3 at) { body(FaceIndex{c, at + along(c, first(c, c))}); });
+      const Int3 low = along(c, first(c, c));
+      for_each_in({low, {1, cells_[1] - low[1], cells_[2] - low[2]}}, [&](Int3 at) {
+        const std::vector<Owner>& row = owners_[c][row_of(at)];
+        for (; at[0] + 1 < std::ssize(row); ++at[0]) {
+          if (row[at[0] + 1] != 0) visit(FaceIndex{c, at}, row[at[0] + 1]);
+        }
+      });
     }
   }
 

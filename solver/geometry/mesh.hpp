@@ -1,4 +1,4 @@
-// Triangle meshes: reading, mending and cutting them.
+// Triangle meshes: reading, welding and cutting them.
 #pragma once
 
 #include <filesystem>
@@ -27,17 +27,12 @@ Mesh read_mesh(const std::filesystem::path& file);
 /// The extension is in lower case, with its dot.
 Mesh parse_mesh(std::string_view bytes, const std::string& extension);
 
-/// Merges equal vertices, and drops the triangles that this flattens or repeats.
+/// Triangles that cover a polygon, by the numbers of its corners, and that run the way it does.
+std::vector<std::array<int, 3>> triangulate(const std::vector<Point>& polygon);
+
+/// Merges equal vertices, and drops the triangles that this flattens or repeats. The others end sorted, each starting
+/// from its least vertex.
 void weld(Mesh& mesh);
-
-struct Mending {
-  std::size_t open_edges = 0;
-  Point first_opening{};
-  bool oriented = true;  ///< whether all neighbouring triangles agree on which side is outside
-};
-
-/// Makes a mesh watertight: welds it, joins vertices that only rounding keeps apart, and caps each hole with a fan.
-Mending mend(Mesh& mesh);
 
 /// The part of the surface inside the box, judging by the first `dimensions` axes.
 Mesh clip(const Mesh& mesh, const Bounds& box, int dimensions);

@@ -38,9 +38,9 @@ class Words {
 /// Polygons that name their corners, counted from 0.
 struct Polygons {
   std::vector<Point> vertices;
-  std::vector<std::array<std::int64_t, 3>> triangles;
+  std::vector<std::int64_t> all_corners;
+  std::vector<std::size_t> sizes;
 
-  /// A fan over a polygon that is not convex strays outside it, but those parts cancel in the count of crossings.
   void add(const std::vector<std::int64_t>& corners);
   Mesh mesh() const;
 };

@@ -1,4 +1,6 @@
 // A triangle mesh as a shape: grid lines meet its triangles through a tree of boxes.
+#include <span>
+
 #include "solver/geometry/shape.hpp"
 
 namespace millrace {
@@ -6,9 +8,9 @@ namespace {
 
 class MeshShape final : public Shape {
  public:
-  explicit MeshShape(Mesh mesh) : mesh_(std::move(mesh)) {
-    mending = mend(mesh_);
-    if (!mesh_.triangles.empty()) build(0, static_cast<int>(mesh_.triangles.size()));
+  MeshShape(Mesh mesh, const Mending& mended, bool is_sheet) : mesh_(std::move(mesh)), is_sheet_(is_sheet) {
+    mending = mended;
+    if (!mesh_.triangles.empty()) build_tree();
   }
 
   /// Where the triangles agree on their sides, the winding number decides, so that parts may overlap. Else parity does.
@@ -30,7 +32,7 @@ class MeshShape final : public Shape {
     int winding = 0;
     for (const auto& [place, sense] : crossings) {
       if (winding == 0) spans.push_back({place, place});
-      winding = mending.oriented ? winding + sense : 1 - winding;
+      if (!is_sheet_) winding = mending.oriented ? winding + sense : 1 - winding;
       spans.back().high = place;
     }
     return spans;
@@ -49,29 +51,50 @@ class MeshShape final : public Shape {
     std::size_t after;  ///< the next node outside this one
   };
 
-  void build(int first, int count) {
+  struct Item {
+    std::array<float, 3> middle;  ///< from the mesh's first vertex
+    std::array<int, 3> triangle;
+  };
+
+  /// Puts the triangles in the order of the leaves.
+  void build_tree() {
+    std::vector<Item> items;
+    items.reserve(mesh_.triangles.size());
+    for (const auto& t : mesh_.triangles) {
+      const Point sum = mesh_.vertices[t[0]] + mesh_.vertices[t[1]] + mesh_.vertices[t[2]] - 3 * mesh_.vertices[0];
+      items.push_back({{static_cast<float>(sum[0]), static_cast<float>(sum[1]), static_cast<float>(sum[2])}, t});
+    }
+    build(items, 0);
+  }
+
+  Bounds build(std::span<Item> items, int first) {
     constexpr int leaf_size = 4;
-    const auto triangles = mesh_.triangles.begin() + first;
-    Bounds bounds;
-    Bounds middles;
-    const auto middle = [&](const std::array<int, 3>& t) {
-      return mesh_.vertices[t[0]] + mesh_.vertices[t[1]] + mesh_.vertices[t[2]];
-    };
-    for (int t = 0; t < count; ++t) {
-      for (const int vertex : triangles[t]) bounds.include(mesh_.vertices[vertex]);
-      middles.include(middle(triangles[t]));
-    }
+    const auto count = static_cast<int>(items.size());
     const std::size_t node = nodes_.size();
-    nodes_.push_back({bounds, first, count <= leaf_size ? count : 0, 0});
-    if (count > leaf_size) {
-      const Point size = middles.size();
-      const auto d = std::ranges::max_element(size) - size.begin();
-      std::ranges::nth_element(triangles, triangles + count / 2, triangles + count, {},
-                               [&](const auto& t) { return middle(t)[d]; });
-      build(first, count / 2);
-      build(first + count / 2, count - count / 2);
+    nodes_.emplace_back();
+    Bounds bounds;
+    if (count <= leaf_size) {
+      for (int t = 0; t < count; ++t) {
+        mesh_.triangles[first + t] = items[t].triangle;
+        for (const int vertex : items[t].triangle) bounds.include(mesh_.vertices[vertex]);
+      }
+    } else {
+      const auto d = longest_side(items);
+      std::ranges::nth_element(items, items.begin() + count / 2, {}, [d](const Item& item) { return item.middle[d]; });
+      bounds = build(items.first(count / 2), first);
+      const Bounds rest = build(items.subspan(count / 2), first + count / 2);
+      bounds.include(rest.low);
+      bounds.include(rest.high);
     }
-    nodes_[node].after = nodes_.size();
+    nodes_[node] = {bounds, first, count <= leaf_size ? count : 0, nodes_.size()};
+    return bounds;
+  }
+
+  static std::ptrdiff_t longest_side(std::span<const Item> items) {
+    Bounds middles;
+    for (const Item& item : items) middles.include({item.middle[0], item.middle[1], item.middle[2]});
+    const Point size = middles.size();
+    return std::ranges::max_element(size) - size.begin();
   }
 
   /// Two triangles judge their shared edge by the same number, so no line slips between them or meets both.
@@ -97,11 +120,20 @@ class MeshShape final : public Shape {
   }
 
   Mesh mesh_;
+  bool is_sheet_;
   std::vector<Node> nodes_;
 };
 
 }  // namespace
 
-std::unique_ptr<Shape> make_mesh_shape(Mesh mesh) { return std::make_unique<MeshShape>(std::move(mesh)); }
+std::unique_ptr<Shape> make_mesh_shape(Mesh mesh, const std::optional<Bedrock>& bedrock) {
+  const Mending mending = mend(mesh, bedrock);
+  return std::make_unique<MeshShape>(std::move(mesh), mending, false);
+}
+
+std::unique_ptr<Shape> make_sheet_shape(Mesh mesh) {
+  weld(mesh);
+  return std::make_unique<MeshShape>(std::move(mesh), Mending{}, true);
+}
 
 }  // namespace millrace

@@ -44,7 +44,7 @@ double section_height(const Bounds& bounds) {
 }  // namespace
 
 PlacedBody::PlacedBody(const Body& body, const Problem& problem)
-    : grid_(problem.grid), invert_(body.invert), shape_(make_shape(body, grid_)), surface_(shape_->surface()) {
+    : grid_(problem.grid), invert_(body.invert), shape_(make_shape(body, problem)), surface_(shape_->surface()) {
   const int dimensions = grid_.dimensions();
   const Bounds box = grid_.bounds();
   if (shape_->endless) surface_ = clip(surface_, box, dimensions);
@@ -104,7 +104,11 @@ Spans PlacedBody::solid(int axis, const Point& point) const {
   Spans spans;
   for (int corner = 0; corner < (thick ? 1 << dimensions : 1); ++corner) {
     if ((corner >> axis & 1) != 0) continue;
-    Spans found = inside(axis, thick ? Bounds{middle - margin, middle + margin}.corner(corner) : middle);
+    Point line = thick ? Bounds{middle - margin, middle + margin}.corner(corner) : middle;
+    for (int d = 0; d < dimensions; ++d) {
+      if (wraps_[d] && line[d] > grid_.axes[d].high()) line[d] -= grid_.axes[d].length();
+    }
+    Spans found = inside(axis, line);
     if (invert_) found = complement(found, 1e-9 * grid_.axes[axis].length());
     spans.insert(spans.end(), found.begin(), found.end());
   }

@@ -1,12 +1,9 @@
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <charconv>
-#include <memory>
 
-#include "solver/case/spelling.hpp"
-#include "solver/error.hpp"
 #include "solver/geometry/mesh_formats.hpp"
+#include "solver/geometry/shape_file.hpp"
 
 namespace millrace {
 namespace {
@@ -20,25 +17,6 @@ Mesh checked(Mesh mesh) {
                            [](const Point& v) { return std::abs(v[0]) + std::abs(v[1]) + std::abs(v[2]) < largest; }))
     throw InputError("a vertex is not finite");
   return mesh;
-}
-
-/// zlib passes a file that is not compressed through as it is.
-std::string read_unpacked(const std::filesystem::path& file) {
-  constexpr std::size_t most_mebibytes = 4096;
-  const std::string too_large = fmt::format("a mesh may have at most {} MiB", most_mebibytes);
-  if (std::filesystem::file_size(file) > most_mebibytes << 20) throw InputError(too_large);
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rb"), gzclose);
-  if (!stream) throw InputError(std::generic_category().message(errno));
-  std::string bytes;
-  std::array<char, 1 << 16> piece{};
-  for (int count = 0; (count = gzread(stream.get(), piece.data(), piece.size())) > 0;) {
-    bytes.append(piece.data(), count);
-    if (bytes.size() > most_mebibytes << 20) throw InputError(too_large);
-  }
-  int status = Z_OK;
-  const std::string cause = gzerror(stream.get(), &status);
-  if (status != Z_OK) throw InputError("the file is damaged or truncated" + cause.substr(cause.rfind(':')));
-  return bytes;
 }
 
 }  // namespace
@@ -73,16 +51,23 @@ void Words::fail(const std::string& cause) const {
 }
 
 void Polygons::add(const std::vector<std::int64_t>& corners) {
-  for (std::size_t i = 2; i < corners.size(); ++i) triangles.push_back({corners[0], corners[i - 1], corners[i]});
+  if (corners.size() < 3) return;
+  all_corners.insert(all_corners.end(), corners.begin(), corners.end());
+  sizes.push_back(corners.size());
 }
 
 Mesh Polygons::mesh() const {
   Mesh result;
-  for (const auto& [a, b, c] : triangles) {
-    if (std::min({a, b, c}) < 0 || std::max({a, b, c}) >= std::ssize(vertices))
-      throw InputError(
-          fmt::format("the file is damaged: a face names a vertex that is not among its {}", vertices.size()));
-    result.add(vertices[a], vertices[b], vertices[c]);
+  std::vector<Point> polygon;
+  auto corner = all_corners.begin();
+  for (const std::size_t size : sizes) {
+    for (polygon.clear(); polygon.size() < size; ++corner) {
+      if (*corner < 0 || *corner >= std::ssize(vertices))
+        throw InputError(
+            fmt::format("the file is damaged: a face names a vertex that is not among its {}", vertices.size()));
+      polygon.push_back(vertices[*corner]);
+    }
+    for (const auto& [a, b, c] : triangulate(polygon)) result.add(polygon[a], polygon[b], polygon[c]);
   }
   return result;
 }
@@ -91,19 +76,11 @@ Mesh parse_mesh(std::string_view bytes, const std::string& extension) {
   if (extension == ".stl") return checked(parse_any_stl(bytes));
   if (extension == ".obj") return checked(parse_obj(bytes));
   if (extension == ".ply") return checked(parse_ply(bytes));
-  throw InputError("a mesh's name must end in .stl, .obj or .ply, which .gz may follow");
+  throw InputError(
+      "a mesh's name must end in .stl, .obj or .ply, which .gz may follow; a list of points is of `type: polygon`, and "
+      "an image of `type: voxels`");
 }
 
-Mesh read_mesh(const std::filesystem::path& file) {
-  try {
-    if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {
-      throw InputError(error ? error.message() : "not a file");
-    }
-    const std::filesystem::path name = lower_case(file.filename().string());
-    return parse_mesh(read_unpacked(file), (name.extension() == ".gz" ? name.stem() : name).extension().string());
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
-  }
-}
+Mesh read_mesh(const std::filesystem::path& file) { return parse_shape_file(file, parse_mesh); }
 
 }  // namespace millrace

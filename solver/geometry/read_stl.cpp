@@ -53,7 +53,7 @@ Mesh parse_text_stl(std::string_view text) {
       facet.push_back({number(), number(), number()});
     } else if (word == "endloop") {
       if (facet.size() < 3) words.fail(fmt::format("a facet needs 3 vertices, but this has {}", facet.size()));
-      for (std::size_t i = 2; i < facet.size(); ++i) mesh.add(facet[0], facet[i - 1], facet[i]);
+      for (const auto& [a, b, c] : triangulate(facet)) mesh.add(facet[a], facet[b], facet[c]);
       facet.clear();
     } else if (word == "normal") {
       for (int d = 0; d < 3; ++d) words.next();

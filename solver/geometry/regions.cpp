@@ -31,9 +31,13 @@ class RegionFinder {
  public:
   explicit RegionFinder(BodyGeometry& solid)
       : solid_(solid), mask_(solid.mask), grid_(mask_.grid()), groups_(grid_.cell_count()) {
+    const Int3 strides{1, number({0, 1, 0}), number({0, 0, 1})};
     for_each_index(grid_.cells(), [&](Int3 at) {
+      const bool is_clear = mask_.is_clear(at);
+      const int here = number(at);
       for (int c = 0; c < grid_.dimensions(); ++c) {
-        if (mask_.is_fluid({c, at})) groups_.join(number(at), number(mask_.wrap(at + along(c))));
+        if (is_clear || mask_.is_fluid({c, at}))
+          groups_.join(here, is_clear ? here + strides[c] : number(mask_.wrap(at + along(c))));
       }
     });
     for_each_index(grid_.cells(), [&](Int3 at) {
@@ -104,6 +108,7 @@ class RegionFinder {
   void add_cell(Region& region, Int3 at) {
     if (region.cells++ == 0) region.first_cell = at;
     region.volume += grid_.cell_volume(at);
+    if (mask_.is_clear(at)) return;
     for (int side = 0; side < 2 * grid_.dimensions(); ++side) {
       const int c = axis_of(side);
       const FaceIndex face{c, at + along(c, is_high(side) ? 0 : -1)};

@@ -111,25 +111,6 @@ Finding find_lost_parts(const BodyGeometry& solid, const Mesh& surface) {
   return lost;
 }
 
-/// A body's extent over its thickness: 5 to 7 for a ball, and about length over thickness for a plate.
-double slenderness(const BodyGeometry& solid) {
-  const Mask& mask = solid.mask;
-  std::vector<double> areas(solid.bodies.size());
-  std::vector<double> volumes(solid.bodies.size());
-  for (const WallLink& link : solid.links) areas[link.body] += mask.area(link.face, link.axis) / mask.dimensions();
-  mask.for_each_face([&](FaceIndex face) {
-    const Owner owner = mask.owner(face.c, face.at);
-    if (owner != 0) volumes[owner - 1] += mask.area(face, 0) * mask.length(face, 0) / mask.dimensions();
-  });
-  double largest = 0;
-  for (std::size_t body = 0; body < areas.size(); ++body) {
-    const double side = areas[body] / 2;
-    if (volumes[body] > 0)
-      largest = std::max(largest, std::pow(side, 1.0 / (mask.dimensions() - 1)) * side / volumes[body]);
-  }
-  return largest;
-}
-
 }  // namespace
 
 BodyReport report_body(const Case& setup, const BodyGeometry& solid, int body) {
@@ -193,10 +174,13 @@ std::vector<std::string> body_warnings(const BodyGeometry& solid, int body, cons
                                        report.reynolds / (refinement * refinement))));
   }
   if (const Mending& mending = solid.bodies[body].mending(); mending.open_edges > 0) {
-    warn(fmt::format("is not watertight: its mesh has {} open edges, the first at {}; each hole is capped",
-                     mending.open_edges, to_text(mending.first_opening, 3)));
+    warn(fmt::format("is not watertight: its mesh has {} open edges, the first at {}; each hole is capped{}",
+                     mending.open_edges, to_text(mending.first_opening, 3),
+                     description.fill() == Fill::inside
+                         ? ". If it is a sheet, set `fill: below` for terrain or `fill: none` for a sail"
+                         : ""));
   }
-  if (const Finding& thin = solid.findings[body].thin; thin.count > 0) {
+  if (const Finding& thin = solid.findings[body].thin; thin.count > 0 && description.fill() != Fill::none) {
     warn(fmt::format("has a part thinner than a cell at {}; {} faces are closed so that nothing leaks",
                      place(thin.place), thin.count));
   }
@@ -209,14 +193,6 @@ std::vector<std::string> body_warnings(const BodyGeometry& solid, int body, cons
                      pockets.count == 1 ? "" : "s", place(pockets.place)));
   }
   return warnings;
-}
-
-/// The direct solver lets pressure pass through the bodies, which misleads it where the way round is long.
-Preconditioner choose_preconditioner(const BodyGeometry& solid, Preconditioner asked) {
-  constexpr double most_for_direct = 12;
-
-  if (asked != Preconditioner::automatic) return asked;
-  return slenderness(solid) > most_for_direct ? Preconditioner::multigrid : Preconditioner::direct;
 }
 
 }  // namespace millrace

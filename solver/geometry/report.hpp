@@ -28,7 +28,4 @@ BodyReport report_body(const Case& setup, const BodyGeometry& solid, int body);
 /// Whole lines, for blockage, boundary layers, holes, lost parts and pockets.
 std::vector<std::string> body_warnings(const BodyGeometry& solid, int body, const BodyReport& report);
 
-/// Resolves `automatic` from the geometry alone, so that every device and every resume chooses alike.
-Preconditioner choose_preconditioner(const BodyGeometry& solid, Preconditioner asked);
-
 }  // namespace millrace

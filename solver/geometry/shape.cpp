@@ -1,6 +1,11 @@
 #include "solver/geometry/shape.hpp"
 
+#include <fmt/format.h>
+
 #include <numbers>
+
+#include "solver/error.hpp"
+#include "solver/geometry/outline.hpp"
 
 namespace millrace {
 namespace {
@@ -72,44 +77,8 @@ class RoundShape final : public Shape {
   double half_length_;
 };
 
-/// Joins two ends of an anticlockwise outline in x and y.
-Mesh prism(const std::vector<Point>& outline, double low, double high) {
-  const auto vertex = [&](std::size_t i, double z) {
-    return Point{outline[i % outline.size()][0], outline[i % outline.size()][1], z};
-  };
-  Mesh mesh;
-  for (std::size_t i = 0; i < outline.size(); ++i) {
-    mesh.add(vertex(i, low), vertex(i + 1, low), vertex(i + 1, high));
-    mesh.add(vertex(i, low), vertex(i + 1, high), vertex(i, high));
-  }
-  for (std::size_t i = 0, j = outline.size() - 1; i + 1 < j; ++i, --j) {
-    for (const std::array<std::size_t, 3> end : {std::array{i, i + 1, j}, std::array{i + 1, j - 1, j}}) {
-      mesh.add(vertex(end[0], high), vertex(end[1], high), vertex(end[2], high));
-      mesh.add(vertex(end[2], low), vertex(end[1], low), vertex(end[0], low));
-    }
-  }
-  return mesh;
-}
-
-/// The formulas of NACA Report 460, with the last coefficient changed so that the trailing edge closes.
-std::vector<Point> naca_outline(const NacaForm& naca) {
-  constexpr int points = 400;
-  std::vector<Point> outline;
-  for (int i = 0; i < points; ++i) {
-    const double x = (1 + std::cos(2 * pi * i / points)) / 2;
-    const double half =
-        5 * naca.thickness * (0.2969 * std::sqrt(x) + x * (-0.1260 + x * (-0.3516 + x * (0.2843 - 0.1036 * x))));
-    const double p = naca.camber_place;
-    const double bend = naca.camber / std::pow(x < p ? p : 1 - p, 2);
-    const double angle = std::atan(2 * bend * (p - x));
-    const Point middle{x, naca.camber - bend * (x - p) * (x - p), 0};
-    const Point normal{-std::sin(angle), std::cos(angle), 0};
-    outline.push_back(naca.leading_edge + naca.chord * (middle + (2 * i < points ? half : -half) * normal));
-  }
-  return outline;
-}
-
 struct ShapeMaker {
+  const Problem& problem;
   const Grid& grid;
   Placement placement;
 
@@ -118,9 +87,13 @@ struct ShapeMaker {
     return 2 * (norm(placement(from) - grid.bounds().middle()) + norm(grid.bounds().size())) / placement.scale();
   }
 
-  std::unique_ptr<Shape> placed(Mesh mesh, bool endless) const {
+  Mesh placed(Mesh mesh) const {
     for (Point& vertex : mesh.vertices) vertex = placement(vertex);
-    auto shape = make_mesh_shape(std::move(mesh));
+    return mesh;
+  }
+
+  std::unique_ptr<Shape> placed(Mesh mesh, bool endless) const {
+    auto shape = make_mesh_shape(placed(std::move(mesh)));
     shape->endless = endless && grid.dimensions() == 3;
     return shape;
   }
@@ -146,7 +119,32 @@ struct ShapeMaker {
     return placed(prism(naca_outline(naca), naca.leading_edge[2] - depth, naca.leading_edge[2] + depth), true);
   }
 
-  std::unique_ptr<Shape> operator()(const MeshForm& mesh) const { return placed(read_mesh(mesh.file), false); }
+  std::unique_ptr<Shape> operator()(const PolygonForm& polygon) const {
+    const std::vector<Point> outline = polygon.file.empty() ? polygon.points : read_outline(polygon.file);
+    const double depth = reach(outline.front());
+    return placed(prism(outline, -depth, depth), true);
+  }
+
+  std::unique_ptr<Shape> operator()(const MeshForm& form) const {
+    Mesh mesh = placed(read_mesh(form.file));
+    if (form.fill == Fill::none) return make_sheet_shape(std::move(mesh));
+    if (form.fill == Fill::inside) return make_mesh_shape(std::move(mesh));
+    const int up = grid.dimensions() - 1;
+    const Axis& axis = grid.axes[up];
+    auto shape = make_mesh_shape(std::move(mesh), Bedrock{up, axis.low() - axis.width(0)});
+    if (shape->surface().bounds().low[up] > axis.low())
+      throw InputError("`fill: below` needs an open sheet, but this mesh is closed; use `fill: inside`");
+    return shape;
+  }
+
+  std::unique_ptr<Shape> operator()(const VoxelForm& form) const {
+    Voxels voxels = read_voxels(form.file);
+    if (voxels.dimensions == 3 && voxels.count[2] == 1 && grid.dimensions() == 2) voxels.dimensions = 2;
+    if (voxels.dimensions != grid.dimensions())
+      throw InputError(
+          fmt::format("{} has {} axes, but the case has {}", form.file.string(), voxels.dimensions, grid.dimensions()));
+    return make_voxel_shape(std::move(voxels), form, placement, problem);
+  }
 
   std::unique_ptr<Shape> operator()(const Expression& expression) const {
     return make_implicit_shape(expression, placement, grid);
@@ -168,13 +166,8 @@ Placement::Placement(const Body& body) : scale_(body.scale.value_or(1)) {
   shift_ = rotation.about - turn(rotation.about) + body.translation;
 }
 
-Point Placement::undo(const Point& point) const {
-  const Point moved = (1 / scale_) * (point - shift_);
-  return {dot(moved, columns_[0]), dot(moved, columns_[1]), dot(moved, columns_[2])};
-}
-
-std::unique_ptr<Shape> make_shape(const Body& body, const Grid& grid) {
-  return std::visit(ShapeMaker{grid, Placement(body)}, body.form);
+std::unique_ptr<Shape> make_shape(const Body& body, const Problem& problem) {
+  return std::visit(ShapeMaker{problem, problem.grid, Placement(body)}, body.form);
 }
 
 }  // namespace millrace

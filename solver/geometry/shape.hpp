@@ -3,8 +3,9 @@
 
 #include <memory>
 
-#include "solver/case/body.hpp"
-#include "solver/geometry/mesh.hpp"
+#include "solver/case/problem.hpp"
+#include "solver/geometry/mend.hpp"
+#include "solver/geometry/voxels.hpp"
 #include "solver/grid/grid.hpp"
 
 namespace millrace {
@@ -37,7 +38,8 @@ class Placement {
   double scale() const { return scale_; }
   Point turn(const Point& v) const { return v[0] * columns_[0] + v[1] * columns_[1] + v[2] * columns_[2]; }
   Point operator()(const Point& point) const { return scale_ * turn(point) + shift_; }
-  Point undo(const Point& point) const;
+  Point undo_turn(const Point& v) const { return {dot(v, columns_[0]), dot(v, columns_[1]), dot(v, columns_[2])}; }
+  Point undo(const Point& point) const { return undo_turn((1 / scale_) * (point - shift_)); }
 
  private:
   double scale_;
@@ -46,9 +48,13 @@ class Placement {
 };
 
 /// In its place. Throws InputError.
-std::unique_ptr<Shape> make_shape(const Body& body, const Grid& grid);
+std::unique_ptr<Shape> make_shape(const Body& body, const Problem& problem);
 
-std::unique_ptr<Shape> make_mesh_shape(Mesh mesh);
+std::unique_ptr<Shape> make_mesh_shape(Mesh mesh, const std::optional<Bedrock>& bedrock = {});
+/// A wall of no thickness.
+std::unique_ptr<Shape> make_sheet_shape(Mesh mesh);
+std::unique_ptr<Shape> make_voxel_shape(Voxels voxels, const VoxelForm& form, const Placement& placement,
+                                        const Problem& problem);
 std::unique_ptr<Shape> make_implicit_shape(const Expression& expression, const Placement& placement, const Grid& grid);
 
 }  // namespace millrace

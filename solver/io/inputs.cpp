@@ -10,8 +10,7 @@ std::vector<Input> flow_inputs(const Case& setup) {
   std::vector<Input> inputs;
   if (!setup.problem.initial_file.empty()) inputs.push_back({"initial.from", setup.problem.initial_file});
   for (const Body& body : setup.problem.bodies) {
-    if (const auto* mesh = std::get_if<MeshForm>(&body.form))
-      inputs.push_back({"bodies." + body.name + ".file", mesh->file});
+    if (!body.file().empty()) inputs.push_back({"bodies." + body.name + ".file", body.file()});
   }
   return inputs;
 }

@@ -59,9 +59,10 @@ MemoryNeed count_memory(const Plan& plan, bool gpu, const Ranks& ranks) {
   const auto device = open_dry_device(gpu);
   device->join(ranks, nullptr);
   const Simulation simulation(plan, *device, {});
-  return {static_cast<double>(device->allocated_bytes()),
-          static_cast<double>(simulation.snapshot_bytes() + simulation.average_bytes()) +
-              (setup.output.frames.format == FrameFormat::vtk ? frame_bytes(setup) : 0),
+  const double writing = static_cast<double>(simulation.snapshot_bytes() + simulation.average_bytes()) +
+                         (setup.output.frames.format == FrameFormat::vtk ? frame_bytes(setup) : 0);
+  const double inverting = 2 * sizeof(double) * std::pow(plan.pressure.patch_count, 2);  // a capacitance matrix
+  return {static_cast<double>(device->allocated_bytes()), std::max(writing, inverting),
           simulation.recording().step_name, simulation.recording().why_unfused,
           static_cast<int>(simulation.recording().state.fields.size())};
 }

@@ -11,6 +11,7 @@
 #include "solver/io/run_folder.hpp"
 #include "solver/io/stored_start.hpp"
 #include "solver/run/earlier_run.hpp"
+#include "solver/run/leaks.hpp"
 #include "solver/run/memory.hpp"
 #include "solver/run/output_queue.hpp"
 #include "solver/run/schedule.hpp"
@@ -103,7 +104,10 @@ class Run {
   }
 
   void add_rows(std::vector<History> rows) {
-    for (const History& row : rows) top_speed_ = std::max(top_speed_, row["max_velocity"]);
+    for (const History& row : rows) {
+      top_speed_ = std::max(top_speed_, row["max_velocity"]);
+      leaks_.add(row);
+    }
     output_.add_rows(std::move(rows));
   }
 
@@ -196,6 +200,8 @@ class Run {
 
     std::ranges::for_each(soundness_.warnings, options_.notice);
     if (ranks_.any(soundness_.has_blown_up)) result_.status = Status::diverged;
+    if (const std::string warning = leaks_.warning(); !warning.empty() && result_.status != Status::diverged)
+      options_.notice(warning);
     if (result_.status == Status::steady) {
       if (const std::string warning = steady_warning(setup_, result_.clock, top_speed_); !warning.empty())
         options_.notice(warning);
@@ -224,14 +230,16 @@ class Run {
   bool checkpoint_due_ = false;
   std::vector<Slice> slices_due_;
   Simulation simulation_;
+  LeakWatch leaks_{simulation_.plan()};
   OutputQueue output_;
 };
 
-void advise_on_bodies(const Case& setup, const BodyGeometry& solid, const RunOptions& options) {
+void advise_on_bodies(const Plan& plan, const RunOptions& options) {
+  const Case& setup = plan.setup;
+  const BodyGeometry& solid = *plan.solid;
   for (int body = 0; body < std::ssize(setup.problem.bodies); ++body)
     std::ranges::for_each(body_warnings(solid, body, report_body(setup, solid, body)), options.notice);
-  if (options.machine.ranks->count > 1 &&
-      choose_preconditioner(solid, setup.iteration.preconditioner) == Preconditioner::multigrid)
+  if (options.machine.ranks->count > 1 && plan.pressure.preconditioner == Preconditioner::multigrid)
     options.notice("warning: multigrid runs on one rank only, so the direct preconditioner takes its place");
 }
 
@@ -269,13 +277,13 @@ RunResult run_case(const Case& setup, const RunOptions& asked) {
   const std::optional<Checkpoint> checkpoint = find_checkpoint(setup, options, folder.get());
 
   require_room_for_bodies(setup);
-  const int threads = for_rank(options.machine, ranks).threads;
-  const Plan plan = checkpoint ? plan_resume(setup, *checkpoint, threads) : plan_start(setup, threads);
+  const Laying laying{for_rank(options.machine, ranks).threads, options.notice};
+  const Plan plan = checkpoint ? plan_resume(setup, *checkpoint, laying) : plan_start(setup, laying);
   require_divisible(plan, ranks.count);
   const BodyGeometry* solid = plan.solid.get();
   if (checkpoint) {
     if (solid && solid->mask.digest() != checkpoint->solid_digest)
-      require_no_conflict(setup, {"the shape in a mesh file"});
+      require_no_conflict(setup, {"the shape in a mesh file, outline or image"});
     if (folder) warn_of_earlier_part(setup, *folder, *checkpoint, options.notice);
     RunResult stored{.status = plan.status_of(checkpoint->clock), .clock = checkpoint->clock};
     if (stored.status != Status::running) warn_of_other_steps(setup, *checkpoint, options.notice);
@@ -283,7 +291,7 @@ RunResult run_case(const Case& setup, const RunOptions& asked) {
     stored.warnings = warnings;
     if (stored.was_finished) return stored;
   }
-  if (solid && ranks.is_first()) advise_on_bodies(setup, *solid, options);
+  if (solid && ranks.is_first()) advise_on_bodies(plan, options);
 
   const Machine own_machine = options.borrowed_machine != nullptr ? Machine{} : open_machine(options.machine, setup);
   for (const std::string& note : own_machine.notes) options.notice(note);

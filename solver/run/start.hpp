@@ -7,9 +7,9 @@
 namespace millrace {
 
 /// For a new run, which may start from a file.
-Plan plan_start(const Case& setup, int threads = 0);
+Plan plan_start(const Case& setup, const Laying& laying = {});
 
 /// The checkpoint's numbers keep their meaning.
-Plan plan_resume(const Case& setup, const Checkpoint& checkpoint, int threads);
+Plan plan_resume(const Case& setup, const Checkpoint& checkpoint, const Laying& laying);
 
 }  // namespace millrace

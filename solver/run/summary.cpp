@@ -12,7 +12,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Series = std::map<std::string, std::vector<double>>;
 
-Json body_summary(const Body& body, const Problem& problem, const Series& history, bool is_steady) {
+/// `body` may be a total.
+template <class Loaded>
+Json body_summary(const Loaded& body, const Problem& problem, const Series& history, bool is_steady) {
   const int dimensions = problem.grid.dimensions();
   const std::vector<double>& times = history.at("time");
   std::vector<std::vector<double>> forces;
@@ -28,7 +30,7 @@ Json body_summary(const Body& body, const Problem& problem, const Series& histor
       statistics(*std::ranges::max_element(forces, {}, [&](const auto& force) { return statistics(force).spread; }));
   Json summary{{"settled_from", times[first]}, {"frequency", liveliest.frequency}};
   if (body.reference) summary["strouhal"] = liveliest.frequency * body.reference->length / body.reference->velocity;
-  for (const LoadColumn& column : load_columns(body, dimensions, problem.density)) {
+  for (const LoadColumn& column : load_columns(body.reference, dimensions, problem.density)) {
     const Statistics found = statistics(history.at(body.name + "." + column.name));
     summary[column.name] = {{"mean", found.mean},
                             {"spread", found.spread},
@@ -40,22 +42,23 @@ Json body_summary(const Body& body, const Problem& problem, const Series& histor
 }
 
 /// Reads the history in up to eight passes, and only its end, so that a long run needs little memory for it.
-Json body_summaries(const Problem& problem, const fs::path& history, bool is_steady) {
+template <class Loaded>
+Json body_summaries(const std::vector<Loaded>& all, const Problem& problem, const fs::path& history, bool is_steady) {
   constexpr std::size_t most_rows = 1 << 15;
   constexpr std::size_t most_passes = 8;
   Json summaries;
-  for (std::span<const Body> rest = problem.bodies; !rest.empty();) {
-    const auto bodies = rest.first(std::min(rest.size(), divide_up(problem.bodies.size(), most_passes)));
+  for (std::span<const Loaded> rest = all; !rest.empty();) {
+    const auto bodies = rest.first(std::min(rest.size(), divide_up(all.size(), most_passes)));
     rest = rest.subspan(bodies.size());
     std::vector<std::string> names{"time"};
-    for (const Body& body : bodies) {
-      for (const LoadColumn& column : load_columns(body, problem.grid.dimensions(), problem.density))
+    for (const Loaded& body : bodies) {
+      for (const LoadColumn& column : load_columns(body.reference, problem.grid.dimensions(), problem.density))
         names.push_back(body.name + "." + column.name);
     }
     std::vector<std::vector<double>> columns = read_history(history, names, most_rows);
     Series series;
     for (std::size_t i = 0; i < names.size(); ++i) series[names[i]] = std::move(columns[i]);
-    for (const Body& body : bodies) {
+    for (const Loaded& body : bodies) {
       if (!series["time"].empty()) summaries[body.name] = body_summary(body, problem, series, is_steady);
     }
   }
@@ -109,7 +112,10 @@ std::string summary_json(const Case& setup, const Machine& machine, const RunRes
   }
   if (!setup.problem.bodies.empty()) {
     summary["unconverged_solves"] = result.unconverged_solves;
-    summary["bodies"] = body_summaries(setup.problem, history, result.status == Status::steady);
+    summary["bodies"] = body_summaries(setup.problem.bodies, setup.problem, history, result.status == Status::steady);
+  }
+  if (!setup.output.totals.empty()) {
+    summary["totals"] = body_summaries(setup.output.totals, setup.problem, history, result.status == Status::steady);
   }
   return summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }

@@ -30,15 +30,28 @@ template <bool FindsMax, class Functor>
   const Functor functor = shared;  // a local copy, which no store can alias
   const int j = start[1];
   const int k = start[2];
+  // A byte in the loop would make its vectors 32 cells long, and a large stencil then spills its registers.
+  constexpr bool takes_flags = requires { functor.with_flags(start, 0); };
+  std::array<int, takes_flags ? Pieces::length : 0> flags;
+  if constexpr (takes_flags) {
+    for (int i = start[0]; i < end; ++i) flags[i - start[0]] = functor.flags_at({i, j, k});
+  }
+  const auto run = [&](int i) {
+    if constexpr (takes_flags) {
+      return functor.with_flags(Int3{i, j, k}, flags[i - start[0]]);
+    } else {
+      return functor(Int3{i, j, k});
+    }
+  };
   MaxNorm max_norm = 0;
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC ivdep
 #endif
   for (int i = start[0]; i < end; ++i) {
     if constexpr (FindsMax) {
-      max_norm = larger(max_norm, functor(Int3{i, j, k}));
+      max_norm = larger(max_norm, run(i));
     } else {
-      functor(Int3{i, j, k});
+      run(i);
     }
   }
   return max_norm;

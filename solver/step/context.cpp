@@ -44,11 +44,15 @@ Context<T, Dim>::Context(Program& preparation, const Plan& run_plan, StateRegist
       momentum(device, plan, fields, boundaries, projection) {
   for (int c = 0; c < Dim; ++c)
     state.add_field(component_names[c], fields.velocity[solver_axis(c)], Missing::refuse, c);
-  if (projection.is_iterated()) {
+  if (projection.is_masked()) {
     state.add_field(pressure_state_name, fields.held_pressure, Missing::refuse);
     state.add_numbers("bodies", projection.record(), projection.record_size(), Missing::refuse);
-    history.bind_weighted("pressure_iterations", element_of(projection.record(), body_record::iterations),
-                          std::array{1.0});
+    const double* solves = element_of(projection.record(), body_record::iterations);
+    if (const auto* surface = projection.surface()) {
+      state.add_numbers("recent_dt", surface->recent_dt(), 1, Missing::zero);
+      solves = device.upload(std::vector<double>(1, surface->solves()));
+    }
+    history.bind_weighted("pressure_iterations", solves, std::array{1.0});
   } else {
     // A run may turn its diffusion implicit when it resumes.
     if (plan.holds_pressure()) state.add_field("held_pressure", fields.held_pressure, Missing::zero);

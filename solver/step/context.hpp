@@ -20,7 +20,7 @@ struct Context {
   /// The solver's name for an axis of the case.
   int solver_axis(int axis) const { return static_cast<int>(std::ranges::find(plan.order, axis) - plan.order.begin()); }
   /// The array that holds the pressure to report, once that has been found.
-  T* reported_pressure() const { return projection.is_iterated() ? fields.held_pressure : projection.phi(); }
+  T* reported_pressure() const { return projection.is_masked() ? fields.held_pressure : projection.phi(); }
 
   Program& prepare;  ///< gets the kernels that must run once first
   Device& device;

@@ -71,7 +71,7 @@ void GeneralStep<T, Dim>::resume(Program& p) const {
 
 template <class T, int Dim>
 void GeneralStep<T, Dim>::find_pressure(Program& p) const {
-  if (projection.is_iterated()) return;
+  if (projection.is_masked()) return;
   predict_tendency(p);
   terms.before_projection(p, Moment::tendency());
   projection.solve(p, Moment::tendency());
@@ -80,19 +80,22 @@ void GeneralStep<T, Dim>::find_pressure(Program& p) const {
 
 template <class T, int Dim>
 std::string GeneralStep<T, Dim>::name() const {
-  if (projection.is_iterated()) return projection.iteration_name();
+  if (projection.is_masked()) return projection.name();
   return context_.plan.is_tuned() ? "unfused" : "general";
 }
 
-/// Among bodies: with one iteration, and the direct preconditioner.
+/// An iteration counts once, with the direct preconditioner.
 template <class T, int Dim>
 int GeneralStep<T, Dim>::words_moved() const {
   constexpr int prediction = 3 * Dim;
   constexpr int divergence = Dim + 1;
   constexpr int correction = 2 * Dim + 1;
+  constexpr int held_pressure = 4;
   constexpr int masked_iteration = 18;
   int words = prediction + divergence + projection.direct().words_moved() + correction;
   if (projection.is_iterated()) words += masked_iteration;
+  if (const auto* surface = projection.surface())
+    words += held_pressure + (surface->solves() - 1) * (divergence + projection.direct().words_moved());
   if (momentum.implicit() != nullptr) words += momentum.implicit()->words_moved() + 3;
   for (const auto& term : terms) words += term->words_moved();
   return words;

@@ -58,7 +58,7 @@ void Momentum<T, Dim>::correct(Program& program, Moment moment) const {
   const Fields<T>& f = fields_;
   const Components<T>& result = moment.is_tendency() ? f.base : f.velocity;
   const PressureIncrement<T> increment = projection_.increment(moment);
-  const bool is_masked = projection_.is_iterated();
+  const bool is_masked = projection_.is_masked();
   const auto record = [&](auto watches, auto... change) {
     constexpr bool watch = decltype(watches)::value;
     if (is_masked) {

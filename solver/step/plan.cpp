@@ -6,9 +6,10 @@
 
 namespace millrace {
 
-Plan::Plan(Case planned, int threads)
+Plan::Plan(Case planned, const Laying& laying)
     : setup(std::move(planned)),
-      solid(build_geometry(setup, threads)),
+      solid(build_geometry(setup, laying)),
+      pressure(solid ? PressurePlan(setup, *solid) : PressurePlan()),
       initial_cfl_rate(sample_vector(problem(), problem().initial_velocity, "initial.velocity", 0).cfl_rate),
       diffusion(plan_diffusion(setup, initial_cfl_rate)),
       order(choose_axis_order(setup, diffusion.only_axis)),

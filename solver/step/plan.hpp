@@ -1,6 +1,7 @@
 // All that is decided about a case before it meets a device. A run makes one plan, and passes it on.
 #pragma once
 
+#include "solver/geometry/pressure_plan.hpp"
 #include "solver/state/levels.hpp"
 #include "solver/step/openings.hpp"
 #include "solver/step/step_limits.hpp"
@@ -8,12 +9,13 @@
 namespace millrace {
 
 struct Plan {
-  /// Lays the bodies over the grid, on that many `threads` or with 0 on all, and samples the case's expressions.
+  /// Lays the bodies over the grid, and samples the case's expressions.
   /// Throws InputError if either shows a mistake.
-  explicit Plan(Case planned, int threads = 0);
+  explicit Plan(Case planned, const Laying& laying = {});
 
   Case setup;
   std::shared_ptr<const BodyGeometry> solid;  ///< null without bodies
+  PressurePlan pressure;                      ///< among bodies
   double initial_cfl_rate;                    ///< of the initial velocity as written
   DiffusionPlan diffusion;
   Int3 order;        ///< entry d is the case's axis that the solver calls d

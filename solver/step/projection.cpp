@@ -1,6 +1,5 @@
 #include "solver/step/projection.hpp"
 
-#include "solver/geometry/report.hpp"
 #include "solver/step/lists.hpp"
 #include "solver/step/tables.hpp"
 
@@ -12,7 +11,11 @@ std::vector<CellFlags> find_cell_flags(const Mask& mask, Int3 order, const Layou
   const Renumbering to_solver{order, layout};
 
   std::vector<CellFlags> flags(layout.size);
+  const int all_open = ((1 << 2 * mask.dimensions()) - 1) | 1 << CellFlags::active_bit | 1 << CellFlags::fluid_bit;
   for_each_in(to_solver.own(mask.dimensions(), 1), [&](Int3 at) {
+    std::uint8_t& bits = flags[layout.origin + layout(to_solver.cell(at))].bits;
+    bits = all_open;
+    if (mask.is_clear(at)) return;
     const auto is_open_at = [&](int c, Int3 point) {
       return static_cast<int>(mask.exists(c, point) && mask.owner(c, point) == 0);
     };
@@ -22,8 +25,7 @@ std::vector<CellFlags> find_cell_flags(const Mask& mask, Int3 order, const Layou
     }
     const int is_fluid = is_open_at(Mask::centres, at);
     const int is_active = is_fluid | static_cast<int>(sides != 0 && mask.is_active(at));
-    flags[layout.origin + layout(to_solver.cell(at))].bits =
-        to_solver.sides(sides) | is_active << CellFlags::active_bit | is_fluid << CellFlags::fluid_bit;
+    bits = to_solver.sides(sides) | is_active << CellFlags::active_bit | is_fluid << CellFlags::fluid_bit;
   });
   return flags;
 }
@@ -46,23 +48,34 @@ Projection<T, Dim>::Projection(Program& prepare, const Plan& plan, const Fields<
                             find_cell_flags(plan.solid->mask, plan.order, fields.cells())};
   if (device.traits().real)
     device.copy(fields.flags - obstacles.layout.origin, obstacles.flags.data(), obstacles.flags.size());
-  if (device.rank_count() == 1)
-    preconditioner_ = choose_preconditioner(*plan.solid, plan.setup.iteration.preconditioner);
+  if (device.rank_count() == 1) preconditioner_ = plan.pressure.preconditioner;
   iterative_ = std::make_unique<IterativeSolver<T, Dim>>(
       device, MaskedLaplacian<T, Dim>{fields.geometry, fields.flags}, obstacles, direct_,
       preconditioner_ == Preconditioner::multigrid,
       [&boundaries](Program& program, T* field) { boundaries.fill_pressure_ghosts(program, field); });
   iteration_ = iterative_->state();
   record_ = device.allocate<double>(record_size());
+  if (plan.pressure.method != PressureMethod::iteration)
+    surface_ = std::make_unique<SurfaceSolver<T, Dim>>(prepare, plan, fields, direct_);
 }
 
 template <class T, int Dim>
 void Projection<T, Dim>::solve(Program& program, Moment moment) const {
-  if (!iterative_) {
+  if (is_iterated()) return iterate(program, moment);
+  if (!is_masked()) {
     direct_.record(program, fields_.predicted);
-    boundaries_.fill_pressure_ghosts(program, phi());
-    return;
+  } else if (moment.is_stage()) {
+    surface_->record(program, moment);
+    surface_->find_mean(program, iterative_->mean_weight(), member_of(iteration_, &Iteration::mean));
+  } else {
+    iterate(program, moment);
+    surface_->take(program, iterative_->phi());
   }
+  boundaries_.fill_pressure_ghosts(program, phi());
+}
+
+template <class T, int Dim>
+void Projection<T, Dim>::iterate(Program& program, Moment moment) const {
   // The start has no guess to go on, so it meets the tolerance whatever count the case sets.
   constexpr int most_at_start = 2000;
   const IterationSettings& settings = plan_.setup.iteration;
@@ -84,11 +97,12 @@ PressureIncrement<T> Projection<T, Dim>::increment(Moment moment) const {
 
 template <class T, int Dim>
 MaxNorm* Projection<T, Dim>::largest_change(Moment moment) const {
-  return iterative_ && moment.is_first_stage() ? member_of(iteration_, &Iteration::change) : nullptr;
+  return is_iterated() && moment.is_first_stage() ? member_of(iteration_, &Iteration::change) : nullptr;
 }
 
 template <class T, int Dim>
-std::string Projection<T, Dim>::iteration_name() const {
+std::string Projection<T, Dim>::name() const {
+  if (surface_) return plan_.pressure.name();
   return preconditioner_names.at(static_cast<std::size_t>(preconditioner_)) + std::string("-CG");
 }
 

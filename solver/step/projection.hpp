@@ -1,10 +1,10 @@
-// The pressure equation of the projection method: direct in the empty box, and masked and iterated among bodies.
+// The pressure equation of the projection method: direct in the empty box, and among bodies as the plan has it.
 #pragma once
 
 #include "kernels/step/incremental.hpp"
 #include "solver/linear/krylov/iterative_solver.hpp"
 #include "solver/step/boundaries.hpp"
-#include "solver/step/plan.hpp"
+#include "solver/step/surface_solver.hpp"
 
 namespace millrace {
 
@@ -17,29 +17,36 @@ class Projection {
   /// Solves div grad phi = div predicted, and fills phi's ghosts.
   void solve(Program& program, Moment moment) const;
 
-  T* phi() const { return iterative_ ? iterative_->phi() : direct_.pressure(); }
+  T* phi() const { return is_iterated() ? iterative_->phi() : direct_.pressure(); }
   /// What that solve adds to the held pressure.
   PressureIncrement<T> increment(Moment moment) const;
   /// Where a stage's kernels note their largest dt |R|, which scales the iteration's tolerance; or null.
   MaxNorm* largest_change(Moment moment) const;
 
   const DirectSolver<T, Dim>& direct() const { return direct_; }
-  bool is_iterated() const { return iterative_ != nullptr; }
+  bool is_masked() const { return iterative_ != nullptr; }
+  /// In the stages. Every start among bodies is.
+  bool is_iterated() const { return is_masked() && !surface_; }
+  /// Null unless the stages among bodies have a fixed cost.
+  const SurfaceSolver<T, Dim>* surface() const { return surface_.get(); }
   Iteration* iteration() const { return iteration_; }
   /// Among bodies: see body_record.
   double* record() const { return record_; }
   int record_size() const { return body_record::loads + load_count * static_cast<int>(plan_.problem().bodies.size()); }
 
-  /// Such as "direct-CG".
-  std::string iteration_name() const;
+  /// Among bodies.
+  std::string name() const;
 
  private:
+  void iterate(Program& program, Moment moment) const;
+
   const Plan& plan_;
   const Fields<T>& fields_;
   const Boundaries<T, Dim>& boundaries_;
   DirectSolver<T, Dim> direct_;
   Preconditioner preconditioner_ = Preconditioner::direct;
   std::unique_ptr<IterativeSolver<T, Dim>> iterative_;
+  std::unique_ptr<SurfaceSolver<T, Dim>> surface_;
   Iteration* iteration_;  ///< all zeros for a direct solve
   double* record_ = nullptr;
 };

@@ -90,7 +90,7 @@ class Sweep {
     const Case setup = members_.load(member);
     require_writers(setup, options_.run);
     require_room_for_bodies(setup);
-    const MemoryNeed need = count_memory(Plan(setup, 1), is_on_gpu_);
+    const MemoryNeed need = count_memory(Plan(setup, {.threads = 1}), is_on_gpu_);
     require_room(setup, need, device);
     require_supported_size(setup);
     const fs::path stored = setup.output.directory / "case.yaml";

@@ -24,7 +24,8 @@ SweepTable::Results SweepTable::read_results(const fs::path& folder) {
   for (std::size_t i = 0; i < names.size(); ++i)
     results.emplace_back(names[i], last[i].empty() ? "" : fmt::format("{}", last[i][0]));
 
-  const auto bodies = summary.value("bodies", nlohmann::ordered_json::object());
+  auto bodies = summary.value("bodies", nlohmann::ordered_json::object());
+  bodies.update(summary.value("totals", nlohmann::ordered_json::object()));
   for (const auto& body : bodies.items()) {
     for (const auto& load : body.value().items()) {
       const auto add = [&](const char* suffix, const nlohmann::ordered_json& value) {

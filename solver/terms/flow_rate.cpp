@@ -10,8 +10,7 @@ namespace {
 template <class T, int Dim>
 class FlowRate final : public Term<T, Dim> {
  public:
-  explicit FlowRate(Context<T, Dim>& c)
-      : Term<T, Dim>(c, "a bulk velocity"), among_bodies_(c.projection.is_iterated()) {
+  explicit FlowRate(Context<T, Dim>& c) : Term<T, Dim>(c, "a bulk velocity"), among_bodies_(c.projection.is_masked()) {
     c.state.add_vector("drive", entry(&MeanPressureGradient::acceleration, 0), Missing::zero);
     for (int d = 0; d < Dim; ++d) {
       if (!c.problem.bulk_velocity[d]) continue;

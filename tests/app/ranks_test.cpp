@@ -149,6 +149,17 @@ TEST_CASE("Several ranks give the files of one", "[ranks][nccl]") {
   }
 }
 
+TEST_CASE("The projections of a fixed cost agree on several ranks", "[ranks]") {
+  const auto [method, body] = GENERATE(table<std::string, std::string>(
+      {{"one-solve", "{type: sphere, center: [0.5, 0.5], radius: 0.2}"},
+       {"capacitance", "{type: box, min: [0.2, 0.45], max: [0.8, 0.47], rotate: {degrees: 50, about: [0.5, 0.5]}}"}}));
+  const Job job(make_case(cavity_yaml, cells(32) + ("bodies.part=" + body) + "time={max_steps: 12}").yaml);
+  job.run(1, "one");
+  job.run(3, "three");
+  CHECK(job.summary("three")["path"] == method);
+  check_close_runs(job / "three", job / "one");
+}
+
 TEST_CASE("Random cases agree on several ranks", "[ranks]") {
   const unsigned seed = GENERATE(range(0U, 12U));
   const bool is_flat = seed % 2 == 0;

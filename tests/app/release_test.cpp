@@ -38,7 +38,9 @@ TEST_CASE("Run folders of format 1 resume, and end as they did in their release"
             .passed());
 
   std::vector<std::string> names = history_header(stored / "history.csv");
-  REQUIRE(history_header(millrace / "run/history.csv") == names);
+  std::vector<std::string> header = history_header(millrace / "run/history.csv");
+  header.resize(names.size());  // newer columns come last
+  REQUIRE(header == names);
   std::erase_if(
       names, [](const std::string& column) { return column == "pressure_iterations" || column == "rate_of_change"; });
   const auto found = read_history(millrace / "run/history.csv", names);

@@ -111,7 +111,7 @@ TEST_CASE("Random bodies leave no divergence, and every way of solving agrees", 
     for (int i = 0; i < load_count; ++i)
       CHECK_THAT(loads_of(other.rows.back())[i], WithinAbs(loads_of(general.rows.back())[i], 1e-6));
   }
-  CHECK(velocity_difference(solved({"solver={precision: single}"}), general) < 2e-3);
+  CHECK(velocity_difference(solved({"solver={precision: single, tolerance: 1e-5}"}), general) < 2e-3);
 }
 
 TEST_CASE("Nothing leaks through a plate a third of a cell thick", "[bodies][device]") {

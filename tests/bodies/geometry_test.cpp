@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "solver/geometry/proportions.hpp"
 #include "solver/geometry/report.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/catch.hpp"
@@ -25,7 +26,7 @@ time: {end: 1}
 struct Examined {
   Examined(const std::string& body, Settings settings = {}, const std::string& yaml = room_yaml)
       : setup(make_case(yaml, (settings.push_back("bodies.part={" + body + "}"), settings))),
-        solid(setup, 0),
+        solid(setup),
         report(report_body(setup, solid, 0)),
         warnings(fmt::format("{}", fmt::join(body_warnings(solid, 0, report), "\n"))) {}
 
@@ -114,8 +115,10 @@ TEST_CASE("A wheel may turn where it touches a wall, or around a pocket", "[bodi
                       "type: sphere, center: [{}, 0.2], radius: 0.2",
                       "type: implicit, expression: 'max(hypot(x - {0}, y - 0.2) - 0.3, 0.09 - hypot(x - {0}, y))'")),
                   x);
-  const Solution solution = solve(make_case(cavity_yaml, cells(32) + "boundaries.y_max=wall" + "time.end=0.2" +
-                                                             ("bodies.wheel={" + wheel + ", " + turning + "}")));
+  const Settings settings =
+      cells(32) + "boundaries.y_max=wall" + "time.end=0.2" + ("bodies.wheel={" + wheel + ", " + turning + "}");
+  const Solution solution = solve(make_case(cavity_yaml, settings + "solver.tolerance=1e-6"));
+  CHECK(velocity_difference(solve(make_case(cavity_yaml, settings)), solution) < 2e-3);
   CHECK(unconverged_solves(solution) == 0);
   CHECK(solution.rows.back()["max_divergence"] < 1e-4);
   CHECK(solution.rows.back()["max_velocity"] < 0.5);

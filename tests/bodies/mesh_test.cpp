@@ -61,7 +61,7 @@ void check_same_loads(const Case& setup, const Loads& expected) {
   for (int i = 0; i < load_count; ++i) CHECK_THAT(loads[i], WithinAbs(expected[i], 1e-6 * expected[0]));
 }
 
-std::uint32_t digest(const Case& setup) { return BodyGeometry(setup, 0).mask.digest(); }
+std::uint32_t digest(const Case& setup) { return BodyGeometry(setup).mask.digest(); }
 
 }  // namespace
 
@@ -196,7 +196,7 @@ TEST_CASE("A mesh with a hole gives the right solid, and a warning", "[bodies]")
   mesh.triangles.erase(mesh.triangles.begin() + missing);
   const Case setup = files.with(binary_stl(mesh));
   check_same_loads(setup, expected);
-  const BodyGeometry solid(setup, 0);
+  const BodyGeometry solid(setup);
   CHECK_THAT(fmt::format("{}", fmt::join(body_warnings(solid, 0, report_body(setup, solid, 0)), "")),
              says("3 open edges"));
 }
@@ -211,7 +211,7 @@ TEST_CASE("Overlapping parts and loose triangles make one solid", "[bodies]") {
   Mesh loose = cube_mesh(cube, 2);
   std::mt19937 random(1);
   for (Point& vertex : loose.vertices) vertex[random() % 3] += 3e-7;
-  const BodyGeometry solid(files.with(binary_stl(loose)), 0);
+  const BodyGeometry solid(files.with(binary_stl(loose)));
   CHECK(solid.mask.digest() == expected);
   CHECK(solid.bodies[0].mending().open_edges == 0);
 }

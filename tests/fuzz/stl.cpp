@@ -1,5 +1,5 @@
 // A mesh that is accepted must survive its mending.
-#include "solver/geometry/mesh.hpp"
+#include "solver/geometry/mend.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void millrace::fuzz(std::string_view bytes) {

@@ -21,7 +21,9 @@ bodies:
   rod: {type: cylinder, center: [2, 3, 2], radius: 0.4, axis: z}
   block: {type: box, min: [3, 0, 0], max: [4, 1, 1], rotate: {axis: z, degrees: 1}}
   wing: {type: naca, code: "0024", chord: 1, leading_edge: [1, 1, 0]}
-  part: {type: mesh, file: ../../configs/meshes/bracket.stl, scale: 0.03}
+  part: {type: mesh, file: ../../configs/meshes/bracket.stl, scale: 0.03, fill: inside}
+  ramp: {type: polygon, points: [[2, 0], [3, 0], [3, 1]]}
+  rock: {type: voxels, file: rock.npy, spacing: 0.25, origin: [3, 2, 0]}
   bump: {type: implicit, expression: 3.8 - y}
 time: {end: 1, diffusion: implicit}
 solver: {precision: single, path: auto, preconditioner: auto}
@@ -30,6 +32,7 @@ output:
   fields: {format: hdf5, precision: single}
   checkpoints: {}
   slices: {cut: {z: 1, format: hdf5, precision: single}}
+  totals: {parts: {bodies: [ball, rod], reference: {velocity: 1, area: 1}}}
   averages: {over: [z]}
   picture: true
 checks:

@@ -183,15 +183,15 @@ TEST_CASE("Each of those mixes would take a fused step on a GPU", "[flow]") {
 }
 
 TEST_CASE("Each shipped case takes the path that it should on a GPU", "[flow]") {
-  const std::map<std::string, std::string> paths{{"aerofoil", "multigrid-CG"},     {"cavity", "strips"},
+  const std::map<std::string, std::string> paths{{"aerofoil", "capacitance"},      {"cavity", "strips"},
                                                  {"cavity_256", "strips"},         {"channel", "tiles"},
-                                                 {"channel_les", "tiles"},         {"cylinder_3d", "direct-CG"},
-                                                 {"cylinder_free", "direct-CG"},   {"cylinder_shedding", "direct-CG"},
-                                                 {"cylinder_steady", "direct-CG"}, {"heated_cavity", "strips"},
-                                                 {"heated_cube", "tiles"},         {"heated_cylinder", "direct-CG"},
-                                                 {"kolmogorov", "strips"},         {"pipe_bend", "direct-CG"},
+                                                 {"channel_les", "tiles"},         {"cylinder_3d", "one-solve"},
+                                                 {"cylinder_free", "one-solve"},   {"cylinder_shedding", "one-solve"},
+                                                 {"cylinder_steady", "one-solve"}, {"heated_cavity", "strips"},
+                                                 {"heated_cube", "tiles"},         {"heated_cylinder", "capacitance"},
+                                                 {"kolmogorov", "strips"},         {"pipe_bend", "capacitance"},
                                                  {"rayleigh_benard", "strips"},    {"room", "direct-CG"},
-                                                 {"sphere", "direct-CG"},          {"taylor_green", "tiles"}};
+                                                 {"sphere", "one-solve"},          {"taylor_green", "tiles"}};
   std::map<std::string, std::string> found;
   for (const auto& entry : fs::directory_iterator(source_path("configs"))) {
     if (entry.path().extension() == ".yaml") found[entry.path().stem()] = path_on_gpu(load_case(entry.path()));

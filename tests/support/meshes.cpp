@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "solver/grid/grid.hpp"
-
 namespace millrace::test {
 namespace {
 
@@ -72,6 +70,17 @@ std::string ply_text(const Mesh& mesh) {
   for (const Point& vertex : mesh.vertices) text += fmt::format("{}\n", fmt::join(vertex, " "));
   for (const auto& triangle : mesh.triangles) text += fmt::format("3 {}\n", fmt::join(triangle, " "));
   return text;
+}
+
+std::string npy_bytes(const std::vector<int>& shape, const std::function<bool(Int3)>& is_solid) {
+  std::string bytes = "\x93NUMPY";
+  append_bytes(bytes, std::array<std::uint8_t, 4>{1, 0, 118, 0});
+  bytes += fmt::format(
+      "{:117}\n", fmt::format("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}), }}", fmt::join(shape, ", ")));
+  Int3 count{1, 1, 1};
+  std::ranges::reverse_copy(shape, count.begin());
+  for_each_index(count, [&](Int3 at) { bytes += static_cast<char>(is_solid(at)); });
+  return bytes;
 }
 
 }  // namespace millrace::test

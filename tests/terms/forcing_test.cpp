@@ -94,17 +94,15 @@ TEST_CASE("A bulk velocity holds among bodies, and its forcing is what they and 
                "time={max_steps: 7}"};
   const Solution solution = solve(make_case(cavity_yaml, settings));
   Point mean{};
-  double fluid = 0;
   for_each_index({24, 24, 1}, [&](Int3 at) {
     for (int c = 0; c < 2; ++c) mean[c] += solution.state.velocity[c](at) / (24 * 24);
-    fluid += solution.state.solid->mask.is_fluid({0, at}) ? 1.0 / (24 * 24) : 0;
   });
   CHECK(norm(mean - Point{1, -0.5, 0}) < 1e-13);
   CHECK(solution.rows.back()["max_divergence"] < 1e-8);
   const History steady = solve(make_case(cavity_yaml, settings + Settings{"fluid.viscosity=0.2",
                                                                           "time={steady: 1e-7, diffusion: implicit}"}))
                              .rows.back();
-  CHECK_THAT(steady["forcing.x"] * fluid, WithinRel(loads_of(steady)[0], 1e-6));
+  CHECK_THAT(steady["forcing.x"], WithinRel(loads_of(steady)[0], 1e-6));
   CHECK_THROWS_WITH(
       solve(make_case(cavity_yaml, settings + "bodies.slab={type: implicit, expression: abs(x - 0.5) - 0.1}")),
       says("no fluid through along x"));

@@ -6,7 +6,7 @@
 namespace millrace {
 namespace {
 
-double mean_weight(const Obstacles& obstacles, const Ranks& ranks) {
+double find_mean_weight(const Obstacles& obstacles, const Ranks& ranks) {
   const std::vector<AxisOperator>& operators = obstacles.operators;
   double volume = 0;
   bool is_fixed = false;
@@ -33,7 +33,7 @@ IterativeSolver<T, Dim>::IterativeSolver(Device& device, const Operator& laplaci
     : laplacian_(laplacian),
       direct_(direct),
       fill_ghosts_(std::move(fill_ghosts)),
-      mean_weight_(mean_weight(obstacles, device.ranks())) {
+      mean_weight_(find_mean_weight(obstacles, device.ranks())) {
   const auto field = [&] { return device.allocate<T>(obstacles.layout.size, obstacles.layout.origin); };
   vectors_ = {field(), field(), direct.pressure(), field(), device.allocate<Iteration>(1)};
   if (multigrid) multigrid_ = std::make_unique<Multigrid<T, Dim>>(device, laplacian, obstacles, fill_ghosts_);

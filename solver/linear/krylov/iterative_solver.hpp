@@ -18,6 +18,8 @@ class IterativeSolver {
 
   T* phi() const { return vectors_.solution; }
   Iteration* state() const { return vectors_.state; }
+  /// 1 / the fluid's volume, or 0 if a face fixes the pressure.
+  double mean_weight() const { return mean_weight_; }
 
  private:
   using Operator = MaskedLaplacian<T, Dim>;

@@ -46,12 +46,63 @@ std::vector<PortFace> make_ports(const Renumbering& to_solver, const std::vector
   return faces;
 }
 
+struct Displacement {
+  double volume = 0;
+  Point moment{};
+};
+
+/// Of each body, as a pressure that falls along a periodic axis meets it. A line that is all solid has no wetted ends,
+/// and does not count.
+std::vector<Displacement> find_displacements(const BodyGeometry& solid, int axis) {
+  const Mask& mask = solid.mask;
+  const auto line_of = [&](Int3 at) {
+    const int a = (axis + 1) % 3;
+    return static_cast<std::size_t>(at[3 - axis - a]) * mask.grid().cells()[a] + at[a];
+  };
+  const int cells = mask.grid().axes[axis].cells();
+  std::vector<int> solid_points(mask.grid().cell_count() / cells);
+  mask.for_each_solid_face([&](FaceIndex face, Owner /*owner*/) {
+    if (face.c == axis) ++solid_points[line_of(face.at)];
+  });
+  std::vector<Displacement> found(solid.bodies.size());
+  mask.for_each_solid_face([&](FaceIndex face, Owner owner) {
+    if (face.c != axis || solid_points[line_of(face.at)] == cells) return;
+    const double volume = mask.area(face, axis) * mask.length(face, axis);
+    found[owner - 1].volume += volume;
+    found[owner - 1].moment = found[owner - 1].moment + volume * solid.position(face, owner - 1);
+  });
+  return found;
+}
+
+/// Their forces come after `forces` others.
+std::vector<DrivenVolume> add_driven_volumes(Device& device, const Plan& plan, const Renumbering& to_solver, int forces,
+                                             std::vector<std::vector<Lever>>& arms) {
+  const Problem& problem = plan.problem();
+  std::vector<DrivenVolume> driven;
+  for (int d = 0; d < problem.grid.dimensions() && device.rank() == 0; ++d) {
+    const Expression& given = problem.acceleration[d];
+    const bool is_uniform = !given.depends_on(0) && !given.depends_on(1) && !given.depends_on(2);
+    const Expression acceleration = is_uniform ? given : Expression();
+    if (!problem.is_periodic(d) || (acceleration.is_zero() && !problem.bulk_velocity[d])) continue;
+    const Bytecode code = upload_code(device, acceleration);
+    const std::vector<Displacement> displacements = find_displacements(*plan.solid, d);
+    for (int body = 0; body < std::ssize(arms); ++body) {
+      const auto& [volume, moment] = displacements[body];
+      if (volume == 0) continue;
+      arms[body].push_back({(1 / volume) * moment - plan.solid->centre(body), d, forces++});
+      driven.push_back({volume, to_solver.axis(d), code});
+    }
+  }
+  return driven;
+}
+
 }  // namespace
 
 template <class T>
-BodyTables<T>::BodyTables(Device& device, const BodyGeometry& solid, Int3 order, const Layout& layout) {
+BodyTables<T>::BodyTables(Device& device, const Plan& plan, const Layout& layout) {
+  const BodyGeometry& solid = *plan.solid;
   const Mask& mask = solid.mask;
-  const Renumbering to_solver{order, layout};
+  const Renumbering to_solver{plan.order, layout};
   const std::vector<Body>& bodies = solid.problem.bodies;
   std::vector<VectorCode> codes;
   codes.reserve(bodies.size());
@@ -98,9 +149,33 @@ BodyTables<T>::BodyTables(Device& device, const BodyGeometry& solid, Int3 order,
   held = upload_list(device, held_list);
   surface_points = upload_list(device, points);
   contacts = upload_list(device, contact_list);
+  driven = upload_list(device, add_driven_volumes(device, plan, to_solver, forces, arms));
   for (const std::vector<Lever>& list : arms) levers.push_back(upload_list(device, list));
+  std::vector<std::vector<Int3>> cells(bodies.size());
+  for (const SurfaceCell& cell : plan.pressure.cells) {
+    if (to_solver.owns(cell.at)) cells[cell.body].push_back(to_solver.cell(cell.at));
+  }
+  for (const std::vector<Int3>& list : cells) surface_cells.push_back(upload_list(device, list));
   for (const std::vector<Port>& ports : solid.regions)
     regions.push_back(upload_list(device, make_ports(to_solver, ports)));
+}
+
+std::vector<double> weights_in_total(const BodyGeometry& solid, const Total& total, const Loads& weights) {
+  Bounds bounds;
+  for (const int body : total.bodies) {
+    if (solid.bodies[body].bounds().is_empty()) continue;
+    bounds.include(solid.bodies[body].bounds().low);
+    bounds.include(solid.bodies[body].bounds().high);
+  }
+  const Point middle = (bounds.is_empty() ? solid.problem.grid.bounds() : bounds).middle();
+  const Point centre = total.reference ? total.reference->center.value_or(middle) : middle;
+  const Point of_moment{weights[3], weights[4], weights[5]};
+  std::vector<double> result(load_count * solid.bodies.size());
+  for (const int body : total.bodies) {
+    const Point shifted = cross(of_moment, solid.centre(body) - centre);
+    for (int i = 0; i < load_count; ++i) result[load_count * body + i] = weights[i] + (i < 3 ? shifted[i] : 0);
+  }
+  return result;
 }
 
 template struct BodyTables<float>;

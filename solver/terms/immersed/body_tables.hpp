@@ -1,25 +1,28 @@
-// The lists that the kernels of walls.hpp and loads.hpp run over, in the solver's order of axes.
+// The lists that the kernels of immersed.hpp and loads.hpp run over, in the solver's order of axes.
 #pragma once
 
 #include "kernels/terms/loads.hpp"
-#include "solver/geometry/body_geometry.hpp"
-#include "solver/linear/krylov/coarsening.hpp"
 #include "solver/step/lists.hpp"
+#include "solver/step/plan.hpp"
 
 namespace millrace {
 
 template <class T>
 struct BodyTables {
-  /// Entry d of `order` is the case's axis that the solver calls d.
-  BodyTables(Device& device, const BodyGeometry& solid, Int3 order, const Layout& layout);
+  BodyTables(Device& device, const Plan& plan, const Layout& layout);
 
   DeviceList<CutLink<T>> links;
   DeviceList<int> first_link;
   DeviceList<Offset> held;
   DeviceList<SurfacePoint> surface_points;
   DeviceList<ContactPoint> contacts;
-  std::vector<DeviceList<Lever>> levers;  ///< for each body
+  DeviceList<DrivenVolume> driven;
+  std::vector<DeviceList<Lever>> levers;  ///< this and the next for each body
+  std::vector<DeviceList<Int3>> surface_cells;
   std::vector<DeviceList<PortFace>> regions;
 };
+
+/// For each of all the bodies' loads, its weight in a total's column.
+std::vector<double> weights_in_total(const BodyGeometry& solid, const Total& total, const Loads& weights);
 
 }  // namespace millrace

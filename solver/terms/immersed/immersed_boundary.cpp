@@ -11,19 +11,21 @@ class ImmersedBoundary final : public Term<T, Dim> {
  public:
   explicit ImmersedBoundary(Context<T, Dim>& c)
       : Term<T, Dim>(c, "bodies"),
-        tables_(c.device, *c.plan.solid, c.plan.order, c.fields.cells()),
+        tables_(c.device, c.plan, c.fields.cells()),
         values_(c.device.template allocate<T>(tables_.links.size + tables_.held.size)),
-        forces_(c.device.template allocate<double>(tables_.contacts.size + tables_.links.size)),
+        forces_(c.device.template allocate<double>(tables_.contacts.size + tables_.links.size + tables_.driven.size)),
         net_outflow_(c.device.template allocate<double>(1)),
-        gradient_squares_(c.device.template allocate<double>(1)) {
+        gradient_squares_(c.device.template allocate<double>(1)),
+        leaks_(c.device.template allocate<double>(c.problem.bodies.size())) {
     c.fields.wall_gradient_squares = gradient_squares_;
     int index = 0;
     for (const Body& body : c.problem.bodies) {
       changes_ |= depends_on_time(body.surface_velocity);
-      for (const LoadColumn& column : load_columns(body, Dim, c.problem.density))
+      for (const LoadColumn& column : load_columns(body.reference, Dim, c.problem.density))
         c.history.bind_weighted(body.name + "." + column.name, loads(index), column.weights);
-      ++index;
+      c.history.bind_weighted(body.name + ".leak", element_of(leaks_, index++), std::array{1.0});
     }
+    bind_totals(c);
   }
 
   void prescribe(Program& program) const override { evaluate(program, Moment::present()); }
@@ -66,13 +68,17 @@ class ImmersedBoundary final : public Term<T, Dim> {
     const Plan& plan = this->context().plan;
     LinearField hydrostatic = plan.orient(plan.levels.pressure);
     hydrostatic.constant -= plan.levels.ambient;
-    for_each(
-        program, "forces", list_of(tables_.contacts.size + tables_.links.size),
-        NoteForces<T, Dim>{f.geometry, tables_.contacts.items, tables_.contacts.size, tables_.links.items, values_,
-                           f.velocity, instant ? f.velocity[0] : f.predicted[0], f.held_pressure, hydrostatic,
-                           this->context().projection.increment(moment), f.viscosity,
-                           T(instant ? 1 : wray::final_weight(moment.stage())),
-                           T(instant ? 1 : wray::span(moment.stage())), instant || moment.is_first_stage(), forces_});
+    const double flux_weight = instant ? 1 : wray::final_weight(moment.stage());
+    const double span = instant ? 1 : wray::span(moment.stage());
+    const bool is_first = instant || moment.is_first_stage();
+    for_each(program, "drive forces", list_of(tables_.driven.size),
+             NoteDriveForces{tables_.driven.items, f.gradient, f.clock, moment, flux_weight, span, is_first,
+                             element_of(forces_, tables_.contacts.size + tables_.links.size)});
+    for_each(program, "forces", list_of(tables_.contacts.size + tables_.links.size),
+             NoteForces<T, Dim>{f.geometry, tables_.contacts.items, tables_.contacts.size, tables_.links.items, values_,
+                                f.velocity, instant ? f.velocity[0] : f.predicted[0], f.held_pressure, hydrostatic,
+                                this->context().projection.increment(moment), f.viscosity, T(flux_weight), T(span),
+                                is_first, forces_});
   }
 
   /// Sums the last step's loads, body after body.
@@ -82,12 +88,32 @@ class ImmersedBoundary final : public Term<T, Dim> {
       reduce(program, "loads", list_of(levers.size), SumLoads{levers.items, forces_, loads(index++)});
   }
 
-  void measure(Program& program, const HistoryColumns& /*row*/) const override {
+  void measure(Program& program, const HistoryColumns& row) const override {
+    const Fields<T>& f = this->fields();
+    int body = 0;
+    for (const DeviceList<Int3>& cells : tables_.surface_cells)
+      reduce(program, "leak", list_of(cells.size),
+             MeasureLeak<T, Dim>{f.geometry, cells.items, f.velocity, element_of(leaks_, body++)});
+    for_each(program, "totals", list_of(total_columns_.size),
+             NoteTotals{total_columns_.items, total_weights_, loads(0), load_count * body, row});
     reduce(program, "wall dissipation", list_of(tables_.links.size),
-           MeasureWalls<T>{tables_.links.items, values_, this->fields().velocity[0], gradient_squares_});
+           MeasureWalls<T>{tables_.links.items, values_, f.velocity[0], gradient_squares_});
   }
 
  private:
+  void bind_totals(Context<T, Dim>& c) {
+    std::vector<int> columns;
+    std::vector<double> weights;
+    for (const Total& total : c.plan.setup.output.totals) {
+      for (const LoadColumn& column : load_columns(total.reference, Dim, c.problem.density)) {
+        columns.push_back(c.history.bind(total.name + "." + column.name));
+        for (const double weight : weights_in_total(*c.plan.solid, total, column.weights)) weights.push_back(weight);
+      }
+    }
+    total_columns_ = upload_list(c.device, columns);
+    total_weights_ = c.device.upload(weights);
+  }
+
   double* loads(int body) const {
     return element_of(this->context().projection.record(), body_record::loads + load_count * body);
   }
@@ -107,6 +133,9 @@ class ImmersedBoundary final : public Term<T, Dim> {
   double* forces_;
   double* net_outflow_;
   double* gradient_squares_;
+  double* leaks_;
+  DeviceList<int> total_columns_;
+  const double* total_weights_ = nullptr;
 };
 
 }  // namespace
