@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <numbers>
 #include <sstream>
 
@@ -12,41 +13,47 @@
 namespace millrace {
 namespace {
 
-/// Empty if the line has anything else. A comma parts two numbers, unless something else does.
+/// With NaN for each word that is none. A comma parts two numbers, unless something else does.
 std::vector<double> numbers_in(std::string line) {
-  for (const char* gap : {";", "(", ")", "\"", ", "}) line = replaced(line, gap, " ");
+  for (const char* gap : {";", "\"", ", "}) line = replaced(line, gap, " ");
   Words first(line);
   first.next();
   if (first.next().empty()) line = replaced(line, ",", " ");
   Words words(line);
   std::vector<double> numbers;
-  try {
-    for (std::string word = words.next(); !word.empty(); word = words.next())
+  for (std::string word = words.next(); !word.empty(); word = words.next()) {
+    try {
       numbers.push_back(words.number(replaced(word, "d", "e")));  // Fortran's exponents
-  } catch (const InputError&) {
-    return {};
+    } catch (const InputError&) {
+      numbers.push_back(std::nan(""));
+    }
   }
   return numbers;
 }
 
-/// Titles may come before them, and remarks after.
+/// The first line may be any title. Other text may come before and after the points, unless it could be a damaged one.
 std::vector<Point> points_in(const std::string& text) {
   std::vector<Point> points;
   std::istringstream lines(text);
   std::string fault;
   int number = 0;
+  int filled = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
-    line = line.substr(0, line.find('#'));
-    const std::vector<double> numbers = numbers_in(line);
-    if (numbers.size() == 2 || (numbers.size() == 3 && numbers[2] == 0)) {
+    const std::vector<double> numbers = numbers_in(line.substr(0, line.find("# ")));
+    const auto finite = std::ranges::count_if(numbers, [](double value) { return std::isfinite(value); });
+    if (numbers.empty()) continue;
+    const bool is_title = filled++ == 0;
+    if (finite == std::ssize(numbers) && (finite == 2 || (finite == 3 && numbers[2] == 0))) {
       if (!fault.empty()) throw InputError(fault);
-      if (!std::isfinite(numbers[0] * numbers[1]))
-        throw InputError(fmt::format("line {}: a point is not finite", number));
       points.push_back({numbers[0], numbers[1], 0});
-    } else if (!points.empty() && fault.empty() && line.find_first_not_of(" \t,;") != std::string::npos) {
-      fault = fmt::format("line {}: expected a point's x and y, found '{}'", number, line.substr(0, 40));
+      continue;
     }
+    const std::string cause =
+        fmt::format("line {}: expected a point's x and y, found '{}'", number, line.substr(0, 40));
+    const bool has_letters = std::ranges::any_of(line, [](unsigned char c) { return std::isalpha(c) != 0; });
+    if (!is_title && numbers.size() <= 3 && (finite > 0 || !has_letters)) throw InputError(cause);
+    if (!points.empty() && fault.empty()) fault = cause;
   }
   return points;
 }

@@ -196,11 +196,15 @@ TEST_CASE("An aerofoil's points are read as they are published", "[bodies]") {
   for (const char* text : {"E 387\n1 0\n0.5 0.2\n0 0\n0.5 0.1\n1 0\n", "2412\n  1.0\t0.\n.5 .2\n0 0\n5D-1 +1.0e-1\n\n",
                            "NACA 0012 12%\n3. 3.\n\n0 0\n0.5 0.2\n1 0\n\n0 0\n0.5 0.1\n1 0",
                            "0 0\n0.5 0.2\n1 0\n0 0\n0.5 0.1\n1 0", "x,y\n1,0\n0.5,0.2\n0,0\n0.5, 0.1\nthe end",
-                           "1;0\n0,5;0,2 # crest\n0;0\n0,5;0,1", "wing\n-2 3 -2 3\n1 (0)\n0.5 0.2 0\n0 0\n0.5 0.1"}) {
+                           "1;0\n0,5;0,2 # crest\n0;0\n0,5;0,1", "wing\n-2 3 -2 3\n1 0\n0.5 0.2 0\n0 0\n0.5 0.1"}) {
     CAPTURE(text);
     CHECK_THAT(area(text), WithinAbs(0.05, 1e-12));
   }
   CHECK_THROWS_WITH(area("wing\n1 0\n0.5 ......\n0 0\n0.5 0.1"), says("line 3"));
+  for (const std::string bad : {"n/a,0", "1 (0.01)", "#DIV/0!,0", ",0", "1 0.01-"}) {
+    CHECK_THROWS_WITH(area("x,y\n" + bad + "\n0.5 0.2\n0 0\n0.5 0.1"), says("line 2"));
+    CHECK_THROWS_WITH(area("x,y\n0.5 0.2\n0 0\n0.5 0.1\n" + bad), says("line 5"));
+  }
   CHECK_THROWS_WITH(area("wing\n1 0\n0 0"), says("three points"));
   std::string short_of_one = "wing\n8. 8.\n";
   for (int i = 0; i < 15; ++i) short_of_one += fmt::format("{} {}\n", i % 8 / 7.0, i / 200.0);
