@@ -13,7 +13,9 @@ BOUNDS = "[0.4, 0.9] x [0.1, 0.3]"
 
 
 def check(millrace, name, code=0):
-    return millrace("check", "cavity.yaml", settings=[f"bodies.a={{type: voxels, file: {name}, spacing: 0.1}}"], code=code)
+    return millrace(
+        "check", "cavity.yaml", settings=[f"bodies.a={{type: voxels, file: {name}, spacing: 0.1}}"], code=code
+    )
 
 
 def bounds(millrace, name):
@@ -41,5 +43,10 @@ def test_what_is_no_image_is_refused(millrace):
     np.save("empty.npy", np.zeros((2, 2)))
     Image.fromarray(SOLID).save("cut.png")
     Path("cut.png").write_bytes(Path("cut.png").read_bytes()[:50])
-    for name, cause in {"text.npy": "type", "line.npy": "axes", "empty.npy": "all its values", "cut.png": "damaged"}.items():
+    for name, cause in {
+        "text.npy": "type",
+        "line.npy": "axes",
+        "empty.npy": "all its values",
+        "cut.png": "damaged",
+    }.items():
         assert cause in check(millrace, Path(name).resolve(), code=2).stderr
