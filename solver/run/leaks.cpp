@@ -13,7 +13,7 @@ void LeakWatch::add(const History& row) {
 }
 
 std::string LeakWatch::warning() const {
-  constexpr double most_share = 2e-3;  // about the error of the force, too
+  constexpr double most_share = 2e-3;
   if (plan_.pressure.method == PressureMethod::iteration) return "";
   for (std::size_t body = 0; body < leaks_.size(); ++body) {
     const double flow = speeds_ * plan_.pressure.wetted_areas[body];

@@ -112,8 +112,8 @@ TEST_CASE("A sliver of a step leaves no spike in the force", "[methods][device]"
 TEST_CASE("In a closed vessel a scalar keeps its total, and stays uniform where it is so", "[methods][device]") {
   const auto stirred = [](const std::string& initial, const std::string& end) {
     return solve(
-        make_case(passage_yaml, {"bodies={vessel: {type: cylinder, center: [1.5, 0.75], radius: 0.7, invert: true}, "
-                                 "baffle: {type: box, min: [1.5, 0], max: [1.51, 0.6]}}",
+        make_case(passage_yaml, {"bodies.vessel={type: cylinder, center: [1.5, 0.75], radius: 0.7, invert: true}",
+                                 "bodies.baffle={type: box, min: [1.5, 0], max: [1.51, 0.6]}",
                                  "boundaries={x: wall, y: wall}", "forcing.acceleration=[20*y^2*cos(10*t), 0]",
                                  "scalars.dye={diffusivity: 0, initial: '" + initial + "'}", "time.end=" + end}));
   };
