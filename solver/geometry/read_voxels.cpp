@@ -36,7 +36,9 @@ Voxels parse_npy(std::string_view bytes) {
   std::size_t length = 0;
   std::memcpy(&length, &bytes[magic.size() + 2], length_bytes);
   bytes.remove_prefix(magic.size() + 2 + length_bytes);
-  const auto [type, is_fortran, shape] = parse_npy_header(bytes.substr(0, length));
+  const NpyHeader header = parse_npy_header(bytes.substr(0, length));
+  const std::string& type = header.type;
+  const std::vector<int>& shape = header.shape;
   bytes.remove_prefix(std::min(length, bytes.size()));
 
   const auto is_among = [](char c, std::string_view letters) { return letters.find(c) != std::string::npos; };
@@ -55,11 +57,10 @@ Voxels parse_npy(std::string_view bytes) {
   const std::uint64_t sign =
       type[1] != 'f' ? 0 : std::uint64_t{0x80} << (type[0] == '>' ? 0 : 8 * (size - 1));  // of -0.0
   const Voxels transposed{3, {count[2], count[1], count[0]}, {}};
-  const bool is_transposed = is_fortran;
   for_each_index(count, [&](Int3 at) {
+    const std::size_t place = header.is_fortran ? transposed.number({at[2], at[1], at[0]}) : voxels.number(at);
     std::uint64_t bits = 0;
-    std::memcpy(&bits, &bytes[size * (is_transposed ? transposed.number({at[2], at[1], at[0]}) : voxels.number(at))],
-                size);
+    std::memcpy(&bits, &bytes[size * place], size);
     voxels.solid.push_back((bits & ~sign) != 0);
   });
   return voxels;
