@@ -2,6 +2,7 @@ add_executable(millrace bench.cpp check.cpp compare.cpp console.cpp converge.cpp
                         run.cpp sample.cpp shipped.cpp signals.cpp spin.cpp sweep.cpp verify.cpp)
 target_link_libraries(millrace PRIVATE millrace_bench millrace_run millrace_postprocess CLI11::CLI11 fmt::fmt
                                        nlohmann_json::nlohmann_json)
+target_compile_options(millrace PRIVATE -O0)  # it only reads options and prints, and this builds much sooner
 
 if(TARGET millrace-render)
   add_dependencies(millrace millrace-render)

@@ -18,33 +18,40 @@ bool is_named(const BenchRow& row, const BenchArguments& arguments) {
                              [&](const std::string& part) { return (row.name + "$").find(part) != std::string::npos; });
 }
 
+struct BenchCase {
+  Case setup;
+  int ranks;
+};
+
 /// A CPU would take minutes over the largest rows and those with bodies, so it gets them only by name.
-std::vector<Case> chosen_cases(const BenchArguments& arguments, const Overrides& overrides, bool gpu) {
+std::vector<BenchCase> chosen_cases(const BenchArguments& arguments, const Overrides& overrides, bool gpu) {
   constexpr std::size_t most_cpu_cells = 3000000;
-  std::vector<Case> cases;
+  std::vector<BenchCase> cases;
   for (const BenchRow& row : arguments.scan ? scan_rows() : table_rows()) {
     if (!arguments.only.empty() && !is_named(row, arguments)) continue;
     Case setup = parse_case(row.yaml, row.name + ".yaml", overrides);
     const bool by_default = gpu || (setup.problem.grid.cell_count() <= most_cpu_cells && setup.problem.bodies.empty());
-    if (by_default || !arguments.only.empty()) cases.push_back(std::move(setup));
+    if (by_default || !arguments.only.empty()) cases.push_back({std::move(setup), row.ranks});
   }
 
   return cases;
 }
 
 /// `modes` ends with the one that the other columns describe.
-Json time_row(const Case& setup, MachineRequest request, const std::vector<LaunchMode>& modes, double copy_speed) {
+Json time_row(const BenchCase& chosen, MachineRequest request, const std::vector<LaunchMode>& modes,
+              double copy_speed) {
+  const auto& [setup, ranks] = chosen;
   Json by_launch;
   StepTiming timing;
   for (const LaunchMode mode : modes) {
     request.launch = mode;
     const Machine machine = open_machine(request, setup);
-    timing = time_steps(setup, machine);
+    timing = time_steps(setup, machine, ranks);
     by_launch[machine.launch_name() + (machine.launch.pdl ? "_pdl" : "")] = 1e6 * timing.seconds;
   }
   const Grid& grid = setup.problem.grid;
   const Int3 extent = grid.cells();
-  const auto cells = static_cast<double>(grid.cell_count());
+  const auto cells = static_cast<double>(grid.cell_count()) / ranks;
   const double floor = timing.moved_bytes * cells / copy_speed;
   Json row{{"name", setup.name},
            {"grid", std::vector<int>(extent.begin(), extent.begin() + grid.dimensions())},
@@ -116,10 +123,10 @@ Json time_and_print_sweep(const SweepRow& row, const CaseOptions& options, bool 
 
 int bench_command(const BenchArguments& arguments, const CaseOptions& options) {
   widen_gpu_queues();
-  Machine machine = open_machine(options.machine, chosen_cases({.scan = true}, {}, true).front());
+  Machine machine = open_machine(options.machine, chosen_cases({.scan = true}, {}, true).front().setup);
   for (const std::string& note : machine.notes) fmt::print(stderr, "{}\n", note);
   const DeviceTraits traits = machine.device->traits();
-  const std::vector<Case> cases = chosen_cases(arguments, options.overrides, traits.gpu);
+  const std::vector<BenchCase> cases = chosen_cases(arguments, options.overrides, traits.gpu);
   std::vector<SweepRow> sweeps = sweep_rows();
   std::erase_if(sweeps, [&](const SweepRow& row) {
     return arguments.scan || !(arguments.only.empty() ? traits.gpu : is_named(row.base, arguments));
@@ -142,8 +149,8 @@ int bench_command(const BenchArguments& arguments, const CaseOptions& options) {
               {"device", device},
               {"copy_bytes_per_second", copy_speed},
               {"rows", Json::array()}};
-  for (const Case& setup : cases) {
-    report["rows"].push_back(time_row(setup, options.machine, modes, copy_speed));
+  for (const BenchCase& chosen : cases) {
+    report["rows"].push_back(time_row(chosen, options.machine, modes, copy_speed));
     print_row(report["rows"].back());
     if (!arguments.json.empty()) write_text(arguments.json, report.dump(2) + "\n");
   }

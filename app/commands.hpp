@@ -67,7 +67,7 @@ struct PlotArguments {
   double frames_per_second = 10;
   std::string view = "slice";
   std::vector<std::string> isosurfaces;
-  std::vector<double> camera{-120, 25};
+  std::vector<double> camera;
   // Of curves:
   std::vector<std::string> columns;
   std::string against;

@@ -6,7 +6,8 @@
 #include <algorithm>
 
 #include "app/signals.hpp"
-#include "postprocess/plot/field_picture.hpp"
+#include "postprocess/plot/canvas.hpp"
+#include "postprocess/plot/last_picture.hpp"
 #include "postprocess/vtk_files.hpp"
 
 namespace millrace {

@@ -179,7 +179,7 @@ fs::path plot_planes(const PlotArguments& arguments) {
 fs::path plot_scenes(const PlotArguments& arguments) {
   if (!has_vtk()) throw InputError("this build has no VTK, which --view 3d needs");
   if (!arguments.slice.empty() || !arguments.window.empty()) throw InputError("--view 3d takes no --slice or --window");
-  const Camera camera{arguments.camera[0], arguments.camera[1]};
+  const Camera camera = arguments.camera.empty() ? Camera() : Camera{arguments.camera[0], arguments.camera[1]};
   if (!std::isfinite(camera.azimuth) || !(std::abs(camera.elevation) < 90))
     throw InputError("--camera: the elevation must lie between -90 and 90 degrees, and the azimuth be finite");
   const std::vector<fs::path> files = chosen_frames(arguments);

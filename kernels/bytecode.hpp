@@ -55,7 +55,7 @@ struct Instruction {
   bool operator==(const Instruction&) const = default;
 };
 
-MILLRACE_HD double apply(Op op, double a) {
+MILLRACE_CALLED double apply(Op op, double a) {
   switch (op) {
     case Op::negate: return -a;
     case Op::logical_not: return static_cast<double>(a == 0);
@@ -83,12 +83,8 @@ MILLRACE_HD double apply(Op op, double a) {
   }
 }
 
-MILLRACE_HD double apply(Op op, double a, double b) {
+MILLRACE_CALLED double apply_function(Op op, double a, double b) {
   switch (op) {
-    case Op::add: return a + b;
-    case Op::subtract: return a - b;
-    case Op::multiply: return a * b;
-    case Op::divide: return a / b;
     case Op::power: return std::pow(a, b);
     case Op::less: return static_cast<double>(a < b);
     case Op::less_equal: return static_cast<double>(a <= b);
@@ -103,6 +99,16 @@ MILLRACE_HD double apply(Op op, double a, double b) {
     case Op::max: return std::isnan(b) ? b : larger(a, b);
     case Op::mod: return a - b * std::floor(a / b);
     default: return std::hypot(a, b);
+  }
+}
+
+MILLRACE_HD double apply(Op op, double a, double b) {
+  switch (op) {
+    case Op::add: return a + b;
+    case Op::subtract: return a - b;
+    case Op::multiply: return a * b;
+    case Op::divide: return a / b;
+    default: return op == Op::power && b == 2 ? a * a : apply_function(op, a, b);
   }
 }
 
@@ -137,10 +143,7 @@ struct Bytecode {
 
   /// Values of the flow count as zeros.
   MILLRACE_HD double operator()(const std::array<double, 3>& point, double time) const {
-    return evaluate([&](int variable) {
-      if (variable < time_variable) return point[variable];
-      return variable == time_variable ? time : 0;
-    });
+    return length == 0 ? 0 : value_at(*this, point[0], point[1], point[2], time);
   }
 
   template <class Number = double, class Variables>
@@ -153,7 +156,8 @@ struct Bytecode {
       const int operands = operand_count(step.op);
       if (operands == 0) {
         stack[waiting++] = top;
-        top = step.op == Op::constant ? Number{step.value} : value_of(step.variable);
+        top = Number{step.value};
+        if (step.op == Op::variable) top = value_of(step.variable);
       } else if (step.op == Op::lookup) {
         top = look_up(code + i + 1, step.variable, top);
         i += step.variable;
@@ -167,6 +171,14 @@ struct Bytecode {
       }
     }
     return top;
+  }
+
+ private:
+  MILLRACE_CALLED static double value_at(Bytecode expression, double x, double y, double z, double time) {
+    return expression.evaluate([&](int variable) {
+      if (variable < time_variable) return variable == 0 ? x : (variable == 1 ? y : z);
+      return variable == time_variable ? time : 0;
+    });
   }
 };
 

@@ -16,6 +16,13 @@
 #define MILLRACE_HD inline
 #endif
 
+// For a large function that has many callers, and no loop to vectorise. Its copies would slow the build.
+#ifdef __CUDACC__
+#define MILLRACE_CALLED __host__ __device__ __attribute__((noinline)) inline
+#else
+#define MILLRACE_CALLED [[gnu::noinline]] inline
+#endif
+
 namespace millrace {
 
 /// For the few places where the two want different loads.

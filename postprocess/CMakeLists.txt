@@ -2,7 +2,7 @@ millrace_part(millrace_postprocess
   SOURCES checks.cpp compare.cpp export.cpp reference_frame.cpp reference_table.cpp
           sample.cpp stored_fields.cpp stored_particles.cpp wall_values.cpp plot/axes.cpp plot/charts.cpp
           plot/child_program.cpp plot/colour_bar.cpp plot/colours.cpp plot/curves.cpp plot/field_picture.cpp
-          plot/movie.cpp plot/plane.cpp plot/scene.cpp plot/scene_picture.cpp plot/scenery.cpp plot/streamlines.cpp
+          plot/last_picture.cpp plot/movie.cpp plot/plane.cpp plot/scene.cpp plot/scene_picture.cpp plot/scenery.cpp plot/streamlines.cpp
   USES millrace_io
   PRIVATE fmt::fmt)
 

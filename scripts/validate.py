@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
 """Runs the shipped cases, and remakes the results in docs/validation.md with their pictures.
 
-Usage: validate.py [MILLRACE]. It takes about five minutes on an H100, and the runs stay in out/validation.
+It takes about seven minutes on an H100, and the runs stay in out/validation.
 """
 
+import argparse
+import json
 import shlex
 import subprocess
 import sys
@@ -109,49 +111,81 @@ BENCHMARKS = [
         "--field u",
     ),
 ]
-EXAMPLES = ["aerofoil", "heated_cylinder", "kolmogorov", "pipe_bend", "rayleigh_benard", "room"]
-HEADER = "| Case | Check | Value | Reference | Error | Verdict |\n|---|---|---|---|---|---|\n"
+# What each of the other shipped cases is held to. It is Millrace's own value unless it stands here.
+HELD_TO = {
+    "ahmed": "Ahmed, Ramm & Faltin (1984)",
+    "buildings": "the wind that it is given",
+    "channel_modelled": "Lee & Moser (2015)",
+    "cylinder_jets": "FeatFlow",
+    "grid_turbulence": "Comte-Bellot & Corrsin (1971)",
+    "office": "a balance of heat",
+    "pipe": "Colebrook's formula",
+    "pipe_bend": "Poiseuille's flow",
+    "room": "balances of heat and of age",
+    "square_cylinder": "Trias et al. (2015)",
+    "vibrating_cylinder": "Ahn & Kallinderis (2006)",
+}
+COLUMNS = ["Case", "Cells", "Time", "Check", "Value", "Reference", "Error", "Allowed", "Verdict"]
+Table = list[list[str]]
 
 
-def verify(millrace: str, case: str, setting: str = "") -> str:
-    """Returns rows of the table."""
+def markdown(columns: list[str], rows: Table) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [columns, ["---"] * len(columns), *rows])
+
+
+def verify(millrace: str, case: str, setting: str = "") -> Table:
+    folder = ROOT / f"out/validation/{case}{setting}"
     options = ["--set", setting] if setting else []
-    command = [millrace, "verify", f"configs/{case}.yaml", "--output", f"out/validation/{case}{setting}", *options]
+    command = [millrace, "verify", f"configs/{case}.yaml", "--output", str(folder), *options]
     result = subprocess.run([*command, "--overwrite", "--quiet"], cwd=ROOT, stdout=subprocess.PIPE, text=True)
     if result.returncode > 1:
         sys.exit(result.returncode)
-    print(result.stdout, flush=True)
-    rows = ""
+    summary = json.loads((folder / "summary.json").read_text())
+    name = f"`{case}`" + (f", {setting.removeprefix('parameters.')}" if setting else "")
+    run = [name, " × ".join(map(str, summary["grid"])), f"{summary['wall_seconds']:.1f} s"]
+    rows = []
     for line in result.stdout.splitlines()[1:-1]:
-        verdict, _, value, reference, error, _, check = line.split(maxsplit=6)
+        verdict, _, value, reference, error, allowed, check = line.split(maxsplit=6)
         if " against " in check:
-            check, error = f"{check.split()[0]} at the worst point", f"{float(error):.4f}"
+            check = f"{check.split(' against ')[0]} at the worst point"
         elif value != "-":
             error = f"{float(value) / float(reference) - 1:+.2%}"
-        name = f"`{case}`" + (f", {setting.removeprefix('parameters.')}" if setting else "")
-        rows += f"| {name} | {check} | {value} | {reference} | {error} | {verdict} |\n"
+            allowed = f"{100 * float(allowed) / abs(float(reference)):.2g}%"
+        rows.append([*run, check, value, reference, error, allowed, verdict])
+        run = [""] * len(run)
+    print(markdown(COLUMNS, rows), flush=True)
     return rows
 
 
-def plot(millrace: str, case: str, options: str, name: str) -> str:
-    """Returns its Markdown. A palette keeps the repository small."""
+def plot(millrace: str, case: str, options: str, name: str) -> None:
+    """A palette keeps the repository small."""
     path = ROOT / "docs" / "pictures" / f"{name}.png"
     command = [millrace, "plot", f"out/validation/{case}", "--width", "760", "--output", str(path)]
     subprocess.run([*command, *shlex.split(options)], cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
     Image.open(path).quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(path, optimize=True)
-    return f"![{name}](pictures/{path.name})"
 
 
-def main(millrace: str) -> int:
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("millrace", nargs="?", type=Path, default=ROOT / "build" / "millrace")
+    parser.add_argument("--keep-pictures", action="store_true", help="remake only the tables")
+    arguments = parser.parse_args()
+    millrace = str(arguments.millrace.resolve())
+
     text = ""
     for entry in BENCHMARKS:
-        rows = "".join(verify(millrace, entry.case, setting) for setting in ("", *entry.variants))
-        curve = plot(millrace, entry.case, entry.curve, f"{entry.case}_curve")
-        picture = plot(millrace, entry.case, entry.picture, entry.case)
-        text += f"\n## {entry.title}\n\nReference: {entry.reference}.\n\n{HEADER}{rows}\n"
-        text += f"| Against the reference | At the end |\n|---|---|\n| {curve} | {picture} |\n"
-    text += "\n## Other examples\n\nThese are held to a balance, or to Millrace's own values. Each case says which.\n\n"
-    text += HEADER + "".join(verify(millrace, case) for case in EXAMPLES)
+        rows = [row for setting in ("", *entry.variants) for row in verify(millrace, entry.case, setting)]
+        pictures = {f"{entry.case}_curve": entry.curve, entry.case: entry.picture}
+        for name, options in () if arguments.keep_pictures else pictures.items():
+            plot(millrace, entry.case, options, name)
+        text += f"\n## {entry.title}\n\nReference: {entry.reference}.\n\n{markdown(COLUMNS, rows)}\n"
+        text += markdown(["Against the reference", "At the end"], [[f"![{n}](pictures/{n}.png)" for n in pictures]])
+
+    others = sorted({file.stem for file in ROOT.glob("configs/*.yaml")} - {entry.case for entry in BENCHMARKS})
+    rows = [[*row, HELD_TO.get(case, "Millrace's own")] for case in others for row in verify(millrace, case)]
+    text += "\n## The other shipped cases\n\n"
+    text += "A reference that is Millrace's own guards against change, not against error.\n\n"
+    text += markdown([*COLUMNS, "The reference is"], rows)
 
     page = ROOT / "docs" / "validation.md"
     page.write_text(page.read_text().split(MARK)[0] + MARK + text)
@@ -159,4 +193,4 @@ def main(millrace: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(str(Path(sys.argv[1] if len(sys.argv) > 1 else ROOT / "build" / "millrace").resolve())))
+    sys.exit(main())

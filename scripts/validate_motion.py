@@ -21,6 +21,7 @@ class Case:
     file: str
     parameters: dict[str, float]
     measure: Callable[[History], list[Row]]
+    settings: tuple[str, ...] = ()
 
 
 def morison(history: History) -> list[Row]:
@@ -38,6 +39,12 @@ def greatest(what: str, column: str, start: float, reference: float) -> Callable
     return lambda history: [(what, max(abs(row[column]) for row in history if row["time"] >= start), reference)]
 
 
+def power_number(history: History) -> list[Row]:
+    """Once the baffles have caught the swirl."""
+    last = [row for row in history if row["time"] >= 10]
+    return [("power number", sum(row["turbine.power"] for row in last) / len(last), 5.41)]
+
+
 def list_cases() -> Iterator[Case]:
     yield Case("oscillating cylinder", "tests/motion/oscillating_cylinder.yaml", {}, morison)
     for speed, amplitude in enumerate((0.071, 0.562, 0.523, 0.451, 0.371, 0.070), start=3):
@@ -52,12 +59,18 @@ def list_cases() -> Iterator[Case]:
         measure = greatest("greatest speed", "ball.vz", 0, fastest)
         fluid = {"oil": oil, "mu": viscosity, "fastest": fastest}
         yield Case(f"settling sphere, Re {reynolds}", "tests/motion/settling_sphere.yaml", fluid, measure)
+    no_dye = ("scalars=null", "output.monitors=null", "time.end=20")
+    yield Case("stirred tank", "configs/stirred_tank.yaml", {"N": 96}, power_number, no_dye)
 
 
 def run_case(case: Case, arguments: argparse.Namespace) -> str:
     """Returns its rows of the table."""
     folder = arguments.output / "_".join(case.name.replace(",", "").split())
-    settings = [*(f"parameters.{name}={value}" for name, value in case.parameters.items()), *arguments.set]
+    settings = [
+        *(f"parameters.{name}={value}" for name, value in case.parameters.items()),
+        *case.settings,
+        *arguments.set,
+    ]
     command = [arguments.millrace, "run", ROOT / case.file, "--output", folder, "--overwrite", "--quiet"]
     subprocess.run([*command, *(f"--set={item}" for item in settings)], check=True)
     with (folder / "history.csv").open() as stream:

@@ -33,8 +33,9 @@ endif()
 millrace_part(millrace_runtime
   SOURCES runtime/control_group.cpp runtime/cores.cpp runtime/cpu_device.cpp runtime/dot.cpp runtime/host_link.cpp
           runtime/host_memory.cpp runtime/host_player.cpp runtime/program.cpp runtime/ranks.cpp
+  PORTABLE runtime/record.cpp
   CUDA runtime/gpu_device.cpp runtime/gpu_launch.cpp runtime/graph_download.cpp runtime/graph_player.cpp
-       runtime/piece_player.cpp runtime/probe.cu
+       runtime/piece_player.cpp runtime/probe.cu runtime/sort.cu
   PRIVATE fmt::fmt)
 set_source_files_properties(runtime/host_link.cpp runtime/ranks.cpp PROPERTIES
   COMPILE_DEFINITIONS "MILLRACE_MPI=${MILLRACE_HAS_MPI};MILLRACE_NCCL=${MILLRACE_HAS_NCCL}")
@@ -79,7 +80,7 @@ millrace_part(millrace_step
           step/simulation.cpp step/step_limits.cpp step/tables.cpp step/timetable.cpp
           step/viscous_matrix.cpp step/spectral_noise.cpp ${term_tables}
   PORTABLE diagnostics/averages.cpp diagnostics/energy.cpp diagnostics/monitors.cpp diagnostics/opening_flows.cpp
-           diagnostics/probes.cpp diagnostics/wall_shear.cpp diagnostics/derive_frame.cpp diagnostics/spectra.cpp
+           diagnostics/probes.cpp diagnostics/row_pressure.cpp diagnostics/wall_shear.cpp diagnostics/derive_frame.cpp diagnostics/spectra.cpp
            step/boundaries.cpp step/inflow_turbulence.cpp step/implicit_viscosity.cpp step/momentum.cpp step/noise.cpp step/tabulated.cpp
            step/surface_solver.cpp step/time_loop.cpp ${terms}
   CUDA step/fused/march_double.cu step/fused/march_single.cu step/fused/strip_double.cu step/fused/strip_single.cu
@@ -91,7 +92,7 @@ millrace_part(millrace_io
   SOURCES io/averages_file.cpp io/checksum.cpp io/csv.cpp io/derived.cpp io/files.cpp io/frame.cpp io/frame_series.cpp
           io/hdf5.cpp io/history_file.cpp io/inputs.cpp io/moving_surfaces.cpp io/frame_items.cpp io/named_dimensions.cpp
           io/particle_series.cpp io/spectrum_file.cpp io/table_forms.cpp io/foreign/read_npy.cpp io/foreign/stored_frame.cpp
-          io/run_folder.cpp io/series.cpp io/snapshot_file.cpp io/stored_start.cpp
+          io/run_folder.cpp io/series.cpp io/shared_file.cpp io/snapshot_file.cpp io/stored_start.cpp
           io/surface_file.cpp io/surface_means.cpp io/table.cpp io/view.cpp io/writer_thread.cpp io/xdmf.cpp
   USES millrace_geometry Threads::Threads
   PRIVATE fmt::fmt HDF5::HDF5 hdf5::hdf5_hl ZLIB::ZLIB nlohmann_json::nlohmann_json)
@@ -112,7 +113,7 @@ millrace_part(millrace_run
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
 millrace_part(millrace_sweep
-  SOURCES sweep/convergence.cpp sweep/dataset.cpp sweep/members.cpp sweep/sweep.cpp sweep/sweep_table.cpp
+  SOURCES sweep/convergence.cpp sweep/dataset.cpp sweep/member_frames.cpp sweep/members.cpp sweep/sweep.cpp sweep/sweep_table.cpp
   USES millrace_run
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 

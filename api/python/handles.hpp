@@ -4,7 +4,8 @@
 #include <nanobind/ndarray.h>
 
 #include "api/python/caller.hpp"
-#include "postprocess/plot/field_picture.hpp"
+#include "postprocess/plot/canvas.hpp"
+#include "postprocess/plot/last_picture.hpp"
 #include "postprocess/vtk_files.hpp"
 #include "solver/run/batch.hpp"
 #include "solver/run/live_fields.hpp"

@@ -85,7 +85,7 @@ MILLRACE_HD Point frame_value(const Flow& flow, FrameValue value, Int3 at) {
   }
   const Gradient g = centred_gradient(flow, at);
   if (value.is(Quantity::q_criterion)) return {q_criterion(g)};
-  return flow.dimensions == 3 ? Point{vorticity(g, 0), vorticity(g, 1), vorticity(g, 2)} : Point{vorticity(g, 2)};
+  return flow.dimensions == 3 ? Point{vorticity(g, 0), vorticity(g, 1), vorticity(g, 2)} : Point{vorticity(g, 2), 0, 0};
 }
 
 /// A cell of the run's grid, and its weight in an entry of a frame along one axis.

@@ -14,8 +14,8 @@ struct MonitorPoint {
 };
 
 /// Over a list of points, or else over a block of cells.
-template <class T, int Dim>
-struct MeasureMonitor {
+template <class T>
+struct MonitorJob {
   FlowFields<T> flow;
   Bytecode code;
   const MonitorPoint* points;
@@ -27,6 +27,12 @@ struct MeasureMonitor {
   double sense;  ///< 1 for the greatest value, -1 for the least, and else 0
   HistoryColumns row;
   int column;
+};
+
+/// See FlowAt for what `IsPlain`.
+template <class T, int Dim, bool IsPlain>
+struct MeasureMonitor {
+  MonitorJob<T> job;
 
   struct Value {
     double weight = 0;
@@ -41,29 +47,30 @@ struct MeasureMonitor {
   };
 
   MILLRACE_HD Value operator()(Int3 index) const {
-    FlowAt<T, Dim> values{flow, -1, index, {}, row.clock->state.time, {}};
+    const FlowFields<T>& flow = job.flow;
+    FlowAt<T, Dim, IsPlain> values{flow, -1, index, {}, job.row.clock->state.time, {}};
     double weight = 1;
-    if (points != nullptr) {
-      const MonitorPoint& point = points[index[0]];
-      values.kind = point.kind;
+    if (!IsPlain && job.points != nullptr) {
+      const MonitorPoint& point = job.points[index[0]];
+      values.face_axis = point.kind;
       values.at = point.at;
       values.position = point.position;
-      if (is_on_boundary) values.surface = {&point.pressure, links + Offset{index[0]} * scalar_count};
+      if (job.is_on_boundary) values.surface = {&point.pressure, job.links + Offset{index[0]} * job.scalar_count};
       weight = point.weight;
     } else {
       if (flow.flags != nullptr && !flow.flags[flow.geometry.layout(index)].is_fluid()) return {};
       values.position = flow.geometry.template position<Dim>(-1, index);
-      for_axes<Dim>([&](int d) { weight *= lengths[d][index[d]]; });
+      for_axes<Dim>([&](int d) { weight *= job.lengths[d][index[d]]; });
     }
-    const double value = code.evaluate(values);
-    return {weight, weight * value, sense * value};
+    const double value = job.code.evaluate(values);
+    return {weight, weight * value, job.sense * value};
   }
 
   MILLRACE_HD void finish(const Value& total) const {
-    if (sense != 0 && !std::isnan(total.sum)) {
-      row[column] = sense * total.greatest;
+    if (job.sense != 0 && !std::isnan(total.sum)) {
+      job.row[job.column] = job.sense * total.greatest;
     } else {
-      row[column] = is_mean ? total.sum / total.weight : total.sum;
+      job.row[job.column] = job.is_mean ? total.sum / total.weight : total.sum;
     }
   }
 };

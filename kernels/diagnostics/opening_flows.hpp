@@ -3,6 +3,7 @@
 
 #include "kernels/diagnostics/history.hpp"
 #include "kernels/diagnostics/opening_point.hpp"
+#include "kernels/diagnostics/row_pressure.hpp"
 #include "kernels/grid/faces.hpp"
 #include "kernels/grid/linear_field.hpp"
 
@@ -14,10 +15,8 @@ struct MeasureOpening {
   Shell<Dim> shell;
   const OpeningPoint* points;
   Components<T> velocity;
-  const T* pressure;
-  bool is_impulse;         ///< `pressure` is its integral over the last step
-  const double* mean;      ///< of `pressure`, to be taken from it
-  const T* face_pressure;  ///< over the shell, in place of those; or null
+  RowPressure<T> pressure;
+  const T* face_pressure;  ///< over the shell, in place of that; or null
   LinearField level;       ///< in the case's own order of axes
   double density;
   HistoryColumns row;
@@ -41,7 +40,7 @@ struct MeasureOpening {
 
   MILLRACE_HD Value operator()(Int3 number) const {
     const OpeningPoint& point = points[number[0]];
-    const double solved = (point.on_face(pressure) - *mean) / (is_impulse ? row.clock->state.last_dt : 1);
+    const double solved = pressure.above_mean(point.on_face(pressure.values));
     const double p =
         level(point.position) + (face_pressure != nullptr ? face_pressure[shell.number(point.side, point.at)] : solved);
     double square = 0;

@@ -68,6 +68,9 @@ struct CondenseLines {
     std::array<Condensation<T>, Lanes> chains;
     std::array<SeparatorPair<T>, Lanes> sources{};
     for (int lane = 0; lane < lanes; ++lane) chains[lane] = {parts.rows[0].link};
+#ifdef __CUDA_ARCH__
+#pragma unroll 8  // so that the loads travel together
+#endif
     for (int k = 1; k <= parts.length; ++k, values += parts.line_stride) {
       const TridiagonalRow<T> row = parts.rows[k];
       for (int lane = 0; lane < lanes; ++lane) {

@@ -24,6 +24,7 @@ struct BodyTraits {
   Point pivot;
   Point to_middle, to_centroid, to_centre;  ///< from the pivot; moments are reported about the centre
   Point half_size;                          ///< of its bounds; infinite along an axis where it goes on
+  double radius;                            ///< about the middle, of a ball that holds it
   double cell;                              ///< the grid's spacing where it was placed
   Inertia displaced, own;
   Screw stiffness, damping;
@@ -96,14 +97,17 @@ struct MoveBodies : Movers<T, Dim> {
     BodyFrame& frame = this->windows.frames[body];
     frame.middle = own.pivot + rigid.travel.linear + rigid.turn(own.to_middle);
     frame.from_centroid = rigid.turn(own.to_middle - own.to_centroid);
-    for_axes<3>([&](int d) { frame.own_axes[d] = rigid.turn(unit_vector(d)); });
+    for_axes<3>([&](int d) {
+      const Point axis = frame.own_axes[d] = rigid.turn(unit_vector(d));
+      for_axes<3>([&](int e) { frame.lattice_steps[e][d] = static_cast<float>(axis[e] / frame.field.spacing); });
+    });
     frame.interval = interval;
     frame.recovery = wray::span(0) * larger(record.recent_dt, this->clock->dt);
     this->set_velocities(body);
     for_axes<Dim>([&](int d) { set_window(own, d, frame); });
   }
 
-  /// Two cells beyond the surface, which may have been thickened by one.
+  /// Two cells beyond the surface, which may have been thickened by one, and one more above.
   MILLRACE_HD void set_window(const BodyTraits& own, int d, BodyFrame& frame) const {
     constexpr int rim = 2;
     const CaseGrid<T>& grid = this->windows.grid;
@@ -111,6 +115,7 @@ struct MoveBodies : Movers<T, Dim> {
     double half = own.cell;
     for_axes<Dim>(
         [&](int e) { half += std::isinf(own.half_size[e]) ? 0 : std::fabs(frame.own_axes[e][d]) * own.half_size[e]; });
+    half = smaller(half, own.radius);
     int first = 0;
     int count = n;
     frame.reach[d] = HUGE_VAL;
@@ -118,7 +123,7 @@ struct MoveBodies : Movers<T, Dim> {
       const double middle =
           grid.low(d) + nearest_image((frame.middle[d] - grid.low(d)) * unit_vector(d), grid.periods)[d];
       first = grid.cell_at(d, middle - half) - rim;
-      int last = grid.cell_at(d, middle + half) + rim;
+      int last = grid.cell_at(d, middle + half) + rim + 1;
       if (grid.periods[d] == 0) {
         first = larger(first, 0);
         last = smaller(last, n - 1);
@@ -130,6 +135,7 @@ struct MoveBodies : Movers<T, Dim> {
     }
     frame.window.first[d] = first;
     frame.window.extent[d] = count;
+    frame.last_cells[d] = count < n ? (first + count - 1) % n : -1;
   }
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/motion/soft_wall.hpp"
-#include "kernels/step/clock.hpp"
+#include "kernels/motion/stage_faces.hpp"
 
 namespace millrace {
 
@@ -26,7 +26,7 @@ struct ImposeMotion {
 
   Windows<T, Dim> windows;
   const CellFlags* flags;
-  Components<T> velocity, predicted;  ///< in the case's order
+  StageFaces<T, Dim> faces;
   const T* pressure;
   double viscosity;
   Moment moment;
@@ -37,30 +37,38 @@ struct ImposeMotion {
     const int body = windows.body_of(column[0]);
     const BodyFrame& frame = windows.frames[body];
     Sums sums{};
-    windows.run_along(column[0], [&](Int3 at) {
+    windows.run_along(column[0], [&](Int3 at, int step) {
       const Point centre = grid.template centre<Dim>(at);
+      const Point from_middle = windows.from_middle(body, centre);
       const double side = widest_side<Dim>(grid, at);
-      const double cells_away = frame.distance<Dim>(windows.from_middle(body, centre)) / side;
-      if (cells_away > 2) return;
-      const bool is_contested = windows.has_rival(body, centre, (cells_away + 2) * side);
+      const double distance = frame.distance<Dim>(from_middle);
+      if (distance > 2 * side) return;
+      const bool is_contested = windows.has_rival(body, centre, distance + 2 * side);
       for_axes<Dim>([&](int c) {
-        if (at[c] == grid.axes[c].end_face || !flags[grid(at)].high(grid.solver_axis[c])) return;
+        if (at[c] == grid.axes[c].end_face || at[c] == frame.last_cells[c] ||
+            !flags[grid(at)].high(grid.solver_axis[c]))
+          return;
         Point face = centre;
+        Point place = from_middle;
         face[c] = grid.axes[c].face[at[c]];
-        if (!is_contested || windows.owns(body, face))
-          impose(frame, c, at, windows.from_middle(body, face), cells_away < -2, sums);
+        place[c] += face[c] - centre[c];
+        if (is_contested && !windows.owns(body, face)) return;
+        const T change = impose(frame, c, at, place, distance < -2 * side, sums);
+        if (!IsTrial && change != 0) faces.add(grid, c, at, change, note_of(windows, column[0], step, c));
       });
     });
     windows.note(column[0], sums, partials);
   }
 
  private:
-  MILLRACE_HD void impose(const BodyFrame& frame, int c, Int3 at, const Point& place, bool is_deep, Sums& sums) const {
+  /// Returns the change.
+  MILLRACE_HD T impose(const BodyFrame& frame, int c, Int3 at, const Point& place, bool is_deep, Sums& sums) const {
     const CaseGrid<T>& grid = windows.grid;
     const Offset here = grid(at);
     double volume = 1;
-    for_axes<Dim>([&](int d) { volume /= (d == c ? grid.axes[d].inverse_gap : grid.axes[d].inverse_width)[at[d]]; });
-    const double slip = moment.is_stage() ? velocity[c][here] - frame.velocity_before.at(place)[c] : 0;
+    for_axes<Dim>([&](int d) { volume *= (d == c ? grid.axes[d].face_length : grid.axes[d].cell_length)[at[d]]; });
+    const auto [velocity, predicted] = faces.read(grid, c, at);
+    const double slip = moment.is_stage() ? velocity - frame.velocity_before.at(place)[c] : 0;
 
     // The body takes over this share of the point's change, and draws its slip to zero at this rate.
     double share = 1;
@@ -71,21 +79,20 @@ struct ImposeMotion {
         share = wall.distance < 0 ? 1 : 0;
       } else if (wall.aperture() > 0) {
         const double pull = moment.is_stage() ? wall.pull(viscosity, frame.velocity_before.at(place)) : 0;
-        const double mobility = 1 / (1 / wall.aperture() + pull * frame.recovery);
+        const double mobility = wall.aperture() / (1 + wall.aperture() * pull * frame.recovery);
         share = 1 - mobility;
         rate = mobility * pull;
       } else if (wall.distance > -1.5 * wall.width) {
         sums[window_sum::leak] += std::fabs(slip * wall.normal[c]) * volume / (2 * wall.width);
       }
     }
-    if (share == 0) return;
+    if (share == 0) return 0;
 
     double wanted = moment.is_present() ? frame.velocity.at(place)[c] : frame.change.at(place)[c];
-    if (moment.is_stage()) wanted += velocity[c][here];
+    if (moment.is_stage()) wanted += velocity;
     if (moment.is_tendency())
       wanted += (pressure[here + grid.stride[c]] - pressure[here]) * grid.axes[c].inverse_gap[at[c]];
-    const double change = share * (wanted - predicted[c][here]) - frame.interval * rate * slip;
-    if (!IsTrial) predicted[c][here] += T(change);
+    const double change = share * (wanted - predicted) - frame.interval * rate * slip;
 
     const Point lever = cross(place + frame.from_centroid, unit_vector(c));
     const auto add_screw = [&](int first, double amount) {
@@ -101,6 +108,7 @@ struct ImposeMotion {
       });
       if (share == 1) add_screw(window_sum::slip, slip * volume);
     }
+    return T(change);
   }
 };
 
@@ -126,7 +134,7 @@ struct ExtendInwards {
     const int body = windows.body_of(column[0]);
     const BodyFrame& frame = windows.frames[body];
     if (conditions != nullptr && conditions[body].is_given) return;
-    windows.run_along(column[0], [&](Int3 at) {
+    windows.run_along(column[0], [&](Int3 at, int /*step*/) {
       if (colour_of(at) != colour) return;
       const Point centre = grid.template centre<Dim>(at);
       const Point place = windows.from_middle(body, centre);
@@ -142,7 +150,7 @@ struct ExtendInwards {
           if (grid.periods[d] > 0) next[d] = (next[d] + grid.cells[d]) % grid.cells[d];
           const bool is_open = flags[grid(at)].has(face_of(grid.solver_axis[d], side == 1));
           if (next[d] < 0 || next[d] >= grid.cells[d] || !is_open || colour_of(next) == colour) continue;
-          const double weight = wall.weights[d][side] * larger(wall.beside[d][side] - wall.distance, 0.0);
+          const double weight = wall.weights[d][side] * larger(wall.beside[d][side] - wall.distance, 0.0F);
           sum += weight * values[grid(next)];
           weights += weight;
         }
@@ -173,7 +181,7 @@ struct ImposeValue {
     const BodyFrame& frame = windows.frames[body];
     const double given = conditions[body].value({}, clock->time_after(moment)) - level;
     std::array<double, 1> added{};
-    windows.run_along(column[0], [&](Int3 at) {
+    windows.run_along(column[0], [&](Int3 at, int /*step*/) {
       if (!conditions[body].is_given || !flags[grid(at)].is_active()) return;
       const Point centre = grid.template centre<Dim>(at);
       const Point place = windows.from_middle(body, centre);

@@ -73,7 +73,7 @@ MILLRACE_HD ValueAndRate look_up(const Instruction* knots, int count, ValueAndRa
 
 MILLRACE_HD bool is_true(ValueAndRate condition) { return condition.value != 0; }
 
-MILLRACE_HD ValueAndRate with_rate(const Bytecode& code, double time) {
+MILLRACE_CALLED ValueAndRate with_rate(Bytecode code, double time) {
   return code.evaluate<ValueAndRate>([&](int /*variable*/) { return ValueAndRate{time, 1}; });
 }
 

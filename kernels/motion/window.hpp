@@ -21,6 +21,12 @@ struct CaseGrid {
   Point periods;
 
   MILLRACE_HD Offset operator()(Int3 at) const { return at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2]; }
+  /// From a cell to the next along d, which must exist.
+  MILLRACE_HD Offset to_next(int d, Int3 at) const { return stride[d] * (at[d] == cells[d] - 1 ? -at[d] : 1); }
+  MILLRACE_HD Int3 to_solver(Int3 at) const {
+    const auto own = [&](int d) { return solver_axis[0] == d ? at[0] : (solver_axis[1] == d ? at[1] : at[2]); };
+    return {own(0), own(1), own(2)};
+  }
   MILLRACE_HD double low(int d) const { return axes[d].face[-1]; }
   MILLRACE_HD double high(int d) const { return axes[d].face[cells[d] - 1]; }
 
@@ -44,15 +50,17 @@ struct CaseGrid {
 /// A body as a stage finds it. A fixed one has this too, if free ones might meet it.
 struct BodyFrame {
   DistanceField field;
-  Int3 columns;  ///< along the solver's axes; the last counts runs of `column_depth` cells
+  Int3 columns;  ///< along the solver's axes; the last counts runs of Windows::depth cells
   int first_column;
 
   // At the stage's end.
   Point middle;  ///< of its bounds
   Point reach;   ///< from there, of a box along the axes that holds it
   std::array<Point, 3> own_axes;
-  Point from_centroid;  ///< to the middle
+  std::array<DistanceField::Place, 3> lattice_steps;  ///< of a unit length along each axis of the box
+  Point from_centroid;                                ///< to the middle
   Block window;
+  Int3 last_cells;  ///< whose high faces are left alone, since the cells beyond are not in the window; or -1
   int neighbour_count;
 
   // At the middle, and so as fields over the grid.
@@ -63,12 +71,24 @@ struct BodyFrame {
   double recovery;  ///< the time in which a leak is taken back
 
   template <int Dim>
+  MILLRACE_HD DistanceField::Place shifted(DistanceField::Place place, int d, float length) const {
+    for_axes<Dim>([&](int e) { place[e] += length * lattice_steps[d][e]; });
+    return place;
+  }
+
+  template <int Dim>
+  MILLRACE_HD DistanceField::Place in_lattice(const Point& from_middle) const {
+    DistanceField::Place place{};
+    for_axes<Dim>([&](int d) { place = shifted<Dim>(place, d, static_cast<float>(from_middle[d])); });
+    return place;
+  }
+
+  template <int Dim>
   MILLRACE_HD double distance(const Point& from_middle) const {
-    return field.at<Dim>({dot(own_axes[0], from_middle), dot(own_axes[1], from_middle), dot(own_axes[2], from_middle)});
+    return field.at_place<Dim>(in_lattice<Dim>(from_middle));
   }
 };
 
-constexpr int column_depth = 8;
 constexpr int segment_length = 256;  // columns, all of one body
 
 template <class T, int Dim>
@@ -80,22 +100,24 @@ struct Windows {
   int* neighbours;  ///< a row for each moving body, in order, with itself among them
   const int* body_of_segment;
   int segment_count;
+  int depth;  ///< of a column
 
+  MILLRACE_HD int column_count() const { return segment_count * segment_length; }
   MILLRACE_HD int body_of(int column) const { return body_of_segment[column / segment_length]; }
   MILLRACE_HD int neighbour(int body, int number) const { return neighbours[body * count + number]; }
   MILLRACE_HD Point from_middle(int body, const Point& point) const {
     return nearest_image(point - frames[body].middle, grid.periods);
   }
 
-  /// Calls `visit(at)` for each of its cells.
+  /// Calls `visit(at, step)` for each of its cells.
   template <class Visit>
   MILLRACE_HD void run_along(int column, const Visit& visit) const {
     const BodyFrame& frame = frames[body_of(column)];
     const int number = column - frame.first_column;
     Int3 index{number % frame.columns[0], number / frame.columns[0] % frame.columns[1],
                number / frame.columns[0] / frame.columns[1]};
-    index[Dim - 1] *= column_depth;
-    for (int step = 0; step < column_depth; ++step, ++index[Dim - 1]) {
+    index[Dim - 1] *= depth;
+    for (int step = 0; step < depth; ++step, ++index[Dim - 1]) {
       Int3 at;
       bool is_within = true;
       for_axes<3>([&](int d) {
@@ -105,7 +127,7 @@ struct Windows {
         if (at[d] >= grid.cells[d]) at[d] -= grid.cells[d];
       });
       if (!is_within) return;
-      visit(at);
+      visit(at, step);
     }
   }
 
@@ -142,7 +164,7 @@ struct Windows {
   /// Leaves a column's sums where SumColumns finds them.
   template <std::size_t Count>
   MILLRACE_HD void note(int column, const std::array<double, Count>& sums, double* partials) const {
-    for (std::size_t i = 0; i < Count; ++i) partials[i * segment_count * segment_length + column] = sums[i];
+    for (std::size_t i = 0; i < Count; ++i) partials[i * column_count() + column] = sums[i];
   }
 };
 

@@ -82,8 +82,9 @@ struct ClockProgress {
   int launch_over;
   int rows;  ///< history rows collected in this launch
   Status status;
-  MaxNorm eddy_rate;  ///< 1 / the longest stable step under the eddy viscosity or the feedback alone
-  int has_sampled;    ///< for the averages
+  MaxNorm eddy_rate;        ///< 1 / the longest stable step under the eddy viscosity or the feedback alone
+  int has_sampled;          ///< for the averages
+  std::int64_t entered_at;  ///< the step at which the tiles last took the ordinary velocity over
   double next_time;
   const Stretch* stretch;  ///< the present one of a timetable that has no end; null if nothing changes
   ClockState state;
@@ -198,13 +199,13 @@ struct Spread {
 /// Starts a launch.
 struct BeginLaunch {
   Clock* clock;
-  Condition* stepping;
+  Condition* stepping;  ///< or null
 
   MILLRACE_HD void operator()() const {
     clock->idle = clock->row_due = clock->launch_over = clock->rows = 0;
     clock->max_cfl_rate = clock->max_change = 0;
     clock->plan();
-    stepping->set(true);
+    if (stepping != nullptr) stepping->set(true);
   }
 };
 

@@ -18,7 +18,7 @@ MILLRACE_HD T face_gradient(const Geometry<T>& geometry, int c, Int3 at, const P
   const AxisTables<T>& axis = geometry.axes[c];
   const int n = geometry.layout.cells[c];
   const auto in_cell = [&](int index) {
-    const bool is_beyond = index < 0 || index >= n;
+    const bool is_beyond = (index < 0 || index >= n) && axis.periodic == axis.wraps;  // else it is in a halo
     const int end = (index < 0) == axis.periodic ? n - 1 : 0;
     const T value = pressure(geometry.layout(at + along(c, (is_beyond ? end : index) - at[c])));
     return is_beyond && !axis.periodic ? -value : value;
@@ -179,7 +179,10 @@ struct HoldPressure {
 
   MILLRACE_HD void operator()(Int3 at) const {
     const Offset here = layout(cells != nullptr ? cells[at[0]] : at);
-    if (cells != nullptr && !flags[here].is_active()) return;
+    if (cells == nullptr || flags[here].is_active()) hold(here);
+  }
+
+  MILLRACE_HD void hold(Offset here) const {
     held[here] = (solved[here] - (before != nullptr ? before[here] : 0)) / T(span * *dt);
   }
 };

@@ -42,7 +42,7 @@ struct BufferChoice {
 };
 
 /// The velocity around one cell, corrected as it is read. It wraps round periodic axes, and so needs no ghosts but
-/// those of the other faces. These hold finished values.
+/// those of the other faces, which hold finished values. Across ranks it reads halos, of the pressure two deep above.
 template <class T, int Dim>
 struct CorrectingVelocity {
   const Geometry<T>& geometry;
@@ -81,7 +81,8 @@ struct CorrectingVelocity {
   MILLRACE_HD int distance(int d, int steps, bool stays_inside) const {
     const int n = geometry.layout.cells[d];
     const int to_end = (steps < 0 ? 0 : n - 1) - at[d];
-    const int beyond = geometry.axes[d].periodic ? steps + (steps < 0 ? n : -n) : (stays_inside ? to_end : steps);
+    const int unwrapped = stays_inside && !geometry.axes[d].periodic ? to_end : steps;
+    const int beyond = geometry.axes[d].wraps ? steps + (steps < 0 ? n : -n) : unwrapped;
     return (is_beyond(d, steps) ? beyond : steps) * static_cast<int>(geometry.layout.stride(d));
   }
 };
@@ -158,7 +159,8 @@ struct PartialDivergence {
   };
 
   MILLRACE_HD Side side(const Geometry<T>& geometry, int buffer, int c, Int3 row) const {
-    if (tile[c] == 0 || static_cast<unsigned>(row[c]) % tile[c] != 0) return {nullptr, 0};
+    const int first = c == geometry.layout.divided_axis ? geometry.layout.first_layer : 0;
+    if (tile[c] == 0 || static_cast<unsigned>(row[c] - first) % tile[c] != 0) return {nullptr, 0};
     return {buffers[buffer][c] + geometry.layout(row) + geometry.to_low_face(c, row[c]),
             geometry.axes[c].inverse_width[row[c]]};
   }
@@ -180,18 +182,14 @@ struct PartialDivergence {
   }
 };
 
-/// Over a list of cells whose faces have changed since the marching kernel.
+/// Finds the partial divergence again, in a cell whose faces have changed since the marching kernel.
 template <class T, int Dim>
-struct RedoDivergence {
-  static constexpr bool gpu_only = true;
-
+struct DivergenceAnew {
   Geometry<T> geometry;
-  const Int3* cells;
   PartialDivergence<T> partial;
   T* result;
 
-  MILLRACE_HD void operator()(Int3 number) const {
-    const Int3 at = cells[number[0]];
+  MILLRACE_HD void operator()(Int3 at) const {
     const FaceVelocity<T> u{partial.buffers[partial.choice()], geometry, at};
     result[geometry.layout(at)] =
         divergence<Dim, T>(u, LocalSpacing<T>{geometry, at}) - partial.completed(geometry, at, 0);

@@ -97,13 +97,14 @@ struct ChooseFusedShift {
   MILLRACE_HD Value operator()(Int3 at) const {
     Value value;
     const Components<T>& result = velocities.result();
-    at[Dim - 1] *= depth;
+    const Layout& layout = geometry.layout;
+    at[Dim - 1] = layout.first_layer + depth * at[Dim - 1];
     for_axes<Dim>([&](int c) {
       if (!is_held[c]) return;
       for (int i = 0; i < depth; ++i) {
-        const bool is_inside = at[Dim - 1] + i < geometry.layout.cells[Dim - 1];
+        const bool is_inside = at[Dim - 1] + i < layout.first_layer + layout.layers;
         const Int3 cell = at + along(Dim - 1, is_inside ? i : 0);
-        const double flow = double{result[c][geometry.layout(cell)]} * geometry.template face_volume<Dim>(c, cell);
+        const double flow = double{result[c][layout(cell)]} * geometry.template face_volume<Dim>(c, cell);
         value.sums[c] += (is_inside ? 1 : 0) * flow;
       }
     });

@@ -48,7 +48,7 @@ struct AdvanceFusedScalar {
       });
       update = sum.apply(update, scalar.stage, scalar.clock->dt);
       for_sides([&](int d, int side) {
-        if (!Implicit && around.is_beyond(d, side) && geometry.axes[d].periodic)
+        if (!Implicit && around.is_beyond(d, side) && geometry.axes[d].wraps)
           scalar.result[here - side * geometry.layout.cells[d] * geometry.layout.stride(d)] = update.value;
       });
     }

@@ -40,8 +40,6 @@ struct FusedTerms {
   FusedSubgridModel<T> subgrid;
   FusedScalar<T> scalar;       ///< one with the central scheme, which the momentum kernel may take along
   const FusedWalls<T>* walls;  ///< on the host; null without bodies
-  const Int3* changed_cells;   ///< whose faces a term changes after the marching kernel
-  int changed_count;
   bool reads_velocity;  ///< in kernels of their own, which then need the pressure and the eddy viscosity's ghosts
   int words_moved;      ///< array entries that they add to a stage, per cell
 };
@@ -53,6 +51,7 @@ struct ResetFusedState {
 
   MILLRACE_HD void operator()() const {
     clock->swapped = 0;
+    clock->entered_at = clock->state.step;
     clock->eddy_rate = 0;
     gradient->shift = {};
   }

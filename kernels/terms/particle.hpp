@@ -15,6 +15,8 @@ struct Particle {
   Point position, velocity;  ///< in the case's order of axes
   double release;            ///< its time
   double fate;
+  Point fluid;     ///< the velocity that it last met
+  double sampled;  ///< the time of that
 };
 
 constexpr int particle_size = sizeof(Particle) / sizeof(double);

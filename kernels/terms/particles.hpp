@@ -8,24 +8,37 @@
 
 namespace millrace {
 
-/// The cells and their walls. All is in the solver's order of axes.
+/// The cells and their walls, of the whole grid on any rank. All is in the solver's order of axes.
 template <class T, int Dim>
 struct ParticleGrid {
   Geometry<T> geometry;
   Shell<Dim> shell;
-  const CellFlags* flags;  ///< null without bodies
+  Layout whole;
+  const CellFlags* flags;  ///< in that layout; null without bodies
   int mirrors;             ///< a bit for each slip face of the case
+  Point densities;         ///< cells to a unit of length, on average
 
   MILLRACE_HD bool is_open_side(Int3 at, int d, bool high) const {
-    return flags == nullptr || flags[geometry.layout(at)].has(face_of(d, high));
+    return flags == nullptr || flags[whole(at)].has(face_of(d, high));
   }
 
+  MILLRACE_HD bool is_own(Int3 at) const {
+    const int layer = at[Dim - 1] - geometry.layout.first_layer;
+    return layer >= 0 && layer < geometry.layout.layers;
+  }
+
+  /// On a uniform axis the first guess is right.
   MILLRACE_HD Int3 cell_at(const Point& point) const {
     Int3 at{};
     for_axes<Dim>([&](int d) {
-      for (int last = geometry.layout.cells[d] - 1; at[d] < last;) {
+      const double* faces = geometry.axes[d].face;
+      int last = whole.cells[d] - 1;
+      const int guess = larger(0, smaller(static_cast<int>((point[d] - faces[-1]) * densities[d]), last));
+      if (point[d] >= faces[guess - 1]) at[d] = guess;
+      if (point[d] < faces[guess]) last = guess;
+      while (at[d] < last) {
         const int middle = (at[d] + last) / 2;
-        point[d] < geometry.axes[d].face[middle] ? last = middle : at[d] = middle + 1;
+        point[d] < faces[middle] ? last = middle : at[d] = middle + 1;
       }
     });
     return at;
@@ -33,25 +46,29 @@ struct ParticleGrid {
 
   /// Linear across each face, and with the parabolas that leave no divergence anywhere in the cell (Balsara 2001).
   template <class Velocities>
-  MILLRACE_HD Point velocity(const Velocities& velocities, const Point& point) const {
-    const Int3 at = cell_at(point);
+  MILLRACE_HD Point velocity(const Velocities& velocities, Int3 at, const Point& point) const {
     const auto u = velocities.around(geometry, at);
-    std::array<T, Dim> place, inverse_width, sum{}, bend{};
+    std::array<T, Dim> place, width, inverse_width, sum{}, bend{};
     for_axes<Dim>([&](int d) {
+      width[d] = geometry.axes[d].cell_length[at[d]];
       inverse_width[d] = geometry.axes[d].inverse_width[at[d]];
       place[d] = T(point[d] - geometry.axes[d].centre[at[d]]) * inverse_width[d];
     });
+    const Slopes slopes(*this, at);
     for_axes<Dim>([&](int c) {
-      for (int side = -1; side <= 1; side += 2) {
+      const auto add_face = [&](int side) {
         const T middle = u(c, along(c, side < 0 ? -1 : 0));
         T value = middle;
         for_axes<Dim>([&](int d) {
-          const T change = d == c ? 0 : slope(u, at, c, side > 0, d, middle) / inverse_width[d];
+          if (d == c) return;
+          const T change = slopes(u, c, side > 0, d, middle) * width[d];
           value += change * place[d];
-          bend[d] -= T(side) * change * inverse_width[c] / (2 * inverse_width[d]);
+          bend[d] -= T(side) * change * inverse_width[c] * width[d] / 2;
         });
         sum[c] += (T(0.5) + T(side) * place[c]) * value;
-      }
+      };
+      add_face(-1);
+      add_face(1);
     });
     Point result{};
     for_axes<Dim>([&](int c) { result[c] = sum[c] + bend[c] * (place[c] * place[c] - T(0.25)); });
@@ -59,13 +76,12 @@ struct ParticleGrid {
   }
 
   /// Takes a particle along one axis after another, through the faces that it meets. Returns its fate.
-  MILLRACE_HD int walk(Point& position, Point target, Point& speed, bool sticks) const {
-    Int3 at = cell_at(position);
+  MILLRACE_HD int walk(Int3& at, Point& position, Point target, Point& speed, bool sticks) const {
     int fate = Particle::airborne;
     for_axes<Dim>([&](int d) {
       if (fate != Particle::airborne) return;
       const AxisTables<T>& axis = geometry.axes[d];
-      const int n = geometry.layout.cells[d];
+      const int n = whole.cells[d];
       for (int crossed = 0; crossed < 4 * n + 16 && fate == Particle::airborne; ++crossed) {
         const bool high = target[d] > axis.face[at[d]];
         if (!high && !(target[d] < axis.face[at[d] - 1])) break;
@@ -75,7 +91,7 @@ struct ParticleGrid {
         const FaceKind kind = is_on_box ? shell.kind(face, shell.number(face, at)) : FaceKind::periodic;
         if (is_clear && kind == FaceKind::periodic) {
           if (is_on_box) target[d] += (high ? -1 : 1) * (axis.face[n - 1] - axis.face[-1]);
-          at[d] = (at[d] + (high ? 1 : n - 1)) % n;
+          at[d] = is_on_box ? n - 1 - at[d] : at[d] + (high ? 1 : -1);
         } else if (is_clear && is_open(kind)) {
           fate = Particle::left;
         } else if (sticks && !(is_clear && kind == FaceKind::slip && (mirrors >> face & 1) != 0)) {
@@ -86,27 +102,45 @@ struct ParticleGrid {
         }
       }
       // A point on a face counts for the cell above it.
-      position[d] = larger(axis.face[at[d] - 1], smaller(target[d], std::nextafter(axis.face[at[d]], -HUGE_VAL)));
+      const double top = axis.face[at[d]];
+      position[d] = larger(axis.face[at[d] - 1], target[d] < top ? target[d] : std::nextafter(top, -HUGE_VAL));
     });
     return fate;
   }
 
  private:
-  /// Of component c along d, on one of the cell's faces, from the open faces beside that.
-  template <class Velocity>
-  MILLRACE_HD T slope(const Velocity& u, Int3 at, int c, bool high, int d, T middle) const {
-    const AxisTables<T>& axis = geometry.axes[d];
-    T sum = 0;
-    int count = 0;
-    for (int step = -1; step <= 1 && is_open_side(at, c, high); step += 2) {
-      const bool exists = axis.periodic || at[d] != (step < 0 ? 0 : geometry.layout.cells[d] - 1);
-      if (!exists || !is_open_side(at + along(d, step), c, high)) continue;
-      sum += T(step) * (u(c, along(c, high ? 0 : -1) + along(d, step)) - middle) *
-             axis.inverse_gap[at[d] - (step < 0 ? 1 : 0)];
-      ++count;
+  /// On a cell's faces, from the open faces beside them. No load waits for a branch, so that all travel together.
+  class Slopes {
+   public:
+    MILLRACE_HD Slopes(const ParticleGrid& grid, Int3 at)
+        : own_(grid.flags != nullptr ? grid.flags[grid.whole(at)].bits : 0xff) {
+      for_axes<Dim>([&](int d) {
+        const AxisTables<T>& axis = grid.geometry.axes[d];
+        for (int side = 0; side < 2; ++side) {
+          const bool exists = axis.periodic || at[d] != (side == 0 ? 0 : grid.whole.cells[d] - 1);
+          const int sides = grid.flags != nullptr ? grid.flags[grid.whole(at + along(d, 2 * side - 1))].bits : 0xff;
+          shared_[d][side] = exists ? sides & own_ : 0;
+          inverse_gaps_[d][side] = axis.inverse_gap[at[d] + side - 1];
+        }
+      });
     }
-    return count == 0 ? 0 : sum / T(count);
-  }
+
+    /// Of component c along d.
+    template <class Velocity>
+    MILLRACE_HD T operator()(const Velocity& u, int c, bool high, int d, T middle) const {
+      const Int3 face = along(c, high ? 0 : -1);
+      const T before = (middle - u(c, face + along(d, -1))) * inverse_gaps_[d][0];
+      const T after = (u(c, face + along(d)) - middle) * inverse_gaps_[d][1];
+      const bool has_before = (shared_[d][0] >> face_of(c, high) & 1) != 0;
+      const bool has_after = (shared_[d][1] >> face_of(c, high) & 1) != 0;
+      return ((has_before ? before : 0) + (has_after ? after : 0)) * T(has_before && has_after ? 0.5 : 1);
+    }
+
+   private:
+    int own_;
+    std::array<std::array<int, 2>, Dim> shared_;  ///< the open sides that each neighbour has in common with the cell
+    std::array<std::array<T, 2>, Dim> inverse_gaps_;
+  };
 };
 
 /// What all particles of a cloud share.
@@ -128,6 +162,7 @@ struct CloudMotion {
   /// The displacement and the velocity after a time h, exactly, while the fluid goes from `fluid` to that plus
   /// `change`.
   MILLRACE_HD std::array<Point, 2> fly(const Point& velocity, const Point& fluid, const Point& change, double h) const {
+    if (response_time == 0) return {h * (fluid + 0.5 * change), fluid + change};
     const double z = h / response_time;
     const double first = -std::expm1(-z) / z;
     const double second = z < 1e-3 ? 0.5 - z / 6 * (1 - z / 4 * (1 - z / 5)) : (1 - first) / z;
@@ -142,9 +177,13 @@ struct CloudMotion {
   }
 };
 
-/// At a step's start, and at the run's: releases those that are due, and notes the fluid's velocity.
+/// Every rank holds all particles. So each first samples the fluid for those in its cells, and the ranks add that up.
+enum class FlightPart : std::uint8_t { whole, sampling, moving };
+
+/// Either releases those that are due, at a step's start, or takes them through the step, with the velocity that its
+/// second stage starts from.
 template <class T, int Dim, class Velocities>
-struct BeginFlight {
+struct Fly {
   using NeedsManyRegisters = void;
   static constexpr bool gpu_only = Velocities::gpu_only;
 
@@ -153,47 +192,89 @@ struct BeginFlight {
   CloudMotion motion;
   const Clock* clock;
   Particle* particles;
-  Point* fluid;
+  const int* order;  ///< or null
+  bool releases;
+  FlightPart part;
+  Point* samples;  ///< on several ranks
 
   MILLRACE_HD void operator()(Int3 number) const {
-    Particle& particle = particles[number[0]];
-    const bool is_new =
-        particle.fate == Particle::waiting && particle.release <= clock->state.time + clock->state.last_dt / 2;
-    if (!is_new && particle.fate != Particle::airborne) return;
-    const Point here = fluid[number[0]] = grid.velocity(velocities, motion.to_solver(particle.position));
-    if (!is_new) return;
-    particle.fate = Particle::airborne;
-    if (motion.starts_with_fluid) particle.velocity = motion.to_case(here);
+    const int index = order != nullptr ? order[number[0]] : number[0];
+    Particle& particle = particles[index];
+    if (part == FlightPart::sampling) samples[index] = {};
+    const ClockState& now = clock->state;
+    if (releases ? particle.fate != Particle::waiting || particle.release > now.time + now.last_dt / 2
+                 : particle.fate != Particle::airborne)
+      return;
+
+    const double lead = releases ? 0 : wray::reach(0) * clock->dt;
+    Point place = motion.to_solver(particle.position);
+    Int3 at = grid.cell_at(place);
+    const Int3 start = at;
+    if (!releases) {
+      std::array<Point, 2> flight =
+          motion.fly(motion.to_solver(particle.velocity), motion.to_solver(particle.fluid), {}, lead);
+      grid.walk(at, place, place + flight[0], flight[1], true);
+    }
+    Point fluid{};
+    if (part != FlightPart::moving && grid.is_own(at)) fluid = grid.velocity(velocities, at, place);
+    if (part == FlightPart::sampling) {
+      samples[index] = fluid;
+      return;
+    }
+    if (part == FlightPart::moving) fluid = samples[index];
+
+    if (releases) {
+      particle.fate = Particle::airborne;
+      if (motion.starts_with_fluid) particle.velocity = motion.to_case(fluid);
+    } else {
+      move(particle, start, fluid, lead);
+    }
+    particle.fluid = motion.to_case(fluid);
+    particle.sampled = now.time + lead;
+  }
+
+ private:
+  /// The fluid's velocity goes along the line through this sample and the last.
+  MILLRACE_HD void move(Particle& particle, Int3 at, const Point& fluid, double lead) const {
+    const double gap = larger(clock->state.time - particle.sampled, 0.0) + lead;
+    const Point rate = (1 / gap) * (fluid - motion.to_solver(particle.fluid));
+    std::array<Point, 2> flight =
+        motion.fly(motion.to_solver(particle.velocity), fluid - lead * rate, clock->dt * rate, clock->dt);
+    Point position = motion.to_solver(particle.position);
+    const int fate = grid.walk(at, position, position + flight[0], flight[1], motion.sticks);
+    particle.position = motion.to_case(position);
+    particle.velocity = (fate == Particle::stuck ? 0 : 1) * motion.to_case(flight[1]);
+    particle.fate = fate;
   }
 };
 
-/// With the velocity that the last stage starts from, two thirds through the step.
-template <class T, int Dim, class Velocities>
-struct EndFlight {
-  using NeedsManyRegisters = void;
-  static constexpr bool gpu_only = Velocities::gpu_only;
+/// The flow mixes a cloud. Sorted by these keys, neighbouring threads read neighbouring cells again.
+template <class T, int Dim>
+struct FindBricks {
+  static constexpr bool gpu_only = true;
+  static constexpr int length = 16;  ///< of a brick along x; it is two cells thick
 
   ParticleGrid<T, Dim> grid;
-  Velocities velocities;
   CloudMotion motion;
-  const Clock* clock;
-  Particle* particles;
-  const Point* fluid;
+  const Particle* particles;
+  unsigned* keys;
+
+  MILLRACE_HD static unsigned key(Int3 cells, Int3 at) {
+    return (at[2] / 2 * divide_up<unsigned>(cells[1], 2) + at[1] / 2) * divide_up(cells[0], length) + at[0] / length;
+  }
 
   MILLRACE_HD void operator()(Int3 number) const {
-    Particle& particle = particles[number[0]];
-    if (particle.fate != Particle::airborne) return;
-    const double share = wray::reach(1);
-    const Point velocity = motion.to_solver(particle.velocity);
-    const Point before = fluid[number[0]];
-    Point position = motion.to_solver(particle.position);
-    Point midway = position;
-    std::array<Point, 2> flight = motion.fly(velocity, before, {}, share * clock->dt);
-    grid.walk(midway, position + flight[0], flight[1], true);
-    flight = motion.fly(velocity, before, (1 / share) * (grid.velocity(velocities, midway) - before), clock->dt);
-    particle.fate = grid.walk(position, position + flight[0], flight[1], motion.sticks);
-    particle.position = motion.to_case(position);
-    particle.velocity = particle.fate == Particle::stuck ? Point{} : motion.to_case(flight[1]);
+    keys[number[0]] = key(grid.whole.cells, grid.cell_at(motion.to_solver(particles[number[0]].position)));
+  }
+};
+
+struct DecideOnSorting {
+  const Clock* clock;
+  Condition* is_due;
+
+  MILLRACE_HD void operator()() const {
+    constexpr int steps_between = 32;
+    is_due->set(clock->idle == 0 && clock->state.step % steps_between == 0);
   }
 };
 

@@ -1,22 +1,36 @@
-// Porous resistance and fans, over lists of velocity points. docs/ducts.md gives the scheme.
+// Porous resistance and fans, over lists of cells. docs/ducts.md gives the scheme.
 #pragma once
+
+#include <compare>
 
 #include "kernels/bytecode.hpp"
 #include "kernels/diagnostics/history.hpp"
 #include "kernels/grid/faces.hpp"
 #include "kernels/linear/small_system.hpp"
+#include "kernels/step/unprojected.hpp"
 
 namespace millrace {
 
+/// One of a cell's high faces.
 template <class T>
-struct ZonePoint {
+struct ZoneFace {
+  T share = 0;  ///< of its mode's force; 0 if the zone does not have it
+  T linear = 0, quadratic = 0;
+  T aperture = 1;
+  int mode = 0;
+  int pressure_sides = 0;  ///< bit 0 or 1: a pressure face lies next to it, on its low or its high side
+
+  MILLRACE_HD bool resists() const { return linear + quadratic != 0; }
+  auto operator<=>(const ZoneFace&) const = default;
+};
+
+template <class T>
+using ZoneFaces = std::array<ZoneFace<T>, 3>;
+
+/// Most cells of a zone have the same faces, so they share an entry of a table.
+struct alignas(16) ZoneCell {
   Int3 at;
-  std::uint8_t c;
-  std::uint8_t mode;
-  std::uint8_t pressure_sides;  ///< bit 0 or 1: a pressure face lies next to it, on its low or its high side
-  T share;                      ///< of its mode's force
-  T linear, quadratic;
-  T aperture;
+  int faces;
 };
 
 /// A uniform force over a zone: its fan's, or the mean of its resistance along one axis.
@@ -47,120 +61,133 @@ struct ModeMemory {
   double unmet_power;  ///< of that
 };
 
-/// A point's resistance is a damper that the explicit stages can take, and a stored force for the rest.
+/// A face's resistance is a damper that the explicit stages can take, and a stored force for the rest.
 template <class T>
 struct Damper {
   static constexpr double most_per_step = 0.5;
 
+  T flux;
+  T velocity;
   T whole;
   T now;
-
-  template <int Dim, class Velocity>
-  MILLRACE_HD static Damper at(const ZonePoint<T>& point, const Velocity& u, T own, T most) {
-    T square = own * own;
-    for_axes<Dim>([&](int c) {
-      if (c != point.c || point.quadratic == 0) return;
-      for_axes<Dim>([&](int d) {
-        const T around = d == c ? 0 : u(d) + u(d, along(c)) + u(d, along(d, -1)) + u(d, along(c) + along(d, -1));
-        square += around * around / 16;
-      });
-    });
-    const T whole = point.linear + point.quadratic * std::sqrt(square);
-    return {whole, smaller(whole, most)};
-  }
 };
 
 template <class T, int Dim, class Velocities>
 struct ZoneFlow {
   Geometry<T> geometry;
   Velocities velocities;
-  const ZonePoint<T>* points;
-  T* stored;  ///< like the velocity's first component
+  const ZoneCell* cells;
+  const ZoneFaces<T>* faces;
+  Components<T> stored;
   const Clock* clock;
 
-  MILLRACE_HD Offset offset(const ZonePoint<T>& point) const {
-    return point.c * geometry.layout.size + geometry.layout(point.at);
-  }
-
-  template <class Velocity>
-  MILLRACE_HD static T flux(const ZonePoint<T>& point, const Velocity& u) {
-    T value = 0;
-    for_axes<Dim>([&](int c) { value = c == point.c ? u(c) : value; });
-    return value;
-  }
-
-  /// As a step begins, the stored force moves towards what the resistance asks, as far as a spring that the damper
-  /// keeps calm would.
-  struct Relaxed {
-    T stored;
-    T residual;
-    T stiffness;
-    T power;
-  };
-
-  MILLRACE_HD Relaxed relax(const ZonePoint<T>& point) const {
-    constexpr double spring = 0.25;
-    const auto u = velocities.around(geometry, point.at);
-    const T own = flux(point, u) / point.aperture;
-    const T dt = T(clock->dt);
-    const auto damper = Damper<T>::template at<Dim>(point, u, own, T(Damper<T>::most_per_step) / dt);
-    const T excess = damper.whole - damper.now;
-    if (excess == 0) return {0, 0, 0, 0};
-    const T before =
-        clock->state.step == 0 ? damper.now : smaller(damper.whole, T(Damper<T>::most_per_step / clock->state.last_dt));
-    const T kept = stored[offset(point)] + (damper.now - before) * own;
-    const T residual = -excess * own - kept;
-    const T share = T(spring) / (T(spring) + excess * dt);
-    return {kept + share * residual, (1 - share) * residual, (1 - share) * (excess + damper.whole - point.linear),
-            damper.whole * own * own};
+  /// Of all the cell's faces at once, since they share their loads.
+  MILLRACE_HD std::array<Damper<T>, Dim> dampers(const ZoneCell& cell, T dt) const {
+    const ZoneFaces<T>& own = faces[cell.faces];
+    const auto u = velocities.around(geometry, cell.at);
+    std::array<Damper<T>, Dim> result;
+    std::array<T, Dim> across{};
+    bool is_quadratic = false;
+    for_axes<Dim>([&](int c) {
+      result[c].flux = u(c);
+      is_quadratic |= own[c].quadratic != 0;
+    });
+    if (is_quadratic) {
+      for_axes<Dim>([&](int c) {
+        for_axes<Dim>([&](int d) {
+          const T around = d == c ? 0 : u(d) + u(d, along(c)) + u(d, along(d, -1)) + u(d, along(c) + along(d, -1));
+          across[c] += around * around / 16;
+        });
+      });
+    }
+    const T most = T(Damper<T>::most_per_step) / dt;
+    for_axes<Dim>([&](int c) {
+      Damper<T>& damper = result[c];
+      damper.velocity = own[c].aperture == 1 ? damper.flux : damper.flux / own[c].aperture;
+      damper.whole = own[c].linear;
+      if (own[c].quadratic != 0)
+        damper.whole += own[c].quadratic * std::sqrt(damper.velocity * damper.velocity + across[c]);
+      damper.now = smaller(damper.whole, most);
+    });
+    return result;
   }
 };
 
+/// Over one zone's resistance, which has a mode for each axis, or over its fan, which has one for all.
 template <class T, int Dim, class Velocities>
-struct MeasureMode {
+struct MeasureModes {
   static constexpr bool gpu_only = Velocities::gpu_only;
 
   ZoneFlow<T, Dim, Velocities> zone;
+  /// As a step begins, the stored force moves towards what the resistance asks, as far as a spring that the damper
+  /// keeps calm would.
   bool relaxes;
-  ZoneMode* mode;
+  std::array<ZoneMode*, 3> modes;  ///< of each component, or null
 
-  struct Value {
+  struct Sums {
     double flow = 0;
     double residual = 0;
     double stiffness = 0;
     double power = 0;
     double unmet_power = 0;
+  };
+
+  struct Value {
+    std::array<Sums, Dim> of;
 
     MILLRACE_HD void merge(const Value& other) {
-      flow += other.flow;
-      residual += other.residual;
-      stiffness += other.stiffness;
-      power += other.power;
-      unmet_power += other.unmet_power;
+      for_axes<Dim>([&](int c) {
+        of[c].flow += other.of[c].flow;
+        of[c].residual += other.of[c].residual;
+        of[c].stiffness += other.of[c].stiffness;
+        of[c].power += other.of[c].power;
+        of[c].unmet_power += other.of[c].unmet_power;
+      });
     }
   };
 
   MILLRACE_HD Value operator()(Int3 number) const {
-    const ZonePoint<T> point = zone.points[number[0]];
-    double volume = 1;
-    for_axes<Dim>([&](int d) {
-      const AxisTables<T>& axis = zone.geometry.axes[d];
-      volume *= d == point.c ? 1 / axis.inverse_gap[point.at[d]] : axis.cell_length[point.at[d]];
+    constexpr double spring = 0.25;
+    const ZoneCell cell = zone.cells[number[0]];
+    const Offset here = zone.geometry.layout(cell.at);
+    const Clock& clock = *zone.clock;
+    const T dt = T(clock.dt);
+    const T last_most = T(Damper<T>::most_per_step / (clock.state.step == 0 ? clock.dt : clock.state.last_dt));
+    std::array<T, Dim> stored{};
+    if (relaxes) for_axes<Dim>([&](int c) { stored[c] = zone.stored[c][here]; });
+    const std::array<Damper<T>, Dim> dampers = zone.dampers(cell, dt);
+    Value value;
+    for_axes<Dim>([&](int c) {
+      const ZoneFace<T>& face = zone.faces[cell.faces][c];
+      if (face.share == 0) return;
+      const auto [flux, velocity, whole, now] = dampers[c];
+      const double volume = zone.geometry.template face_volume<Dim>(c, cell.at);
+      value.of[c].flow = face.share * volume * flux;
+      if (!relaxes) return;
+      const T excess = whole - now;
+      const T kept = stored[c] + (now - smaller(whole, last_most)) * velocity;
+      const T share = T(spring) / (T(spring) + excess * dt);
+      const T residual = -excess * velocity - kept;
+      zone.stored[c][here] = excess != 0 ? kept + share * residual : 0;
+      if (excess == 0) return;
+      const double weight = volume * face.share * face.aperture * (1 - share);
+      value.of[c] = {value.of[c].flow, weight * residual, weight * (excess + whole - face.linear),
+                     volume * face.aperture * whole * velocity * velocity, volume * flux * (1 - share) * residual};
     });
-    const double flow = volume * zone.flux(point, zone.velocities.around(zone.geometry, point.at));
-    if (!relaxes) return {point.share * flow, 0, 0, 0, 0};
-    const double weight = volume * point.share * point.aperture;
-    const auto relaxed = zone.relax(point);
-    return {point.share * flow, weight * relaxed.residual, weight * relaxed.stiffness,
-            volume * point.aperture * relaxed.power, flow * relaxed.residual};
+    return value;
   }
 
   MILLRACE_HD void finish(const Value& total) const {
-    mode->flow = total.flow;
-    mode->power = total.power;
-    mode->unmet_power = total.unmet_power;
-    mode->residual = total.residual / mode->squares;
-    mode->stiffness = relaxes ? total.stiffness / (mode->squares * mode->volume) : 0;
+    for_axes<Dim>([&](int c) {
+      if (modes[c] == nullptr) return;
+      ZoneMode& mode = *modes[c];
+      mode.flow = 0;
+      for_axes<Dim>([&](int d) { mode.flow += modes[d] == modes[c] ? total.of[d].flow : 0; });
+      mode.power = total.of[c].power;
+      mode.unmet_power = total.of[c].unmet_power;
+      mode.residual = total.of[c].residual / mode.squares;
+      mode.stiffness = relaxes ? total.of[c].stiffness / (mode.squares * mode.volume) : 0;
+    });
   }
 };
 
@@ -230,55 +257,88 @@ struct ChooseZoneForces {
   }
 };
 
-/// Adds the force to a stage or a tendency, as Accelerate does.
+/// Adds the force to a stage or a tendency, as Accelerate does. No face may come twice among its cells.
 template <class T, int Dim, class Velocities>
 struct ApplyZoneForce {
   static constexpr bool gpu_only = Velocities::gpu_only;
 
   ZoneFlow<T, Dim, Velocities> zone;
-  bool resists;
   const ModeMemory* memory;
   Moment moment;
-  T* kept;
+  Components<T> kept;
   T kept_weight;
   Shell<Dim> shell;
   T* face_force;
 
   MILLRACE_HD void operator()(Int3 number) const {
-    const ZonePoint<T> point = zone.points[number[0]];
-    const Offset here = zone.offset(point);
+    const ZoneCell cell = zone.cells[number[0]];
+    const ZoneFaces<T>& faces = zone.faces[cell.faces];
+    const Offset here = zone.geometry.layout(cell.at);
     const Clock& clock = *zone.clock;
-    T force = point.share * T(memory[point.mode].force);
-    if (resists) {
-      const auto u = zone.velocities.around(zone.geometry, point.at);
-      const T own = zone.flux(point, u) / point.aperture;
-      const T most = T(Damper<T>::most_per_step / (moment.is_stage() ? clock.dt : larger(clock.state.last_dt, 1e-30)));
-      if (moment.is_first_stage()) {
-        const auto relaxed = zone.relax(point);
-        zone.stored[here] = relaxed.stored + (relaxed.stiffness != 0 ? force : 0);
+    const Components<T>& result = zone.velocities.result();
+    std::array<T, Dim> forces, results, kept_values;
+    bool resists = false;
+    for_axes<Dim>([&](int c) {
+      const bool is_forced = faces[c].share != 0;
+      forces[c] = faces[c].share * T(memory[faces[c].mode].force);
+      results[c] = is_forced ? result[c][here] : 0;
+      kept_values[c] = is_forced && kept_weight != 0 ? kept[c][here] : 0;
+      resists |= faces[c].resists();
+    });
+    if (resists) resist(cell, forces);
+    for_axes<Dim>([&](int c) {
+      if (faces[c].share == 0) return;
+      const T change = T(clock.interval(moment)) * forces[c];
+      result[c][here] = results[c] + T(moment.is_stage() ? wray::weight(moment.stage()) : 1) * change;
+      if (kept_weight != 0) kept[c][here] = kept_values[c] + kept_weight * change;
+      for (int side = 0; side < 2; ++side) {
+        if ((faces[c].pressure_sides >> side & 1) != 0)
+          face_force[shell.number(face_of(c, side == 1), cell.at)] += forces[c];
       }
-      force = zone.stored[here] - Damper<T>::template at<Dim>(point, u, own, most).now * own;
-    }
-    const T change = T(clock.interval(moment)) * force;
-    zone.velocities.result()[0][here] += T(moment.is_stage() ? wray::weight(moment.stage()) : 1) * change;
-    if (kept_weight != 0) kept[here] += kept_weight * change;
-    for (int side = 0; side < 2; ++side) {
-      if ((point.pressure_sides >> side & 1) != 0)
-        face_force[shell.number(face_of(point.c, side == 1), point.at)] += force;
-    }
+    });
+  }
+
+ private:
+  /// Where the resistance is stiff, the first stage adds its mode's change to the stored force.
+  MILLRACE_HD void resist(const ZoneCell& cell, std::array<T, Dim>& forces) const {
+    const Offset here = zone.geometry.layout(cell.at);
+    std::array<T, Dim> stored;
+    for_axes<Dim>([&](int c) { stored[c] = zone.stored[c][here]; });
+    const std::array<Damper<T>, Dim> dampers =
+        zone.dampers(cell, T(moment.is_stage() ? zone.clock->dt : larger(zone.clock->state.last_dt, 1e-30)));
+    for_axes<Dim>([&](int c) {
+      if (moment.is_first_stage() && dampers[c].whole != dampers[c].now) zone.stored[c][here] = stored[c] += forces[c];
+      forces[c] = stored[c] - dampers[c].now * dampers[c].velocity;
+    });
   }
 };
 
+/// Over the cells on either side of the zones' faces.
+template <class T, int Dim>
+struct RedoZoneDivergence {
+  static constexpr bool gpu_only = true;
+
+  DivergenceAnew<T, Dim> anew;
+  const Int3* cells;
+
+  MILLRACE_HD void operator()(Int3 number) const { anew(cells[number[0]]); }
+};
+
 /// `predicted` = a mode's unit force. It must have been cleared.
-template <class T>
+template <class T, int Dim>
 struct SetUnitForce {
   Layout layout;
-  const ZonePoint<T>* points;
-  T* predicted;
+  const ZoneCell* cells;
+  const ZoneFaces<T>* faces;
+  int mode;
+  Components<T> predicted;
 
   MILLRACE_HD void operator()(Int3 number) const {
-    const ZonePoint<T>& point = points[number[0]];
-    predicted[point.c * layout.size + layout(point.at)] = point.share * point.aperture;
+    const ZoneCell cell = cells[number[0]];
+    for_axes<Dim>([&](int c) {
+      const ZoneFace<T>& face = faces[cell.faces][c];
+      if (face.share != 0 && face.mode == mode) predicted[c][layout(cell.at)] = face.share * face.aperture;
+    });
   }
 };
 

@@ -4,7 +4,7 @@
 // A block owns a tile in x and y, and marches along z. Each turn it corrects one plane, halo and ghosts included, into
 // a ring in shared memory, and applies the general stencil to the plane below. Its last warps only stage the halo and
 // prefetch. It mirrors slip faces and walls of uniform velocity, and reads the ghosts of others. In 2D there is one
-// plane, and no march.
+// plane, and no march. Ranks divide z, and read their halos as any other planes.
 #pragma once
 
 #include "kernels/step/momentum.hpp"
@@ -342,6 +342,7 @@ class Marcher {
     if (job_.stage != 2) scalar.carried[at] = update.carried;
     if (faces == 0) return;
     for_axes<Dim>([&](int d) {
+      if (!job_.geometry.axes[d].wraps) return;
       const auto period = static_cast<unsigned>(layout_.cells[d] * layout_.stride(d));
       if ((faces >> face_of(d, false) & 1) != 0) scalar.result[at + period] = update.value;
       if ((faces >> face_of(d, true) & 1) != 0) scalar.result[at - period] = update.value;
@@ -421,8 +422,8 @@ class Marcher {
   unsigned above_ = 0;
   T dt_ = 0;
   T scale_ = 0;
-  int first_ = blockIdx.z * job_.planes;
-  int end_ = smaller(first_ + job_.planes, layout_.cells[2]);
+  int first_ = Dim == 3 ? layout_.first_layer + blockIdx.z * job_.planes : 0;
+  int end_ = Dim == 3 ? smaller(first_ + job_.planes, layout_.first_layer + layout_.layers) : 1;
   MaxNorm max_norm_ = 0;
   Slot slots_[slot_count];
 };
@@ -439,7 +440,8 @@ __global__ void __launch_bounds__(MarchTileFor<T, Dim, Kind>::threads, resident_
     for_axes<Dim>([&](int d) {
       if (d < UniformAxes || threadIdx.x >= TileTables<T>::length) return;
       const AxisTables<T>& axis = job.geometry.axes[d];
-      const int i = smaller<int>(block[d] * size[d] + threadIdx.x - 1, job.geometry.layout.cells[d]);
+      const int first = block[d] * size[d] + (d == 2 ? job.geometry.layout.first_layer : 0);
+      const int i = smaller<int>(first + threadIdx.x - 1, job.geometry.layout.cells[d]);
       shared.tables.axes[d][threadIdx.x] = {axis.inverse_width[i], axis.inverse_gap[i], axis.skew[i]};
     });
     __syncthreads();

@@ -58,7 +58,8 @@ class MarchTerms {
 
   MILLRACE_DEVICE void copy_table_entry(int table, const MarchCell& cell) const {
     unsigned offset = 0;
-    for_axes<Dim>([&](int d) { offset += static_cast<unsigned>(cell.at[d]) * job_.tables[table].strides[d]; });
+    const Int3 at = cell.at + along(2, -job_.geometry.layout.first_layer);
+    for_axes<Dim>([&](int d) { offset += static_cast<unsigned>(at[d]) * job_.tables[table].strides[d]; });
     __pipeline_memcpy_async(&table_entry(table, cell), job_.tables[table].table + offset, sizeof(T));
   }
 
@@ -189,7 +190,7 @@ class MarchTerms {
     const int n = layout.cells[d];
     const int index = at[d] + steps;
     const bool is_beyond = steps < 0 ? index < 0 : index >= n;
-    const int back = job_.geometry.axes[d].periodic ? n : 1;
+    const int back = job_.geometry.axes[d].wraps ? n : (job_.geometry.axes[d].periodic ? 0 : 1);
     at[d] = index + (is_beyond ? (steps < 0 ? back : -back) : 0);
     return job_.terms.scalar.values[layout(at)];
   }

@@ -130,7 +130,8 @@ struct MarchJob {
   std::array<const T*, most_fields> fields;
   int field_count;
   int scalar_field;  ///< among those
-  /// Those of which a cell reads its own entry, and the place of each kind among them, or -1.
+  /// Those of which a cell reads its own entry, from the rank's first layer on, and the place of each kind among them,
+  /// or -1.
   std::array<ProductField<T>, 8> tables;
   int table_count;
   Int3 force_tables;

@@ -7,7 +7,6 @@
 
 #include "postprocess/plot/colour_bar.hpp"
 #include "postprocess/plot/streamlines.hpp"
-#include "solver/io/moving_surfaces.hpp"
 
 namespace millrace {
 namespace {
@@ -120,27 +119,6 @@ void draw_plane(const Plane& plane, const Window& window, const ColourScale& col
   draw_bodies(*canvas, axes, plane, window, bodies, 2 * rows);
   canvas->clip(axes.box(), [&] { draw_particles(*canvas, axes, plane, ink); });
   axes.finish(page, draw_colour_bar(*canvas, colours, plane.name, axes.box()));
-}
-
-void draw_last_state(const fs::path& state, const Case& setup, const BodyGeometry* solid) {
-  constexpr int pixels = 1000;
-  const FrameFile frame(state);
-  const Grid& grid = frame.grid();
-  const std::vector<Scalar>& scalars = setup.problem.scalars;
-  Cut cut = default_cut(grid);
-  if (grid.dimensions() == 3 && !setup.output.slices.empty()) {
-    cut = {setup.output.slices[0].axis, setup.output.slices[0].position};
-  } else if (grid.dimensions() == 3 && solid != nullptr && !solid->bodies[0].surface().triangles.empty()) {
-    cut.position = solid->bodies[0].surface().bounds().middle()[cut.axis];
-  }
-  const Plane plane(frame, scalars.empty() ? "speed" : scalars[0].name, cut, grid.dimensions() == 2);
-  const Window window = plane.default_window();
-  ColourScale colours;
-  colours.include(plane, window);
-  colours.settle();
-  const auto moved = setup.problem.has_motion() ? bodies_in(frame.file(), setup.problem) : std::vector<PlacedBody>();
-  draw_plane(plane, window, colours, solid != nullptr && moved.empty() ? solid->bodies : moved,
-             {fs::path(state).replace_extension(".png"), describe_plane(setup.name, plane, grid.dimensions()), pixels});
 }
 
 }  // namespace millrace

@@ -14,7 +14,4 @@ std::string describe_plane(const std::string& name, const Plane& plane, int dime
 void draw_plane(const Plane& plane, const Window& window, const ColourScale& colours,
                 std::span<const PlacedBody> bodies, const Page& page);
 
-/// The picture that a run leaves beside its last state: of its first scalar, or else of the speed.
-void draw_last_state(const fs::path& state, const Case& setup, const BodyGeometry* solid);
-
 }  // namespace millrace

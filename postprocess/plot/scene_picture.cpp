@@ -38,9 +38,11 @@ Image read_rendered(const fs::path& path, int width, int height) {
 
 }  // namespace
 
+fs::path renderer_path() { return fs::read_symlink("/proc/self/exe").replace_filename("millrace-render"); }
+
 void draw_scene(const Scene& scene, const Bounds& shown, Camera camera, const ColourScale& colours,
                 const std::string& label, const Page& page) {
-  const fs::path renderer = fs::read_symlink("/proc/self/exe").replace_filename("millrace-render");
+  const fs::path renderer = renderer_path();
   if (!fs::exists(renderer))
     throw InputError("this build has no " + renderer.string() + ", which --view 3d needs; it comes with VTK");
   const std::unique_ptr<Canvas> canvas = open_canvas();

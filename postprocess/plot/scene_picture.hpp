@@ -9,11 +9,14 @@ namespace millrace {
 
 /// Where the viewer stands, in degrees: about z from the x axis, and above the plane of x and y.
 struct Camera {
-  double azimuth;
-  double elevation;
+  double azimuth = -120;
+  double elevation = 25;
 };
 
-/// Fills the page with `shown`. It starts millrace-render, which lies beside this program, on a virtual display.
+/// Beside this program, if the build has it.
+fs::path renderer_path();
+
+/// Fills the page with `shown`. It starts the renderer on a virtual display.
 void draw_scene(const Scene& scene, const Bounds& shown, Camera camera, const ColourScale& colours,
                 const std::string& label, const Page& page);
 

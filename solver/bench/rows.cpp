@@ -47,6 +47,14 @@ BenchRow box_with(const std::string& name, const std::string& section) {
   return row;
 }
 
+/// A periodic box, divided along z.
+BenchRow one_rank_of(int ranks, int side, int layers) {
+  BenchRow row =
+      make_row(fmt::format("rank_of_{0}_{1}x{1}x{2}", ranks, side, layers), {side, side, ranks * layers}, "ppp");
+  row.ranks = ranks;
+  return row;
+}
+
 /// With the force and the drag of configs/kolmogorov.yaml.
 BenchRow kolmogorov(int n, bool single = false) {
   BenchRow row = make_row(fmt::format("kolmogorov_{0}x{0}{1}", n, single ? "_single" : ""), {n, n}, "pp", single);
@@ -125,6 +133,35 @@ BenchRow large_sphere(bool is_stretched) {
 BenchRow modelled_sphere() {
   std::string yaml = large_sphere(true).yaml;
   return {"sphere_stretched_modelled_single", yaml.insert(yaml.rfind('}'), ", walls: modelled")};
+}
+
+/// To set beside the one at rest.
+BenchRow moving_sphere() {
+  std::string yaml = large_sphere(false).yaml;
+  const std::string radius = "radius: 0.5";
+  return {"sphere_moving_single",
+          yaml.insert(yaml.find(radius) + radius.size(), ", motion: {translate: [0, 0.2*sin(2*t), 0]}")};
+}
+
+/// They settle through ten million cells, with 16 to a diameter.
+BenchRow free_spheres(int count) {
+  std::string bodies;
+  for (int i = 0; i < count; ++i) {
+    bodies += fmt::format(
+        "  ball{}: {{type: sphere, center: [{}, {}, {}], radius: 0.5, motion: {{free: all, density: 2, gravity: [0, 0, "
+        "-1]}}}}\n",
+        i, 1 + 2.4 * (i % 5), 1 + 2.4 * (i / 5 % 5) + 0.1 * (i % 3), 4 + 3 * (i / 25) + 0.2 * (i % 7));
+  }
+  return {fmt::format("free_spheres_{}_single", count), R"(domain:
+  x: {range: [0, 12], cells: 192}
+  y: {range: [0, 12], cells: 192}
+  z: {range: [0, 17], cells: 272}
+fluid: {viscosity: 1/100}
+boundaries: {x: periodic, y: periodic, z: wall}
+time: {end: 3}
+solver: {precision: single}
+bodies:
+)" + bodies};
 }
 
 /// Ten million cells in a duct.
@@ -261,6 +298,7 @@ std::vector<BenchRow> table_rows() {
           make_row("periodic_256x256x256_single", {256, 256, 256}, "ppp", true),
           make_row("periodic_320x320x320", {320, 320, 320}, "ppp"),
           make_row("periodic_384x384x384", {384, 384, 384}, "ppp"),
+          make_row("periodic_512x512x512", {512, 512, 512}, "ppp"),
           make_row("periodic_512x512x512_single", {512, 512, 512}, "ppp", true),
           kolmogorov(128),
           kolmogorov(256),
@@ -272,6 +310,10 @@ std::vector<BenchRow> table_rows() {
           box_with("bulk", "forcing: {bulk_velocity: {x: 1}}"),
           box_with("buoyant", "scalars: {heat: {diffusivity: 1/1600, initial: sin(x + z), buoyancy: [0, 0, 1]}}"),
           box_with("vreman", "turbulence: {model: vreman}"),
+          box_with("particles", "particles: {dust: {count: 1e6, response_time: 0.1}}"),
+          one_rank_of(8, 256, 256),
+          one_rank_of(8, 1024, 128),
+          one_rank_of(64, 2048, 32),
           make_row("open_512x192x192_single", {512, 192, 192}, "oww", true),
           large_duct("", ""),
           large_duct("_zones", zones_and_monitors),
@@ -289,6 +331,9 @@ std::vector<BenchRow> table_rows() {
           {"channel_256x160x256_implicit", channel},
           {"channel_256x256x256_heated_implicit", heated_channel},
           large_sphere(false),
+          moving_sphere(),
+          free_spheres(1),
+          free_spheres(100),
           large_sphere(true),
           modelled_sphere(),
           large_duct("_hot_block", hot_block("boundaries: {x_min: {value: 0}, block: {value: 1}}")),

@@ -8,6 +8,7 @@ namespace millrace {
 struct BenchRow {
   std::string name;
   std::string yaml;
+  int ranks = 1;  ///< of which one is timed alone
 };
 
 /// The rows of the table in docs/performance.md.

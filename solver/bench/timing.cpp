@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "solver/bench/lone_rank.hpp"
 #include "solver/error.hpp"
 #include "solver/io/stored_start.hpp"
 #include "solver/run/run.hpp"
@@ -59,14 +60,18 @@ void time_whole_run(const Case& setup, Simulation& simulation, StepTiming& timin
 
 }  // namespace
 
-StepTiming time_steps(const Case& setup, const Machine& machine) {
+StepTiming time_steps(const Case& setup, const Machine& machine, int ranks) {
+  Ranks others;
+  others.rank = 1;
+  others.count = ranks;
+  if (ranks > 1) machine.device->join(others, std::make_unique<LoneLink>(*machine.device));
   Simulation simulation(plan_start(setup), *machine.device, machine.launch);
   std::optional<Snapshot> stored;
   if (!setup.problem.initial_file.empty())
     read_stored_start(setup.problem, stored.emplace(simulation.allocate_snapshot()));
   simulation.start(stored ? &*stored : nullptr);
   StepTiming timing{.step_name = simulation.recording().step_name,
-                    .stored_bytes = static_cast<double>(machine.device->allocated_bytes()) /
+                    .stored_bytes = static_cast<double>(ranks * machine.device->allocated_bytes()) /
                                     static_cast<double>(setup.problem.grid.cell_count()),
                     .moved_bytes = simulation.recording().words_per_step *
                                    (setup.precision == Precision::single_precision ? 4.0 : 8.0)};
@@ -75,6 +80,7 @@ StepTiming time_steps(const Case& setup, const Machine& machine) {
   } else {
     time_whole_run(setup, simulation, timing);
   }
+  if (ranks > 1) machine.device->join(single_rank(), nullptr);
   return timing;
 }
 

@@ -19,8 +19,8 @@ struct StepTiming {
   double most_iterations = 0;
 };
 
-/// Throws InputError if the case stops before it has been timed.
-StepTiming time_steps(const Case& setup, const Machine& machine);
+/// Throws InputError if the case stops before it has been timed. Of several `ranks`, it times the second alone.
+StepTiming time_steps(const Case& setup, const Machine& machine, int ranks = 1);
 
 struct SweepTiming {
   SweepResult result;

@@ -123,9 +123,8 @@ struct OutputSettings {
   std::optional<AverageSettings> averages;
   bool picture = true;  ///< of the last state
 
-  bool measures_pressure() const {
-    return !probes.empty() ||
-           std::ranges::any_of(monitors, [](const Monitor& one) { return one.value.uses(FlowValue::pressure); });
+  bool monitors_pressure() const {
+    return std::ranges::any_of(monitors, [](const Monitor& one) { return one.value.uses(FlowValue::pressure); });
   }
   bool has_surface_means() const { return averages && averages->surfaces; }
 };

@@ -5,9 +5,9 @@
 
 namespace millrace {
 
-/// As that moment starts. The terms that own those fields must have been made.
+/// As that moment starts, without the pressure. The terms that own those fields must have been made.
 template <class T, int Dim>
-FlowFields<T> flow_fields(const Context<T, Dim>& context, Moment moment, const double* mean_pressure = nullptr) {
+FlowFields<T> flow_fields(const Context<T, Dim>& context, Moment moment) {
   const Fields<T>& f = context.fields;
   const Plan& plan = context.plan;
   std::vector<CentredField<T>> scalars(f.scalars.size());
@@ -19,8 +19,7 @@ FlowFields<T> flow_fields(const Context<T, Dim>& context, Moment moment, const d
           f.apertures,
           f.eddy_viscosity,
           context.device.upload(scalars),
-          context.reported_pressure(),
-          mean_pressure,
+          {},
           plan.orient(plan.levels.pressure),
           plan.problem().density};
 }

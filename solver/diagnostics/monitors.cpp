@@ -25,15 +25,14 @@ std::vector<int> find_links(const std::vector<MonitorPoint>& points, const std::
 }  // namespace
 
 template <class T, int Dim>
-Monitors<T, Dim>::Monitors(const Context<T, Dim>& context, const double* mean_pressure) {
+Monitors<T, Dim>::Monitors(const Context<T, Dim>& context) {
   Device& device = context.device;
   const Fields<T>& f = context.fields;
   const Int3 new_axis{context.solver_axis(0), context.solver_axis(1), context.solver_axis(2)};
   for (const Monitor& monitor : context.plan.setup.output.monitors) {
     const MonitorTables tables(context.plan, monitor, f.cells());
-    MeasureMonitor<T, Dim> functor{flow_fields(context, Moment::present(), mean_pressure),
-                                   upload_code(device, monitor.value.with_axes(new_axis)),
-                                   device.upload(tables.points)};
+    MonitorJob<T> functor{flow_fields(context, Moment::present()),
+                          upload_code(device, monitor.value.with_axes(new_axis)), device.upload(tables.points)};
     functor.is_on_boundary = monitor.boundary >= 0;
     if (functor.is_on_boundary) functor.links = device.upload(find_links(tables.points, f.scalars, monitor.boundary));
     functor.scalar_count = static_cast<int>(f.scalars.size());
@@ -42,15 +41,18 @@ Monitors<T, Dim>::Monitors(const Context<T, Dim>& context, const double* mean_pr
     functor.is_mean = monitor.kind == Monitor::Kind::mean;
     functor.sense = (monitor.kind == Monitor::Kind::max ? 1 : 0) - (monitor.kind == Monitor::Kind::min ? 1 : 0);
     functor.column = context.history.bind(monitor.name);
-    jobs_.push_back({monitor.name, tables.is_list ? Block{{}, list_of(tables.points.size())} : tables.block, functor});
+    jobs_.push_back({monitor.name, tables.is_list ? Block{{}, list_of(tables.points.size())} : tables.block,
+                     !tables.is_list && context.plan.walls == nullptr, functor});
   }
 }
 
 template <class T, int Dim>
-void Monitors<T, Dim>::measure(Program& program, const HistoryColumns& row) const {
+void Monitors<T, Dim>::measure(Program& program, const HistoryColumns& row, const RowPressure<T>& pressure) const {
   for (Job job : jobs_) {
     job.functor.row = row;
-    reduce(program, job.name, job.range, job.functor);
+    job.functor.flow.pressure = pressure;
+    job.is_plain ? reduce(program, job.name, job.range, MeasureMonitor<T, Dim, true>{job.functor})
+                 : reduce(program, job.name, job.range, MeasureMonitor<T, Dim, false>{job.functor});
   }
 }
 

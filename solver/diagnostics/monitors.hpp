@@ -10,16 +10,16 @@ template <class T, int Dim>
 class Monitors {
  public:
   /// Throws InputError if one holds no fluid.
-  Monitors(const Context<T, Dim>& context, const double* mean_pressure);
+  explicit Monitors(const Context<T, Dim>& context);
 
-  /// One that uses the pressure needs the reported one, and its mean.
-  void measure(Program& program, const HistoryColumns& row) const;
+  void measure(Program& program, const HistoryColumns& row, const RowPressure<T>& pressure) const;
 
  private:
   struct Job {
     std::string name;
     Block range;
-    MeasureMonitor<T, Dim> functor;
+    bool is_plain;
+    MonitorJob<T> functor;
   };
 
   std::vector<Job> jobs_;

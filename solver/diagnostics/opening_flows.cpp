@@ -1,15 +1,13 @@
 #include "solver/diagnostics/opening_flows.hpp"
 
 #include "kernels/diagnostics/opening_flows.hpp"
-#include "kernels/diagnostics/probes.hpp"
 #include "solver/runtime/record.hpp"
 #include "solver/step/opening_points.hpp"
 
 namespace millrace {
 
 template <class T, int Dim>
-OpeningFlows<T, Dim>::OpeningFlows(const Context<T, Dim>& context)
-    : context_(context), mean_(context.device.template allocate<double>(1)) {
+OpeningFlows<T, Dim>::OpeningFlows(const Context<T, Dim>& context) : context_(context) {
   const Plan& plan = context.plan;
   const Problem& problem = plan.problem();
   const Renumbering to_solver{plan.order, context.fields.cells()};
@@ -28,27 +26,20 @@ OpeningFlows<T, Dim>::OpeningFlows(const Context<T, Dim>& context)
 }
 
 template <class T, int Dim>
-void OpeningFlows<T, Dim>::measure(Program& program, const HistoryColumns& row, const T* impulse) const {
+void OpeningFlows<T, Dim>::measure(Program& program, const HistoryColumns& row, const RowPressure<T>& pressure,
+                                   bool follows_step) const {
   if (is_empty()) return;
   const Fields<T>& f = context_.fields;
   const Problem& problem = context_.plan.problem();
-  const bool is_impulse = impulse != nullptr && !context_.plan.holds_pressure();
-  const T* pressure = impulse == nullptr ? context_.reported_pressure() : (is_impulse ? impulse : f.held_pressure);
-  const double* mean = mean_;
-  if (context_.projection.is_masked()) {
-    mean = f.pressure_level;
-    // No solve has preceded the row, and a checkpoint does not hold the last stage's pressures on the faces.
-    const Boundaries<T, Dim>& boundaries = context_.boundaries;
-    if (impulse == nullptr && boundaries.face_pressures() != nullptr)
-      for_each(program, "face pressures", list_of(boundaries.shell().size()),
-               boundaries.pressure_faces(Moment::present(), StoredVelocities<T>{f.velocity, f.predicted}));
-  } else if (!problem.fixes_pressure()) {
-    reduce(program, "mean pressure", f.cells(), MeasureMeanPressure<T, Dim>{f.geometry, f.flags, pressure, mean_});
-  }
+  // Among bodies no solve precedes a row, and a checkpoint does not hold the last stage's pressures on the faces.
+  const Boundaries<T, Dim>& boundaries = context_.boundaries;
+  if (context_.projection.is_masked() && !follows_step && boundaries.face_pressures() != nullptr)
+    for_each(program, "face pressures", list_of(boundaries.shell().size()),
+             boundaries.pressure_faces(Moment::present(), StoredVelocities<T>{f.velocity, f.predicted}));
   for (const auto& [points, is_pressure_face, first_column] : openings_) {
     reduce(program, "opening", list_of(points.size),
-           MeasureOpening<T, Dim>{f.geometry, context_.boundaries.shell(), points.items, f.velocity, pressure,
-                                  is_impulse, mean, is_pressure_face ? context_.boundaries.face_pressures() : nullptr,
+           MeasureOpening<T, Dim>{f.geometry, boundaries.shell(), points.items, f.velocity, pressure,
+                                  is_pressure_face ? boundaries.face_pressures() : nullptr,
                                   context_.plan.levels.pressure, problem.density, row, first_column});
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/diagnostics/opening_point.hpp"
+#include "kernels/diagnostics/row_pressure.hpp"
 #include "solver/step/context.hpp"
 #include "solver/step/lists.hpp"
 
@@ -14,8 +15,7 @@ class OpeningFlows {
 
   bool is_empty() const { return openings_.empty(); }
 
-  /// `impulse` is the last stage's phi, which saves a row a solve. If it is null, the reported pressure serves.
-  void measure(Program& program, const HistoryColumns& row, const T* impulse) const;
+  void measure(Program& program, const HistoryColumns& row, const RowPressure<T>& pressure, bool follows_step) const;
 
  private:
   struct Opening {
@@ -25,7 +25,6 @@ class OpeningFlows {
   };
 
   const Context<T, Dim>& context_;
-  double* mean_;
   std::vector<Opening> openings_;
 };
 

@@ -47,8 +47,6 @@ class RigidShape {
   void choose_outposts();
 };
 
-/// Its code is the host's, and lives as long as `motion`.
-
 /// What is free stays as it starts.
 Rigid prescribed_pose(const Motion& motion, double time);
 

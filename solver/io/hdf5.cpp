@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 #include <numeric>
 #include <utility>
 
@@ -89,7 +90,7 @@ Hdf5File::Hdf5File(fs::path path, Mode mode) : library_(library_mutex()), path_(
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(access, false, true);  // files are written once, under another name
   errno = 0;
-  if (mode == Mode::update) {
+  if (mode == Mode::update || mode == Mode::complete) {
     file_ = check(H5Fopen(path_.c_str(), H5F_ACC_RDWR, access), "the file");
     return;
   }
@@ -111,9 +112,15 @@ Hdf5File::~Hdf5File() {
 }
 
 void Hdf5File::close() {
+  hsize_t user_block = 0;
+  H5Pget_userblock(Handle(H5Fget_create_plist(file_)), &user_block);
+  close_unfinished();
+  if (user_block > 0) add_checksum(path_);
+}
+
+void Hdf5File::close_unfinished() {
   check(H5Fclose(std::exchange(file_, -1)), "the file");
   library_.unlock();
-  if (mode_ == Mode::create_with_checksum) add_checksum(path_);
 }
 
 std::int64_t Hdf5File::check(std::int64_t result, const std::string& subject) const {
@@ -209,27 +216,42 @@ void Hdf5File::create_stack(const std::string& name, const DatasetShape& shape, 
   check(create_dataset(name, shape, single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE, lay_out).close(), name);
 }
 
-void Hdf5File::copy_piece(const std::string& name, const DatasetShape& index, const Hdf5File& source,
-                          const std::string& from) {
-  Handle to = open_dataset(name);
-  const Handle piece = source.open_dataset(from);
-  const Handle type(H5Dget_type(to));
-  const Handle piece_space(H5Dget_space(piece));
-  const Handle space(H5Dget_space(to));
-  const DatasetShape shape = source.shape(from);
-  std::vector<hsize_t> start(index.begin(), index.end());
-  start.resize(index.size() + shape.size());
-  std::vector<hsize_t> count(index.size(), 1);
-  count.insert(count.end(), shape.begin(), shape.end());
-  for_each_run(piece_space, shape, [&](std::size_t first, std::size_t slabs, hid_t memory_id) {
-    const Handle memory(memory_id);
-    std::vector<std::byte> values(slabs * product(shape, 1) * H5Tget_size(type));
-    source.check(H5Dread(piece, type, memory, piece_space, H5P_DEFAULT, values.data()), from);
-    start[index.size()] = first;
-    count[index.size()] = slabs;
-    H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
-    check(H5Dwrite(to, type, memory, space, H5P_DEFAULT, values.data()), name);
+std::size_t Hdf5File::reserve(const std::string& name, const DatasetShape& shape, bool single) {
+  Handle dataset = create_dataset(name, shape, single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE, [](hid_t creation) {
+    H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+    H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
   });
+  const haddr_t first_byte = H5Dget_offset(dataset);
+  check(first_byte == HADDR_UNDEF ? -1 : dataset.close(), name);
+  return first_byte;
+}
+
+void Hdf5File::copy_piece(const std::string& name, const DatasetShape& index, const fs::path& source,
+                          const StoredArray& from) {
+  Handle to = open_dataset(name);
+  const Handle space(H5Dget_space(to));
+  std::ifstream stream(source, std::ios::binary);
+  stream.seekg(static_cast<std::streamoff>(from.first_byte.value_or(0)));
+  const bool is_float = from.first_byte && from.single;
+  DatasetShape first(from.shape.size());
+  DatasetShape extent = from.shape;
+  for (; first[0] < from.shape[0]; first[0] += extent[0]) {
+    extent[0] = std::min(run_length(product(from.shape, 1)), from.shape[0] - first[0]);
+    std::vector<double> values(product(extent));
+    if (!from.first_byte) {
+      values = Hdf5File(source, Mode::read).read(from.name, first, extent);
+    } else if (!stream.read(reinterpret_cast<char*>(values.data()), std::ssize(values) * (is_float ? 4 : 8))) {
+      throw InputError(fmt::format("cannot read {} in {}", from.name, source.string()));
+    }
+    std::vector<hsize_t> start(index.begin(), index.end());
+    std::vector<hsize_t> count(index.size(), 1);
+    start.insert(start.end(), first.begin(), first.end());
+    count.insert(count.end(), extent.begin(), extent.end());
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
+    const Handle memory(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
+    check(H5Dwrite(to, is_float ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values.data()),
+          name);
+  }
   check(to.close(), name);
 }
 
@@ -263,6 +285,7 @@ void Hdf5File::write(const std::string& name, std::span<const double> values) {
 }
 
 void Hdf5File::write(const std::string& name, const DatasetShape& shape, Storage storage, const SlabSource& source) {
+  if (mode_ == Mode::complete && has(name)) return;
   const bool single = storage == Storage::single_precision;
   const std::array<hid_t, 3> types{H5T_IEEE_F64LE, H5T_IEEE_F32LE, H5T_STD_I32LE};
   Handle dataset = create_dataset(name, shape, types.at(static_cast<std::size_t>(storage)));
@@ -345,6 +368,16 @@ DatasetShape Hdf5File::shape(const std::string& name) const {
 
 bool Hdf5File::is_single(const std::string& name) const {
   return H5Tget_size(Handle(H5Dget_type(open_dataset(name)))) == sizeof(float);
+}
+
+StoredArray Hdf5File::locate(const std::string& name) const {
+  const Handle dataset = open_dataset(name);
+  const Handle type(H5Dget_type(dataset));
+  StoredArray array{name, shape(name), H5Tget_size(type) == sizeof(float), {}};
+  const haddr_t first_byte = H5Dget_offset(dataset);
+  if (first_byte != HADDR_UNDEF && H5Tequal(type, array.single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE) > 0)
+    array.first_byte = first_byte;
+  return array;
 }
 
 std::vector<double> Hdf5File::read(const std::string& name) const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,10 +22,24 @@ struct VirtualPiece {
   std::string file;  ///< relative to the one that is written
 };
 
+/// A dataset, as far as reading it takes no opening of its file by HDF5, which is slow.
+struct StoredArray {
+  std::string name;
+  DatasetShape shape;
+  bool single;
+  std::optional<std::size_t> first_byte;  ///< if it holds plain floats or doubles, one after another
+};
+
 /// A failure throws MachineError when writing and InputError when reading. `owner` is the path of a group.
 class Hdf5File {
  public:
-  enum class Mode : std::uint8_t { read, create, create_with_checksum, update };  ///< `update` overwrites what it has
+  enum class Mode : std::uint8_t {
+    read,
+    create,
+    create_with_checksum,
+    update,    ///< overwrites what it has
+    complete,  ///< a file that has only reserved datasets, which are left as they are
+  };
   enum class Storage : std::uint8_t { double_precision, single_precision, integer };
 
   Hdf5File(fs::path path, Mode mode);
@@ -34,6 +49,8 @@ class Hdf5File {
 
   /// A written file is whole only once this has returned.
   void close();
+  /// Leaves a file for Mode::complete.
+  void close_unfinished();
 
   void set_attribute(const std::string& owner, const std::string& name, const std::string& value);
   void set_attribute(const std::string& owner, const std::string& name, double value);
@@ -51,9 +68,12 @@ class Hdf5File {
     write(name, shape, single ? Storage::single_precision : Storage::double_precision, source);
   }
 
+  /// Makes room for a dataset whose values others write straight to the file. Returns their first byte's place.
+  std::size_t reserve(const std::string& name, const DatasetShape& shape, bool single);
+
   /// A dataset whose first `leading` axes number pieces. A piece that is never copied is NaN, and takes no room.
   void create_stack(const std::string& name, const DatasetShape& shape, std::size_t leading, bool single);
-  void copy_piece(const std::string& name, const DatasetShape& index, const Hdf5File& source, const std::string& from);
+  void copy_piece(const std::string& name, const DatasetShape& index, const fs::path& source, const StoredArray& from);
   /// A second name for a dataset.
   void link(const std::string& name, const std::string& other);
   /// Makes a dataset of one axis the coordinate of a dimension, which takes its name.
@@ -69,6 +89,7 @@ class Hdf5File {
   std::vector<std::string> members(const std::string& group) const;
   DatasetShape shape(const std::string& name) const;
   bool is_single(const std::string& name) const;
+  StoredArray locate(const std::string& name) const;
   std::vector<double> read(const std::string& name) const;
 
   /// A box of entries.

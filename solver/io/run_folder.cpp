@@ -235,6 +235,8 @@ void RunFolder::begin_writing() const {
   if (setup_.output.averages && !fs::exists(path() / "averages.h5")) require_own_or_absent(path() / "profile.csv");
   for (const char* name : {"summary.json", "diverged.h5", "diverged.xdmf", "diverged.png"}) fs::remove(path() / name);
   for (const char* name : own_files) fs::remove(path() / (std::string(name) + temporary_suffix));
+  for (const SharedKind kind : {SharedKind::frame, SharedKind::checkpoint, SharedKind::final_state})
+    fs::remove(shared_path(path(), kind));
   write_text(path() / "case.yaml", std::string(case_header) + setup_.yaml);
 }
 
@@ -260,17 +262,18 @@ void RunFolder::add_surfaces(const BodyGeometry& solid) const {
   }
 }
 
-void RunFolder::add_to(FrameSeries& series, const Snapshot& snapshot, const FrameSettings& settings,
-                       const View& view) const {
+void RunFolder::add_to(FrameSeries& series, const Snapshot& snapshot, const FrameSettings& settings, const View& view,
+                       const fs::path& begun) const {
   const bool is_vtk = settings.format == FrameFormat::vtk;
   series.add(snapshot.clock.time, is_vtk ? ".vtr" : ".h5", [&](const fs::path& file) {
     is_vtk ? write_vtk_(file, frame_content(setup_, snapshot, settings, view))
-           : write_frame(file, setup_, snapshot, settings, view);
+           : write_frame(file, setup_, snapshot, settings, view, begun);
   });
 }
 
 void RunFolder::add_frame(const Snapshot& snapshot) {
-  add_to(frames_, snapshot, setup_.output.frames, View(setup_.problem.grid, setup_.output.frames.coarsen));
+  add_to(frames_, snapshot, setup_.output.frames, View(setup_.problem.grid, setup_.output.frames.coarsen),
+         shared_path(path(), SharedKind::frame));
 }
 
 void RunFolder::add_frame(const FrameContent& content) {
@@ -294,7 +297,7 @@ void RunFolder::update_indices(bool force) {
 }
 
 /// A checkpoint vouches for the rows and frames before it.
-void RunFolder::write_state(const fs::path& file, const Snapshot& snapshot) {
+void RunFolder::write_state(const fs::path& file, const Snapshot& snapshot, SharedKind kind) {
   update_indices(true);
   sync_to_disk(history_path());
   if (has_samples(snapshot)) {
@@ -304,20 +307,20 @@ void RunFolder::write_state(const fs::path& file, const Snapshot& snapshot) {
   }
   WrittenTimes times{frames_.times(), {}};
   for (const auto& [name, series] : slices_) times.slices[name] = series.times();
-  write_checkpoint(file, setup_, snapshot, times, input_checksums_);
+  write_checkpoint(file, setup_, snapshot, times, input_checksums_, shared_path(path(), kind));
 }
 
 void RunFolder::add_checkpoint(const Snapshot& snapshot) {
   const fs::path folder = path() / "checkpoints";
   make_directories(folder);
-  write_state(folder / checkpoint_name(snapshot.clock.step), snapshot);
+  write_state(folder / checkpoint_name(snapshot.clock.step), snapshot, SharedKind::checkpoint);
   auto files = own_checkpoints(path());
   for (; std::ssize(files) > setup_.output.checkpoints.keep; files.erase(files.begin()))
     fs::remove(files.begin()->second);
 }
 
 void RunFolder::write_final(const Snapshot& snapshot) {
-  write_state(final_path(), snapshot);
+  write_state(final_path(), snapshot, SharedKind::final_state);
   write_own_index(final_path());
 }
 

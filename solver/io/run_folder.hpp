@@ -65,8 +65,9 @@ class RunFolder {
   /// Removes the spectra and the particles from that time on.
   void rewind_series(double time);
   FrameSeries& slice_series(const std::string& name);
-  void add_to(FrameSeries& series, const Snapshot& snapshot, const FrameSettings& settings, const View& view) const;
-  void write_state(const fs::path& file, const Snapshot& snapshot);
+  void add_to(FrameSeries& series, const Snapshot& snapshot, const FrameSettings& settings, const View& view,
+              const fs::path& begun = {}) const;
+  void write_state(const fs::path& file, const Snapshot& snapshot, SharedKind kind);
 
   const Case& setup_;
   FrameWriter write_vtk_;

@@ -25,27 +25,35 @@ constexpr auto clock_attributes = std::to_array<ClockAttribute>({{"time_error", 
                                                                  {"speed_growth", &ClockState::cfl_rate_growth},
                                                                  {"rate_of_change", &ClockState::rate_of_change}});
 
-void write_face_velocities(Hdf5File& file, const Grid& grid, const DerivedFields& derived, bool single) {
-  for (int face = 0; face < 2 * grid.dimensions(); ++face) {
-    Int3 extent = grid.cells();
-    const Int3 layer = along(axis_of(face), is_high(face) ? extent[axis_of(face)] - 1 : 0);
-    extent[axis_of(face)] = 1;
-    const auto fill_row = [&](Int3 start, std::span<double> row) {
-      for (int i = 0; i < 3 * extent[0]; ++i)
-        row[i] = derived.face_velocity(face, i % 3, start + layer + along(0, i / 3));
+/// Only a whole frame has them.
+std::vector<GridArray> face_velocities(const Problem& problem, const Snapshot& snapshot,
+                                       const FrameSettings& settings) {
+  if (!has_centred_velocity(settings)) return {};
+  const DerivedFields derived(problem, snapshot);
+  std::vector<GridArray> arrays;
+  for (int face = 0; face < 2 * problem.grid.dimensions(); ++face) {
+    const Block layer = problem.grid.cells_beside(face);
+    const auto fill_row = [=](Int3 start, std::span<double> row) {
+      for (int i = 0; i < std::ssize(row); ++i)
+        row[i] = derived.face_velocity(face, i % 3, start + layer.first + along(0, i / 3));
     };
-    write_rows(file, fmt::format("/faces/{}/velocity", face_names[face]), extent, grid.dimensions(),
-               {"", 3, single, fill_row});
+    arrays.push_back({{fmt::format("/faces/{}/velocity", face_names[face]), 3,
+                       settings.precision == Precision::single_precision, fill_row},
+                      layer});
   }
+  return arrays;
+}
+
+void write_arrays(Hdf5File& file, const std::vector<GridArray>& arrays, int dimensions) {
+  for (const auto& [source, cells] : arrays)
+    write_rows(file, source.name, cells.extent + source.on_faces, dimensions, source);
 }
 
 void write_fields(Hdf5File& file, const Case& setup, const Snapshot& snapshot, const FrameSettings& settings,
                   const View& view) {
   write_content(file, frame_content(setup, snapshot, settings, view));
   write_moving_surfaces(file, snapshot);
-  if (view.is_whole() && has_centred_velocity(settings))
-    write_face_velocities(file, view.grid(), DerivedFields(setup.problem, snapshot),
-                          settings.precision == Precision::single_precision);
+  if (view.is_whole()) write_arrays(file, face_velocities(setup.problem, snapshot, settings), view.grid().dimensions());
 }
 
 /// What must stay the same for stored averages to go on.
@@ -143,6 +151,19 @@ FieldSource field_source(const DerivedFields& derived, const FrameItem& item, co
 Int3 extra_entries(const Snapshot::Field& field) { return along(field.face_axis); }
 Int3 first_entry(const Snapshot::Field& field) { return along(field.face_axis, -1); }
 
+std::vector<GridArray> state_arrays(const Case& setup, const Snapshot& snapshot) {
+  std::vector<GridArray> arrays;
+  for (const Snapshot::Field& field : snapshot.fields) {
+    const auto fill_row = [&field](Int3 start, std::span<double> row) {
+      for (int i = 0; i < std::ssize(row); ++i) row[i] = field.values(start + first_entry(field) + along(0, i));
+    };
+    arrays.push_back({{dataset_of(field, setup, snapshot.levels), 1, setup.precision == Precision::single_precision,
+                       fill_row, extra_entries(field)},
+                      {{}, setup.problem.grid.cells()}});
+  }
+  return arrays;
+}
+
 }  // namespace
 
 FrameContent frame_content(const Case& setup, const Snapshot& snapshot, const FrameSettings& settings,
@@ -164,13 +185,22 @@ std::vector<double> field_values(const Problem& problem, const Snapshot& snapsho
   return std::move(field.values);
 }
 
+std::vector<GridArray> shared_arrays(const Case& setup, const Snapshot& snapshot, SharedKind kind) {
+  const Grid& grid = setup.problem.grid;
+  const FrameSettings settings = kind == SharedKind::frame ? setup.output.frames : checkpoint_content(setup);
+  std::vector<GridArray> arrays = face_velocities(setup.problem, snapshot, settings);
+  FrameContent content = frame_content(setup, snapshot, settings, View(grid));
+  for (FieldSource& source : content.fields) {
+    source.name.insert(0, "/fields/");
+    arrays.push_back({source, {{}, grid.cells()}});
+  }
+  if (kind != SharedKind::frame) std::ranges::copy(state_arrays(setup, snapshot), std::back_inserter(arrays));
+  return arrays;
+}
+
 void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot, const FrameSettings& content,
-                 const View& view) {
-  write_atomically(path, false, [&](const fs::path& temporary) {
-    Hdf5File file(temporary, Hdf5File::Mode::create);
-    write_fields(file, setup, snapshot, content, view);
-    file.close();
-  });
+                 const View& view, const fs::path& begun) {
+  write_or_complete(path, begun, false, [&](Hdf5File& file) { write_fields(file, setup, snapshot, content, view); });
 }
 
 FrameSettings checkpoint_content(const Case& setup) {
@@ -180,18 +210,11 @@ FrameSettings checkpoint_content(const Case& setup) {
 }
 
 void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot, const WrittenTimes& times,
-                      const std::vector<double>& input_checksums) {
+                      const std::vector<double>& input_checksums, const fs::path& begun) {
   const Grid& grid = setup.problem.grid;
-  write_atomically(path, true, [&](const fs::path& temporary) {
-    Hdf5File file(temporary, Hdf5File::Mode::create_with_checksum);
+  write_or_complete(path, begun, true, [&](Hdf5File& file) {
     write_fields(file, setup, snapshot, checkpoint_content(setup), View(grid));
-    for (const Snapshot::Field& field : snapshot.fields) {
-      const auto fill_row = [&](Int3 start, std::span<double> row) {
-        for (int i = 0; i < std::ssize(row); ++i) row[i] = field.values(start + first_entry(field) + along(0, i));
-      };
-      write_rows(file, dataset_of(field, setup, snapshot.levels), grid.cells() + extra_entries(field),
-                 grid.dimensions(), {"", 1, setup.precision == Precision::single_precision, fill_row});
-    }
+    write_arrays(file, state_arrays(setup, snapshot), grid.dimensions());
     for (const Snapshot::Numbers& entry : snapshot.numbers) file.write("/state/" + entry.name, entry.values);
     if (snapshot.levels != Levels(setup.problem)) write_levels(file, snapshot.levels);
     if (snapshot.solid) file.set_attribute("/state", "solid_digest", std::int64_t{snapshot.solid->digest()});
@@ -203,7 +226,6 @@ void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& s
     file.write("/state/frame_times", times.frames);
     for (const auto& [name, slice_times] : times.slices) file.write("/state/slice_times/" + name, slice_times);
     for (const auto& [name, member] : clock_attributes) file.set_attribute("/state", name, snapshot.clock.*member);
-    file.close();
   });
 }
 

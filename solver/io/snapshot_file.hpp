@@ -4,6 +4,7 @@
 #include <map>
 
 #include "solver/io/frame_items.hpp"
+#include "solver/io/shared_file.hpp"
 #include "solver/state/snapshot.hpp"
 
 namespace millrace {
@@ -15,8 +16,12 @@ FrameContent frame_content(const Case& setup, const Snapshot& snapshot, const Fr
 /// On the run's own grid, with x fastest and components side by side.
 std::vector<double> field_values(const Problem& problem, const Snapshot& snapshot, const FrameItem& item);
 
+/// What the ranks write of a frame on the run's own grid, or of a checkpoint. It refers to its arguments.
+std::vector<GridArray> shared_arrays(const Case& setup, const Snapshot& snapshot, SharedKind kind);
+
+/// Here and below, `begun` may be a file that holds those already.
 void write_frame(const fs::path& path, const Case& setup, const Snapshot& snapshot, const FrameSettings& content,
-                 const View& view);
+                 const View& view, const fs::path& begun = {});
 
 /// What a checkpoint's /fields hold, at the run's own precision.
 FrameSettings checkpoint_content(const Case& setup);
@@ -28,7 +33,7 @@ struct WrittenTimes {
 };
 
 void write_checkpoint(const fs::path& path, const Case& setup, const Snapshot& snapshot, const WrittenTimes& times,
-                      const std::vector<double>& input_checksums);
+                      const std::vector<double>& input_checksums, const fs::path& begun = {});
 
 struct Checkpoint {
   fs::path path;

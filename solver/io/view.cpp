@@ -43,14 +43,15 @@ View View::on_faces(Int3 axes) const {
 void View::fill_row(Int3 start, std::span<double> row, int components, const RowSource& source,
                     const SolidTest& is_left_out) const {
   if (is_whole_) return source(start, row);
-  const int first = shares_[0].front().front().cell;
-  std::vector<double> fine(static_cast<std::size_t>(shares_[0].back().back().cell + 1 - first) * components);
+  const auto along_x = std::span(shares_[0]).subspan(start[0], row.size() / components);
+  const int first = along_x.front().front().cell;
+  std::vector<double> fine(static_cast<std::size_t>(along_x.back().back().cell + 1 - first) * components);
   std::vector<FluidMean> means(row.size());
   for (const FrameShare& z : shares_[2][start[2]]) {
     for (const FrameShare& y : shares_[1][start[1]]) {
       source({first, y.cell, z.cell}, fine);
       for (std::size_t i = 0; i < row.size(); ++i) {
-        for (const FrameShare& x : shares_[0][i / components]) {
+        for (const FrameShare& x : along_x[i / components]) {
           means[i].add(fine[(x.cell - first) * components + i % components], x.weight * y.weight * z.weight,
                        is_left_out && is_left_out({x.cell, y.cell, z.cell}));
         }

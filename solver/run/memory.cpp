@@ -115,7 +115,6 @@ void require_supported_size(const Case& setup, int ranks) {
 void require_divisible(const Plan& plan, int ranks) {
   if (ranks == 1) return;
   if (plan.problem().turbulence.models_walls) throw InputError("turbulence.walls: modelled walls run on one rank only");
-  if (!plan.problem().clouds.empty()) throw InputError("particles: these run on one rank only");
   if (!plan.setup.output.spectra.empty()) throw InputError("output.spectra: these are found on one rank only");
   for (const Body& body : plan.problem().bodies) {
     if (body.motion) throw InputError("bodies." + body.name + ".motion: moving bodies run on one rank only");

@@ -20,14 +20,60 @@ void OutputQueue::add_rows(std::vector<History> rows) {
   if (folder_ != nullptr) add_job([this, rows = std::move(rows)] { folder_->add_rows(rows); });
 }
 
-void OutputQueue::add_snapshot(const Capture& what, std::function<void(const Snapshot&)> write) {
+void OutputQueue::add_snapshot(const Capture& what, SnapshotJob job) {
+  complete_shared_files(true);
+  if (ranks_.count > 1) writer_.wait_for_all();
   Slot& slot = free_slot();
   simulation_.capture(slot.snapshot, what);
-  if (ranks_.count > 1) {
-    writer_.wait_for_all();
-    return read_gathered(ranks_, simulation_.plan().problem().grid, slot.snapshot, write);
+  if (ranks_.count == 1) {
+    add_job([&slot, job = std::move(job)] {
+      if ((!job.judge || job.judge(slot.snapshot)) && job.write) job.write(slot.snapshot);
+    });
+    slot.ticket = last_ticket_;
+    return;
   }
-  add_job([&slot, write = std::move(write)] { write(slot.snapshot); });
+  if ((job.judge && !job.judge(slot.snapshot)) || !job.write) return;
+  if (write_own_parts(slot, job.files) && !job.reads_all) {
+    shared_slot_ = &slot;
+    complete_ = std::move(job.write);
+    return;
+  }
+  writer_.wait_for_all();
+  read_gathered(ranks_, simulation_.plan().problem().grid, slot.snapshot, job.write);
+}
+
+bool OutputQueue::write_own_parts(Slot& slot, const std::vector<SharedKind>& files) {
+  const Case& setup = simulation_.plan().setup;
+  std::string folder = setup.output.directory;
+  ranks_.broadcast(folder);
+  for (const SharedKind kind : files) {
+    const fs::path path = shared_path(folder, kind);
+    const bool is_state = kind != SharedKind::frame;
+    const std::vector<GridArray> arrays = shared_arrays(setup, slot.snapshot, kind);
+    std::vector<double> places(arrays.size());
+    if (ranks_.is_first()) places = reserve_arrays(path, is_state, arrays, setup.problem.grid.dimensions());
+    ranks_.sum(places);
+    if (ranks_.any(!fs::exists(path))) {
+      if (ranks_.is_first()) fs::remove(path);
+      return false;
+    }
+    slot.ticket = writer_.submit([=, &slot] {
+      write_own_entries(path, arrays, places, slot.snapshot.own);
+      if (is_state) sync_to_disk(path);
+    });
+  }
+  return true;
+}
+
+void OutputQueue::complete_shared_files(bool waits) {
+  if (shared_slot_ == nullptr) return;
+  Slot& slot = *shared_slot_;
+  const bool is_written = waits || writer_.is_done(slot.ticket);
+  if (is_written) writer_.wait_for(slot.ticket);  // which reports a failure
+  if (ranks_.any(!is_written)) return;
+  shared_slot_ = nullptr;
+  if (!ranks_.is_first()) return;
+  add_job([&slot, complete = std::move(complete_)] { complete(slot.snapshot); });
   slot.ticket = last_ticket_;
 }
 
@@ -48,6 +94,7 @@ std::function<FrameContent()> OutputQueue::start_frame() {
 }
 
 void OutputQueue::finish() {
+  complete_shared_files(true);
   if (folder_ != nullptr) add_job([this] { folder_->update_indices(true); });
   writer_.wait_for_all();
 }

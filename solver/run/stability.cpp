@@ -117,13 +117,13 @@ std::string steady_warning(const Plan& plan, const ClockState& clock, double spe
       drift, scale, 1e-4 * scale / clock.time);
 }
 
-Soundness judge_state(const Case& setup, const Snapshot& snapshot, bool knows_bounds) {
+Soundness judge_state(const Case& setup, const Snapshot& snapshot, const Ranks& ranks, bool knows_bounds) {
   constexpr double notable = 0.05;  // of the range
   constexpr double blown_up = 100;
   const Problem& problem = setup.problem;
   double sum = 0;
   std::vector<Interval> ranges(snapshot.scalars.size(), {never, -never});
-  for_each_index(problem.grid.cells(), [&](Int3 at) {
+  for_each_in(snapshot.own, [&](Int3 at) {
     for (int c = 0; c < problem.grid.dimensions(); ++c) sum += snapshot.velocity[c](at);
     const bool is_fluid = snapshot.solid == nullptr || snapshot.solid->mask.owner(Mask::centres, at) == 0;
     for (std::size_t i = 0; i < ranges.size(); ++i) {
@@ -132,7 +132,8 @@ Soundness judge_state(const Case& setup, const Snapshot& snapshot, bool knows_bo
       if (is_fluid) ranges[i] = {std::min(ranges[i].low, value), std::max(ranges[i].high, value)};
     }
   });
-  Soundness result{!std::isfinite(sum)};
+  for (Interval& range : ranges) range = {-ranks.largest(-range.low), ranks.largest(range.high)};
+  Soundness result{ranks.any(!std::isfinite(sum))};
   // A start from a file has bounds that the case does not show.
   for (std::size_t i = 0; i < ranges.size() && !result.has_blown_up && knows_bounds && problem.initial_file.empty();
        ++i) {
@@ -152,7 +153,8 @@ Soundness judge_state(const Case& setup, const Snapshot& snapshot, bool knows_bo
                     scalar.name, bounds.low, bounds.high, ranges[i].low, ranges[i].high, snapshot.clock.time,
                     scalar.bounded ? "shorten the step" : "give it `scheme: bounded`, or refine the grid"));
   }
-  if (!result.has_blown_up) std::ranges::copy(wall_warnings(problem, snapshot), std::back_inserter(result.warnings));
+  if (!result.has_blown_up)
+    std::ranges::copy(wall_warnings(problem, snapshot, ranks), std::back_inserter(result.warnings));
   return result;
 }
 

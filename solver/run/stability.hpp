@@ -1,6 +1,7 @@
 // Warnings before and after a run, and the explanation after one has blown up.
 #pragma once
 
+#include "solver/runtime/ranks.hpp"
 #include "solver/state/snapshot.hpp"
 #include "solver/step/plan.hpp"
 
@@ -19,8 +20,8 @@ struct Soundness {
 };
 
 /// The clock sees what a step's last stage spoils only a step later, and a scalar only once it is vast.
-/// Scalars that a program has written to have no known bounds.
-Soundness judge_state(const Case& setup, const Snapshot& snapshot, bool knows_bounds);
+/// Scalars that a program has written to have no known bounds. All ranks must call it, each with its own part.
+Soundness judge_state(const Case& setup, const Snapshot& snapshot, const Ranks& ranks, bool knows_bounds);
 
 /// Gives the step, the field and the place, and advice.
 std::string explain_divergence(const Case& setup, const Snapshot& snapshot);

@@ -172,6 +172,7 @@ void Stepper::take_steps(Goal goal) {
     options_.progress(now);
     if (simulation_.plan().pressure.method == PressureMethod::iteration) note_unconverged_solves();
     note_convergence();
+    output_.look_at_shared_files();
     if (status() != Status::diverged) std::ranges::for_each(motion_warnings(simulation_), options_.notice);
 
     has_frame_ = false;
@@ -186,10 +187,11 @@ void Stepper::take_steps(Goal goal) {
   result_.stepping_seconds += stepping.seconds();
 }
 
-void Stepper::judge(const Snapshot& snapshot, bool has_bounds) {
-  if (soundness_.has_blown_up) return;
-  Soundness now = judge_state(setup_, snapshot, has_bounds);
+bool Stepper::judge(const Snapshot& snapshot, bool has_bounds) {
+  if (soundness_.has_blown_up) return false;
+  Soundness now = judge_state(setup_, snapshot, ranks_, has_bounds);
   if (now.has_blown_up || !now.warnings.empty()) soundness_ = std::move(now);
+  return !soundness_.has_blown_up;
 }
 
 /// A resume writes those of its checkpoint again, so that a run which goes on loses the extra ones of its former end.
@@ -229,17 +231,30 @@ void Stepper::write_what_is_due(bool is_final) {
   const auto write_derived = [this, derived] {
     if (const FrameContent content = derived(); !soundness_.has_blown_up) folder_->add_frame(content);
   };
-  if (!is_whole && slices.empty()) return derived ? output_.add_job(write_derived) : void();
-  const Capture what{is_whole ? std::vector<Slice>() : slices, checkpoint || is_final, true};
-  output_.add_snapshot(what, [=, this, knew_bounds = knows_bounds](const Snapshot& snapshot) {
-    if (checkpoint || is_final) judge(snapshot, knew_bounds);
+  if (derived && !checkpoint && !is_final) output_.add_job(write_derived);
+  if (!is_whole && slices.empty()) return;
+
+  const bool is_state = checkpoint || is_final;
+  const FrameSettings& frames = setup_.output.frames;
+  const bool shares_frame = frame && frames.coarsen == 1 && frames.format != FrameFormat::vtk;
+  SnapshotJob job;
+  job.judge = [=, this, knew_bounds = knows_bounds](const Snapshot& snapshot) {
+    if (!is_state) return !soundness_.has_blown_up;
+    const bool is_sound = judge(snapshot, knew_bounds);
     if (derived) write_derived();
-    if (soundness_.has_blown_up || !writes) return;
+    return is_sound && writes;
+  };
+  if (shares_frame) job.files.push_back(SharedKind::frame);
+  if (checkpoint) job.files.push_back(SharedKind::checkpoint);
+  if (is_final) job.files.push_back(SharedKind::final_state);
+  job.reads_all = (frame && !shares_frame) || !slices.empty() || (is_state && setup_.output.averages);
+  job.write = [=, this](const Snapshot& snapshot) {
     if (frame && !derived) folder_->add_frame(snapshot);
     for (const Slice& slice : slices) folder_->add_slice(slice, snapshot);
     if (checkpoint) folder_->add_checkpoint(snapshot);
     if (is_final) folder_->write_final(snapshot);
-  });
+  };
+  output_.add_snapshot({is_whole ? std::vector<Slice>() : slices, is_state, true}, std::move(job));
 }
 
 RunResult Stepper::assess() {
@@ -247,7 +262,7 @@ RunResult Stepper::assess() {
   result_.clock = simulation_.clock();
   result_.status = status();
   result_.watched = watch_.estimate();
-  output_.add_snapshot({}, [this](const Snapshot& snapshot) { judge(snapshot, knows_bounds); });
+  output_.add_snapshot({}, {.judge = [this](const Snapshot& snapshot) { return judge(snapshot, knows_bounds); }});
   flush();
   warn_at_end();
   return result_;
@@ -278,10 +293,11 @@ RunResult Stepper::finish() {
   if (result_.status != Status::diverged) return result_;
   has_converged_ = false;
   simulation_.declare_diverged();
-  output_.add_snapshot({}, [this](const Snapshot& snapshot) {
+  const auto explain = [this](const Snapshot& snapshot) {
     result_.explanation = explain_divergence(setup_, snapshot);
     if (folder_ != nullptr) folder_->write_diverged(snapshot);
-  });
+  };
+  output_.add_snapshot({}, {.write = explain});
   flush();
   return result_;
 }

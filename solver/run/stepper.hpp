@@ -61,7 +61,8 @@ class Stepper {
   LaunchLimits next_launch(Goal goal) const;
   void write_series(bool is_final);
   void write_what_is_due(bool is_final);
-  void judge(const Snapshot& snapshot, bool has_bounds);
+  /// Returns whether the state is finite.
+  bool judge(const Snapshot& snapshot, bool has_bounds);
   void warn_at_end();
 
   const RunOptions& options_;

@@ -17,6 +17,12 @@ class MeanYPlus {
     area_ += area;
   }
 
+  MeanYPlus over(const Ranks& ranks) const {
+    MeanYPlus total = *this;
+    for (double* part : {&total.sum_, &total.width_, &total.area_}) *part = ranks.total(*part);
+    return total;
+  }
+
   double value() const { return area_ > 0 ? sum_ / area_ : 0; }
   double width() const { return width_ / area_; }
 
@@ -39,6 +45,7 @@ MeanYPlus on_face(const Problem& problem, const Snapshot& snapshot, int face) {
   const int d = axis_of(face);
   MeanYPlus mean;
   for_each_in(grid.cells_beside(face), [&](Int3 at) {
+    if (!snapshot.holds(at)) return;
     const Face& part = problem.part(problem.part_at(face, d, at));
     if (part.kind != FaceKind::wall || (snapshot.solid && snapshot.solid->mask.owner(Mask::centres, at) != 0)) return;
     const double width = grid.axes[d].width(at[d]);
@@ -53,31 +60,28 @@ MeanYPlus on_face(const Problem& problem, const Snapshot& snapshot, int face) {
 std::vector<MeanYPlus> on_bodies(const Problem& problem, const Snapshot& snapshot) {
   const BodyGeometry& solid = *snapshot.solid;
   const Mask& mask = solid.mask;
-  std::vector<const WallLink*> links;
-  for (const WallLink& link : solid.links) {
-    if (link.axis != link.face.c && mask.is_inner(link.face) && mask.owner(Mask::centres, link.face.at) == 0)
-      links.push_back(&link);
-  }
-  const auto number = [&](const WallLink* link) { return problem.grid.number(link->face.at); };
-  std::ranges::stable_sort(links, {}, number);  // in the order in which ranks serve their cells
   std::vector<MeanYPlus> means(problem.bodies.size());
-  for (const WallLink* link : links) {
-    const double width = mask.width(link->axis, link->face.at[link->axis]);
-    means[link->body].add(mask.area(link->face, link->axis),
-                          slip_speed(snapshot, mask.dimensions(), link->face.at,
-                                     problem.bodies[link->body].surface_velocity, solid.wall_position(*link), -1),
-                          width, problem.viscosity);
+  for (const WallLink& link : solid.links) {
+    const Int3 at = link.face.at;
+    if (link.axis == link.face.c || !mask.is_inner(link.face) || mask.owner(Mask::centres, at) != 0 ||
+        !snapshot.holds(at))
+      continue;
+    means[link.body].add(mask.area(link.face, link.axis),
+                         slip_speed(snapshot, mask.dimensions(), at, problem.bodies[link.body].surface_velocity,
+                                    solid.wall_position(link), -1),
+                         mask.width(link.axis, at[link.axis]), problem.viscosity);
   }
   return means;
 }
 
 }  // namespace
 
-std::vector<std::string> wall_warnings(const Problem& problem, const Snapshot& snapshot) {
+std::vector<std::string> wall_warnings(const Problem& problem, const Snapshot& snapshot, const Ranks& ranks) {
   constexpr double sublayer = 8;  // there the linear law falls a sixth short of the true friction
   if (problem.viscosity == 0 || problem.turbulence.models_walls) return {};
   std::vector<std::string> warnings;
-  const auto judge = [&](const std::string& name, const MeanYPlus& mean, const std::string& remedy) {
+  const auto judge = [&](const std::string& name, const MeanYPlus& own, const std::string& remedy) {
+    const MeanYPlus mean = own.over(ranks);
     if (!(mean.value() > sublayer)) return;
     const double refinement = 2 * mean.value() / sublayer;
     warnings.push_back(fmt::format(

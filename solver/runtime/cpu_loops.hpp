@@ -1,8 +1,6 @@
 // The loops that run portable functors on the CPU.
 #pragma once
 
-#include <vector>
-
 #include "kernels/portable.hpp"
 
 namespace millrace::cpu {
@@ -26,8 +24,8 @@ struct Pieces {
 
 /// No cell may read what another writes, which lets the compiler vectorise the row.
 template <bool FindsMax, class Functor>
-[[gnu::flatten, gnu::noinline]] MaxNorm run_row(const Functor& shared, Int3 start, int end) {
-  const Functor functor = shared;  // a local copy, which no store can alias
+[[gnu::flatten, gnu::noinline]] MaxNorm run_row(const void* shared, Int3 start, int end) {
+  const Functor functor = *static_cast<const Functor*>(shared);  // a local copy, which no store can alias
   const int j = start[1];
   const int k = start[2];
   // A byte in the loop would make its vectors 32 cells long, and a large stencil then spills its registers.
@@ -57,25 +55,12 @@ template <bool FindsMax, class Functor>
   return max_norm;
 }
 
-template <bool FindsMax, class Functor>
-MaxNorm for_each(const Functor& functor, const Block& block, int threads) {
-  const Pieces pieces{block.first, block.extent};
-  const Offset count = pieces.count();
-  MaxNorm max_norm = 0;
-#pragma omp parallel for schedule(static) num_threads(threads) if (threads > 1 && count > 1) reduction(max : max_norm)
-  for (Offset piece = 0; piece < count; ++piece) {
-    const Int3 start = pieces.start(piece);
-    max_norm = larger(max_norm, run_row<FindsMax>(functor, start, pieces.end(start)));
-  }
-  return max_norm;
-}
-
 /// The values come first, in a loop that can be vectorised. Four running totals then hide the latency of merging.
 template <class Functor>
-[[gnu::flatten, gnu::noinline]] typename Functor::Value reduce_row(const Functor& shared, Int3 start, int end) {
+[[gnu::flatten, gnu::noinline]] void reduce_row(const void* shared, Int3 start, int end, void* total) {
   using Value = typename Functor::Value;
   constexpr int lanes = 4;
-  const Functor functor = shared;
+  const Functor functor = *static_cast<const Functor*>(shared);
   union Uninitialised {
     Uninitialised() {}
     std::array<Value, Pieces::length + lanes> values;
@@ -91,22 +76,16 @@ template <class Functor>
     for (int lane = 0; lane < lanes; ++lane) totals[lane].merge(row.values[i + lane]);
   }
   for (int lane = 1; lane < lanes; ++lane) totals[0].merge(totals[lane]);
-  return totals[0];
+  *static_cast<Value*>(total) = totals[0];
 }
 
+/// Merges the values in their order. Unless `share` is null, that gets the total in place of the functor.
 template <class Functor>
-typename Functor::Value reduce(const Functor& functor, const Block& block, int threads) {
-  const Pieces pieces{block.first, block.extent};
-  const Offset count = pieces.count();
-  std::vector<typename Functor::Value> partials(count);
-#pragma omp parallel for schedule(static) num_threads(threads) if (threads > 1 && count > 1)
-  for (Offset piece = 0; piece < count; ++piece) {
-    const Int3 start = pieces.start(piece);
-    partials[piece] = reduce_row(functor, start, pieces.end(start));
-  }
-  typename Functor::Value total;
-  for (const auto& partial : partials) total.merge(partial);
-  return total;
+void finish(const void* functor, const void* values, Offset count, void* share) {
+  using Value = typename Functor::Value;
+  Value total;
+  for (Offset i = 0; i < count; ++i) total.merge(static_cast<const Value*>(values)[i]);
+  share != nullptr ? void(*static_cast<Value*>(share) = total) : static_cast<const Functor*>(functor)->finish(total);
 }
 
 }  // namespace millrace::cpu

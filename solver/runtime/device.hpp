@@ -174,6 +174,10 @@ class Device {
 
   /// Host memory that the device copies to at full speed.
   virtual Memory allocate_staging(std::size_t bytes) = 0;
+  /// Host memory that a GPU's kernels can read and write. Null if there is none to be had.
+  virtual Memory allocate_mapped(std::size_t /*bytes*/) { return {}; }
+  /// For its own work.
+  virtual void wait() const {}
   /// The CUDA stream, or null.
   virtual void* stream() const { return nullptr; }
 

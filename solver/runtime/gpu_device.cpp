@@ -33,25 +33,32 @@ class GpuDevice : public Device {
 
   void copy(void* to, const void* from, std::size_t bytes) override {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
-    check(cudaStreamSynchronize(stream_), "running");
+    wait();
   }
 
   void copy_runs(std::byte* to, const std::byte* from, std::size_t bytes, std::size_t pitch,
                  std::size_t count) override {
     if (count == 1) return copy(to, from, bytes);
     check(cudaMemcpy2DAsync(to, pitch, from, pitch, bytes, count, cudaMemcpyDefault, stream_), "copying");
-    check(cudaStreamSynchronize(stream_), "running");
+    wait();
   }
 
   /// WSL and some containers let a process pin little. Copies are then slower, and nothing else.
   Memory allocate_staging(std::size_t bytes) override {
+    const Memory pinned = allocate_mapped(bytes);
+    return pinned ? pinned : allocate_pageable(bytes);
+  }
+
+  Memory allocate_mapped(std::size_t bytes) override {
     void* block = nullptr;
     if (cudaMallocHost(&block, bytes) != cudaSuccess) {
       cudaGetLastError();
-      return allocate_pageable(bytes);
+      return {};
     }
     return {static_cast<std::byte*>(block), [](std::byte* address) { cudaFreeHost(address); }};
   }
+
+  void wait() const override { check(cudaStreamSynchronize(stream_), "running"); }
 
   std::unique_ptr<Download> make_download(void* to, const void* from, std::size_t bytes) override {
     return make_graph_download(stream_, to, from, bytes);
@@ -97,7 +104,7 @@ class SharedGpuDevice final : public GpuDevice {
     GpuDevice::copy(to, from, bytes);
   }
 
-  Memory allocate_staging(std::size_t bytes) override { return allocate_pageable(bytes); }
+  Memory allocate_mapped(std::size_t /*bytes*/) override { return {}; }
 
   /// The other runs keep the card busy meanwhile, and all its queues are taken.
   std::unique_ptr<Download> make_download(void* to, const void* from, std::size_t bytes) override {

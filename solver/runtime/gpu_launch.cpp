@@ -1,7 +1,9 @@
 #include "solver/runtime/gpu_launch.hpp"
 
+#include <algorithm>
 #include <mutex>
 
+#include "kernels/generic_ranges.hpp"
 #include "solver/runtime/cuda_check.hpp"
 
 namespace millrace {
@@ -29,10 +31,12 @@ void raise_limits(const void* kernel, const LaunchShape& shape, const std::strin
 
 }  // namespace
 
-void record_kernel(Program& program, std::string name, const void* kernel, const LaunchShape& shape,
-                   std::shared_ptr<void> argument) {
-  if (program.device().traits().real) raise_limits(kernel, shape, name);
-  auto run = [kernel, shape, argument = std::move(argument), doing = "launching " + name](const Launch& how) {
+void record_kernel(Program& program, std::string_view name, const void* kernel, const LaunchShape& shape,
+                   std::span<const std::byte> head, std::span<const std::byte> tail) {
+  if (program.device().traits().real) raise_limits(kernel, shape, std::string(name));
+  std::vector<std::byte> argument(head.size() + tail.size() + functor_alignment);  // with room for its padding
+  std::ranges::copy(tail, std::ranges::copy(head, argument.begin()).out);
+  auto run = [kernel, shape, argument, doing = "launching " + std::string(name)](const Launch& how) mutable {
     std::array<cudaLaunchAttribute, 2> attributes{};
     unsigned count = 0;
     if (how.overlap) {
@@ -49,10 +53,10 @@ void record_kernel(Program& program, std::string name, const void* kernel, const
                                     static_cast<cudaStream_t>(how.stream),
                                     attributes.data(),
                                     count};
-    void* parameter = argument.get();
+    void* parameter = argument.data();
     check(cudaLaunchKernelExC(&config, kernel, &parameter), doing);
   };
-  program.add(Operation::Kind::kernel, std::move(name), std::move(run));
+  program.add(Operation::Kind::kernel, std::string(name), std::move(run));
 }
 
 }  // namespace millrace

@@ -11,15 +11,14 @@ struct LaunchShape {
   int cluster = 1;  ///< blocks along x
 };
 
-/// Records a CUDA kernel whose one parameter is a copy of `*argument`.
-void record_kernel(Program& program, std::string name, const void* kernel, const LaunchShape& shape,
-                   std::shared_ptr<void> argument);
+/// Records a CUDA kernel whose one parameter has these bytes, one part after the other.
+void record_kernel(Program& program, std::string_view name, const void* kernel, const LaunchShape& shape,
+                   std::span<const std::byte> head, std::span<const std::byte> tail = {});
 
 template <class Argument>
-void launch(Program& program, std::string name, void (*kernel)(Argument), const LaunchShape& shape,
+void launch(Program& program, std::string_view name, void (*kernel)(Argument), const LaunchShape& shape,
             const Argument& argument) {
-  record_kernel(program, std::move(name), reinterpret_cast<const void*>(kernel), shape,
-                std::make_shared<Argument>(argument));
+  record_kernel(program, name, reinterpret_cast<const void*>(kernel), shape, bytes_of(argument));
 }
 
 /// An empty kernel, built as all the others are: loading it shows whether a card can run this build.

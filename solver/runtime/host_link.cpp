@@ -18,6 +18,7 @@ class HostLink final : public Link {
     const std::vector<std::byte> own(all + ranks_.rank * bytes, all + (ranks_.rank + 1) * bytes);
     ranks_.gather(own.data(), all, bytes);
   }
+  void add_up(std::span<double> values, void* /*stream*/) override { ranks_.sum(values); }
 
  private:
   const Ranks& ranks_;

@@ -14,6 +14,7 @@ class Link {
   virtual void finish() {}
   /// `all` has `bytes` for each rank, and this rank's are filled in.
   virtual void gather(std::byte* all, std::size_t bytes, void* stream) = 0;
+  virtual void add_up(std::span<double> values, void* stream) = 0;
 };
 
 std::unique_ptr<Link> open_host_link(const Ranks& ranks);

@@ -42,6 +42,7 @@ class Nccl {
   MILLRACE_NCCL_CALL(Send);
   MILLRACE_NCCL_CALL(Recv);
   MILLRACE_NCCL_CALL(AllGather);
+  MILLRACE_NCCL_CALL(AllReduce);
 #undef MILLRACE_NCCL_CALL
 };
 
@@ -72,6 +73,11 @@ class NcclLink final : public Link {
   void gather(std::byte* all, std::size_t bytes, void* stream) override {
     check(
         nccl_.AllGather(all + rank_ * bytes, all, bytes, ncclUint8, communicator_, static_cast<cudaStream_t>(stream)));
+  }
+
+  void add_up(std::span<double> values, void* stream) override {
+    check(nccl_.AllReduce(values.data(), values.data(), values.size(), ncclDouble, ncclSum, communicator_,
+                          static_cast<cudaStream_t>(stream)));
   }
 
  private:

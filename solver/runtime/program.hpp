@@ -32,6 +32,13 @@ struct Operation {
   bool is_conditional() const { return kind == Kind::loop || kind == Kind::branch; }
 };
 
+/// An operation's argument, as it is frozen.
+template <class Argument>
+std::span<const std::byte> bytes_of(const Argument& argument) {
+  static_assert(std::is_trivially_copyable_v<Argument>);
+  return std::as_bytes(std::span(&argument, 1));
+}
+
 /// Whether operation `index` may overlap the one before it. Only our own kernels know when to wait.
 inline bool may_overlap(const std::vector<Operation>& sequence, std::size_t index) {
   return index > 0 && sequence[index].kind == Operation::Kind::kernel &&
@@ -50,9 +57,7 @@ class Program {
   /// Names the operations that follow.
   void set_stage(std::string stage) { stage_ = std::move(stage); }
 
-  void add(Operation::Kind kind, std::string name, std::function<void(const Launch&)> run) {
-    operations_.push_back({kind, std::move(name), stage_, std::move(run), nullptr, {}});
-  }
+  void add(Operation::Kind kind, std::string name, std::function<void(const Launch&)> run);
 
   /// A kernel sets the condition before the loop, and again in its body. A condition decides one operation only.
   void repeat_while(std::string name, Condition* condition, const std::function<void(Program&)>& record_body) {
@@ -82,22 +87,27 @@ class Program {
   void exchange(std::string name, std::vector<Message> sent, std::vector<Message> received);
   /// `all` has `bytes` for each rank, and this rank's are filled in.
   void gather(std::string name, void* all, std::size_t bytes);
+  /// Gives each rank the sums of all their `values`.
+  void add_up(std::string name, double* values, std::size_t count);
   /// An exchange on a fork, and its join.
   void exchange_halos(std::vector<Message> sent, std::vector<Message> received);
+  /// The halos that `record_work` asks for go in one exchange, at its end.
+  void merge_halos(const std::function<void()>& record_work);
   /// If the last thing recorded is such an exchange, records work that needs no halos before its join, and says so.
   bool beside_halos(const std::function<void()>& record_work);
 
  private:
   void nest(Operation::Kind kind, std::string name, Condition* condition,
-            const std::function<void(Program&)>& record_body) {
-    Program body(*device_);
-    record_body(body);
-    operations_.push_back({kind, std::move(name), "", {}, condition, std::move(body.operations_)});
-  }
+            const std::function<void(Program&)>& record_body);
+
+  struct Exchange {
+    std::vector<Message> sent, received;
+  };
 
   Device* device_;
   std::string stage_;
   const int* skip_flag_ = nullptr;
+  std::optional<Exchange> merged_;
   std::vector<Operation> operations_;
 };
 

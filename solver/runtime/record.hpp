@@ -33,31 +33,6 @@ namespace detail {
 template <class Functor>
 constexpr bool is_gpu_only = requires { requires Functor::gpu_only; };
 
-/// Finishes a reduction from the ranks' shares, in their order, so that all get the same bits.
-template <class Functor>
-struct MergeRanks {
-  Functor functor;
-  const typename Functor::Value* shares;
-  int ranks;
-
-  MILLRACE_HD void operator()() const {
-    typename Functor::Value total;
-    for (int rank = 0; rank < ranks; ++rank) total.merge(shares[rank]);
-    functor.finish(total);
-  }
-};
-
-struct MergeMaxNorms {
-  MaxNorm* shares;
-  int own, ranks;
-  MaxNorm* max_norm;
-
-  MILLRACE_HD void operator()() const {
-    for (int rank = 0; rank < ranks; ++rank) *max_norm = larger(*max_norm, shares[rank]);
-    shares[own] = 0;
-  }
-};
-
 template <class Functor>
 struct SumRow {
   Functor functor;
@@ -85,174 +60,124 @@ struct OneAfterAnother {
   }
 };
 
+// A functor and the code for it, without their type, so that the recording itself is compiled once. A kernel is null
+// without CUDA, and the CPU's functions are null for a functor that is for the GPU alone.
+
+struct OnceWork {
+  std::span<const std::byte> functor;
+  const void* kernel;
+  void (*call)(const void*);
+};
+
+struct CellWork {
+  std::span<const std::byte> functor;
+  const void* kernel;
+  MaxNorm (*run_row)(const void*, Int3, int);
+  bool finds_max;
+};
+
+struct ReductionWork {
+  std::span<const std::byte> functor;
+  int words;  ///< of its Value
+  const void* kernel;
+  const void* kernel_along_z;  ///< may be null
+  void (*reduce_row)(const void*, Int3, int, void*);
+  void (*finish)(const void*, const void*, Offset, void*);
+};
+
+void record_once(Program& program, std::string_view name, const OnceWork& work);
+void record_cells(Program& program, std::string_view name, const Range& range, const CellWork& work, MaxNorm* max_norm);
+void record_reduction(Program& program, std::string_view name, const Block& block, const ReductionWork& work);
+
 #ifdef __CUDACC__
-/// The first of these shapes, unless a later one leaves clearly fewer threads outside the grid.
-inline Int3 block_shape(Int3 extent) {
-  if (extent[1] == 1 && extent[2] == 1) return {generic_block_size, 1, 1};
-  const auto threads = [&](Int3 block) {
-    double count = generic_block_size;
-    for (int d = 0; d < 3; ++d) count *= divide_up(extent[d], block[d]);
-    return count;
-  };
-  Int3 best{32, 4, 2};
-  const std::array<Int3, 7> later{
-      {{32, 8, 1}, {64, 2, 2}, {128, 1, 2}, {16, 4, 4}, {16, 16, 1}, {16, 2, 8}, {8, 8, 4}}};
-  for (const Int3 shape : later) {
-    if (threads(shape) < 0.92 * threads(best)) best = shape;
-  }
-  return best;
+#define MILLRACE_KERNEL(...) reinterpret_cast<const void*>(__VA_ARGS__)
+#else
+#define MILLRACE_KERNEL(...) nullptr
+#endif
+
+template <bool FindsMax, class Functor>
+CellWork cell_work(const Functor& functor) {
+  CellWork work{bytes_of(functor), MILLRACE_KERNEL(for_each_kernel<Functor, FindsMax>), nullptr, FindsMax};
+  if constexpr (!is_gpu_only<Functor>) work.run_row = cpu::run_row<FindsMax, Functor>;
+  return work;
 }
 
 template <class Functor>
-std::pair<OverCells<Functor>, LaunchShape> tile(const Program& program, const Block& cells, const Functor& functor,
-                                                MaxNorm* max_norm) {
-  const Int3 extent = cells.extent;
-  const Int3 block = block_shape(extent);
-  const Int3 tiles{divide_up(extent[0], block[0]), divide_up(extent[1], block[1]), divide_up(extent[2], block[2])};
-  const int blocks = tiles[0] * tiles[1] * tiles[2];
-  const bool release_early = blocks <= 2 * program.device().traits().multiprocessors;
-  return {{functor, cells.first, cells.first + extent, tiles, release_early, max_norm, program.skip_flag()},
-          {.grid = {blocks, 1, 1}, .block = block}};
-}
-#endif
-
-template <bool FindsMax, class Functor>
-void record_cpu_cells(Program& program, std::string name, const Block& block, const Functor& functor,
-                      MaxNorm* max_norm) {
-  const int threads = program.device().traits().threads;
-  program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) {
-    const MaxNorm found = cpu::for_each<FindsMax>(functor, block, threads);
-    if (max_norm != nullptr) *max_norm = larger(*max_norm, found);
-  });
-}
-
-template <bool FindsMax, class Functor>
-void record_block(Program& program, std::string name, const Block& block, const Functor& functor, MaxNorm* max_norm) {
-  if (block.extent[0] == 0) return;
-#ifdef __CUDACC__
-  if (program.on_gpu()) {
-    const auto [job, shape] = tile(program, block, functor, max_norm);
-    launch(program, std::move(name), for_each_kernel<Functor, FindsMax>, shape, job);
-    return;
-  }
-#endif
-  if constexpr (!is_gpu_only<Functor>) record_cpu_cells<FindsMax>(program, std::move(name), block, functor, max_norm);
-}
-
-/// While halos are on their way, the layers that need none go first.
-template <bool FindsMax, class Functor>
-void record_cells(Program& program, const std::string& name, const Range& range, const Functor& functor,
-                  MaxNorm* max_norm) {
-  constexpr int reach = 2;
-  const int axis = range.divided_axis;
-  const int inner = axis < 0 ? 0 : range.block.extent[axis] - 2 * reach;
-  const auto record_layers = [&](const char* part, int first, int count) {
-    Block block = range.block;
-    block.first[axis] += first;
-    block.extent[axis] = count;
-    record_block<FindsMax>(program, name + part, block, functor, max_norm);
-  };
-  if (inner > 0 && program.beside_halos([&] { record_layers(", inside", reach, inner); })) {
-    record_layers(", low rim", 0, reach);
-    record_layers(", high rim", reach + inner, reach);
-  } else {
-    record_block<FindsMax>(program, name, range.block, functor, max_norm);
-  }
-}
-
-/// Unless `share` is null, that gets the total in place of the functor.
-template <class Functor>
-void record_reduction(Program& program, std::string name, const Block& block, const Functor& functor,
-                      typename Functor::Value* share) {
-  if (block.extent[0] == 0) return;
-#ifdef __CUDACC__
-  if (program.on_gpu()) {
-    constexpr int enough_blocks = 512;  // fixed, so that the sum's order is the same on every card
-    constexpr int most_rounds = 16;
-    auto [cells, shape] = tile(program, block, functor, nullptr);
-    const int last = block.extent[2] > 1 ? 2 : 1;
-    const int rounds = larger(1, smaller(shape.grid[0] / enough_blocks, most_rounds));
-    cells.tiles[last] = divide_up(cells.tiles[last], rounds);
-    shape.grid[0] = cells.tiles[0] * cells.tiles[1] * cells.tiles[2];
-    Device& device = program.device();
-    launch(program, std::move(name), last == 2 ? reduce_kernel<Functor, 2> : reduce_kernel<Functor, 1>, shape,
-           Reduction<Functor>{cells, rounds, device.allocate<typename Functor::Value>(shape.grid[0]),
-                              device.allocate<unsigned>(1), share});
-    return;
-  }
-#endif
+ReductionWork reduction_work(const Functor& functor, const void* kernel_along_z) {
+  ReductionWork work{bytes_of(functor),
+                     sizeof(typename Functor::Value) / sizeof(double),
+                     MILLRACE_KERNEL(reduce_kernel<Functor, false>),
+                     kernel_along_z,
+                     nullptr,
+                     nullptr};
   if constexpr (!is_gpu_only<Functor>) {
-    const int threads = program.device().traits().threads;
-    program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) {
-      const typename Functor::Value total = cpu::reduce(functor, block, threads);
-      share != nullptr ? void(*share = total) : functor.finish(total);
-    });
+    work.reduce_row = cpu::reduce_row<Functor>;
+    work.finish = cpu::finish<Functor>;
   }
+  return work;
+}
+
+template <class Functor>
+void call(const void* functor) {
+  (*static_cast<const Functor*>(functor))();
 }
 
 }  // namespace detail
 
 /// Calls `functor()` on one thread.
 template <class Functor>
-void once(Program& program, std::string name, const Functor& functor) {
-#ifdef __CUDACC__
-  if (program.on_gpu()) {
-    launch(program, std::move(name), once_kernel<Functor>, {}, functor);
-    return;
-  }
-#endif
-  program.add(Operation::Kind::kernel, std::move(name), [=](const Launch&) { functor(); });
+void once(Program& program, std::string_view name, const Functor& functor) {
+  detail::record_once(program, name, {bytes_of(functor), MILLRACE_KERNEL(once_kernel<Functor>), detail::call<Functor>});
 }
 
 /// Calls `functor(at)` for every index of the range, in any order.
 template <class Functor>
-void for_each(Program& program, const std::string& name, const Range& range, const Functor& functor) {
-  detail::record_cells<false>(program, name, range, functor, nullptr);
+void for_each(Program& program, std::string_view name, const Range& range, const Functor& functor) {
+  detail::record_cells(program, name, range, detail::cell_work<false>(functor), nullptr);
 }
 
 /// The same for a functor that is shaped for the CPU, so that no CUDA kernel is built from it.
 template <class Functor>
-void for_each_on_cpu(Program& program, std::string name, Int3 extent, const Functor& functor) {
-  detail::record_cpu_cells<false>(program, std::move(name), {{}, extent}, functor, nullptr);
+void for_each_on_cpu(Program& program, std::string_view name, Int3 extent, const Functor& functor) {
+  detail::record_cells(program, name, extent, {bytes_of(functor), nullptr, cpu::run_row<false, Functor>, false},
+                       nullptr);
 }
 
 /// Like for_each, raising `*max_norm` to the largest MaxNorm that the functor returns on any rank, unless it is null.
 template <class Functor>
-void for_each(Program& program, const std::string& name, const Range& range, const Functor& functor,
-              MaxNorm* max_norm) {
-  Device& device = program.device();
-  if (device.rank_count() == 1 || (max_norm == nullptr && device.traits().real))
-    return detail::record_cells<true>(program, name, range, functor, max_norm);
-  auto* shares = device.allocate<MaxNorm>(device.rank_count());
-  detail::record_cells<true>(program, name, range, functor, element_of(shares, device.rank()));
-  program.gather("gather peaks", shares, sizeof(MaxNorm));
-  once(program, "merge peaks", detail::MergeMaxNorms{shares, device.rank(), device.rank_count(), max_norm});
+void for_each(Program& program, std::string_view name, const Range& range, const Functor& functor, MaxNorm* max_norm) {
+  detail::record_cells(program, name, range, detail::cell_work<true>(functor), max_norm);
 }
+
+/// Raises each of these to the largest that any rank has there.
+void merge_max_norms(Program& program, const std::array<MaxNorm*, 3>& norms);
 
 /// Merges the Values that `functor(at)` returns on all ranks, in a fixed order, and calls `functor.finish(total)` once
 /// on each. A Value consists of doubles, which start as zeros. A single rank records nothing for an empty range.
 template <class Functor>
-void reduce(Program& program, const std::string& name, const Range& range, const Functor& functor) {
-  Device& device = program.device();
-  if (device.rank_count() == 1) return detail::record_reduction(program, name, range.block, functor, nullptr);
-  auto* shares = device.allocate<typename Functor::Value>(device.rank_count());
-  detail::record_reduction(program, name, range.block, functor, element_of(shares, device.rank()));
-  program.gather("gather shares", shares, sizeof *shares);
-  once(program, "merge shares", detail::MergeRanks<Functor>{functor, shares, device.rank_count()});
+void reduce(Program& program, std::string_view name, const Range& range, const Functor& functor) {
+  detail::record_reduction(program, name, range.block, detail::reduction_work(functor, nullptr));
+}
+
+/// Over all the cells, which repays a kernel of its own.
+template <class Functor>
+void reduce(Program& program, std::string_view name, const Layout& layout, const Functor& functor) {
+  detail::record_reduction(program, name, layout.own(),
+                           detail::reduction_work(functor, MILLRACE_KERNEL(reduce_kernel<Functor, true>)));
 }
 
 /// Sets `functor.sums[row]` to the sum of `functor.term(row, i)` for i up to `functor.length(row)`, which is constant.
 template <class Functor>
-void sum_rows(Program& program, std::string name, int rows, const Functor& functor) {
+void sum_rows(Program& program, std::string_view name, int rows, const Functor& functor) {
 #ifdef __CUDACC__
   if (program.on_gpu()) {
-    launch(program, std::move(name), sum_rows_kernel<Functor>,
-           {.grid = {divide_up(rows * warp_size, generic_block_size), 1, 1}, .block = {generic_block_size, 1, 1}},
-           OverRows<Functor>{functor, rows});
+    launch(program, name, sum_rows_kernel<Functor>,
+           {{divide_up(rows * warp_size, generic_block_size), 1, 1}, {generic_block_size, 1, 1}},
+           Job<RowRange, Functor>{{rows}, functor});
     return;
   }
 #endif
-  for_each_on_cpu(program, std::move(name), {1, rows, 1}, detail::SumRow<Functor>{functor});
+  for_each_on_cpu(program, name, {1, rows, 1}, detail::SumRow<Functor>{functor});
 }
 
 /// One functor for two lists that do not depend on each other, so that one kernel serves both.

@@ -31,10 +31,11 @@ class HistoryTable {
 
   /// All ranks must call it.
   std::vector<History> download(int rows) const;
-
- private:
+  /// A row that has reached the host.
+  History row_at(const double* values) const { return {names_, {values, values + width()}}; }
   int width() const { return static_cast<int>(names_->size()); }
 
+ private:
   Device& device_;
   std::shared_ptr<const std::vector<std::string>> names_;
   std::map<std::string, int> unbound_;

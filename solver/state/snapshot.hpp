@@ -92,6 +92,12 @@ struct Snapshot {
     }
   }
 
+  bool holds(Int3 at) const {
+    bool is_within = true;
+    for (int d = 0; d < 3; ++d) is_within &= at[d] >= own.first[d] && at[d] < own.first[d] + own.extent[d];
+    return is_within;
+  }
+
   double centred(int c, Int3 at) const { return (velocity[c](at) + velocity[c](at + along(c, -1))) / 2; }
 };
 

@@ -38,29 +38,15 @@ Boundaries<T, Dim>::Boundaries(Device& device, const Plan& plan, const Fields<T>
     : plan_(plan),
       problem_(plan.oriented),
       fields_(fields),
-      shell_(fields.geometry.layout, problem_.face_kinds()),
+      shell_(make_shell<Dim>(device, problem_, fields.cells())),
       profile_(device.upload(lay_profiles(plan, shell_))),
       net_outflow_(device.allocate<double>(1)),
       eddies_(device, plan, fields, shell_, profile_) {
   const Problem& problem = problem_;
-  std::vector<PartCode> codes;
-  std::vector<FaceKind> kinds;
-  for (int part = 0; part < problem.part_count(); ++part) {
-    codes.push_back({upload_code(device, problem.part(part).velocity), problem.part(part).depends_on_time()});
-    kinds.push_back(problem.part(part).kind);
-  }
+  std::vector<PartCode> codes(problem.part_count());
+  for (int part = 0; part < problem.part_count(); ++part)
+    codes[part] = {upload_code(device, problem.part(part).velocity), problem.part(part).depends_on_time()};
   code_ = device.upload(codes);
-  if (!problem.patches.empty()) {
-    std::vector<std::uint16_t> parts;
-    for (int c = 0; c < Dim; ++c) {
-      for (int number = 0; number < shell_.size(); ++number) {
-        const FacePoint point = shell_.point(number);
-        parts.push_back(static_cast<std::uint16_t>(problem.part_at(point.face, c, point.at)));
-      }
-    }
-    shell_.parts = device.upload(parts);
-    shell_.part_kinds = device.upload(kinds);
-  }
   if (problem.has_face(FaceKind::pressure)) prepare_pressure_faces(device);
   for (int c = 0; c < Dim; ++c) {
     prescribed_[c] = device.allocate<T>(shell_.size());
@@ -148,7 +134,7 @@ template <class T, int Dim>
 void Boundaries<T, Dim>::fill_scalar_ghosts(Program& program, T* values, int reach) const {
   if (problem_.has_face(FaceKind::periodic))
     for_each(program, "scalar ghosts", extent(), FillPressureGhosts<T, Dim>{shell_, fields_.geometry.layout, values});
-  exchange_halos(program, fields_.geometry, values, {1, reach, false});
+  exchange_halos(program, fields_.geometry, values, {1, reach, reach});
 }
 
 template <class T, int Dim>
@@ -167,7 +153,7 @@ void Boundaries<T, Dim>::fill_velocity_ghosts(Program& program) const {
   measure_backflow(StoredVelocities<T>{fields_.velocity, fields_.predicted},
                    [&](int points, const auto& functor) { reduce(program, "backflow", list_of(points), functor); });
   for_each(program, "velocity ghosts", extent(), velocity_ghosts());
-  exchange_halos(program, fields_.geometry, fields_.velocity[0], {Dim, 1, false});
+  exchange_halos(program, fields_.geometry, fields_.velocity[0], {Dim, 1, 1});
 }
 
 template class Boundaries<float, 2>;

@@ -7,6 +7,7 @@ void GeneralStep<T, Dim>::record(Program& p, const EndOfStep& end) const {
   for (const Moment s : rk3_stages) {
     p.set_stage(stage_name(s));
     if (s.is_first_stage()) terms.begin_step(p);  // upwinding; the stress on modelled walls
+    terms.before_prediction(p, s);                // the motion of bodies
     momentum.predict(p, s);                       // u* = u + dt (gamma R + zeta R_before) [- a grad p]
     terms.add_forces(p, s);                       // subgrid stress; forcing, Coriolis, drag, buoyancy; zones
     terms.advance(p, s);                          // scalars, and conduction in solids
@@ -32,14 +33,17 @@ void GeneralStep<T, Dim>::project(Program& p, Moment s) const {
 
 template <class T, int Dim>
 void GeneralStep<T, Dim>::complete_state(Program& p, Moment s) const {
-  boundaries.fill_velocity_ghosts(p);
-  if (context_.plan.holds_pressure()) boundaries.fill_pressure_ghosts(p, context_.fields.held_pressure);
+  p.merge_halos([&] {
+    boundaries.fill_velocity_ghosts(p);
+    if (context_.plan.holds_pressure()) boundaries.fill_pressure_ghosts(p, context_.fields.held_pressure);
+  });
   terms.update(p, s);  // eddy viscosity
 }
 
 template <class T, int Dim>
 void GeneralStep<T, Dim>::predict_tendency(Program& p) const {
   terms.begin_step(p);
+  terms.before_prediction(p, Moment::tendency());
   momentum.predict(p, Moment::tendency());
   terms.add_forces(p, Moment::tendency());
   boundaries.set_open_faces(p, Moment::tendency());

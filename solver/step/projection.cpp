@@ -1,36 +1,8 @@
 #include "solver/step/projection.hpp"
 
-#include "solver/step/lists.hpp"
 #include "solver/step/tables.hpp"
 
 namespace millrace {
-namespace {
-
-/// Ghosts hold their periodic images, and the low faces of the box.
-std::vector<CellFlags> find_cell_flags(const Mask& mask, Int3 order, const Layout& layout) {
-  const Renumbering to_solver{order, layout};
-
-  std::vector<CellFlags> flags(layout.size);
-  const int all_open = ((1 << 2 * mask.dimensions()) - 1) | 1 << CellFlags::active_bit | 1 << CellFlags::fluid_bit;
-  for_each_in(to_solver.own(mask.dimensions(), 1), [&](Int3 at) {
-    std::uint8_t& bits = flags[layout.origin + layout(to_solver.cell(at))].bits;
-    bits = all_open;
-    if (mask.is_clear(at)) return;
-    const auto is_open_at = [&](int c, Int3 point) {
-      return static_cast<int>(mask.exists(c, point) && mask.owner(c, point) == 0);
-    };
-    int sides = 0;
-    for (int c = 0; c < mask.dimensions(); ++c) {
-      sides |= is_open_at(c, at + along(c, -1)) << face_of(c, false) | is_open_at(c, at) << face_of(c, true);
-    }
-    const int is_fluid = is_open_at(Mask::centres, at);
-    const int is_active = is_fluid | static_cast<int>(sides != 0 && mask.is_active(at));
-    bits = to_solver.sides(sides) | is_active << CellFlags::active_bit | is_fluid << CellFlags::fluid_bit;
-  });
-  return flags;
-}
-
-}  // namespace
 
 template <class T, int Dim>
 Projection<T, Dim>::Projection(Program& prepare, const Plan& plan, const Fields<T>& fields,

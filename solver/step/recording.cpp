@@ -6,6 +6,7 @@
 #include "solver/diagnostics/monitors.hpp"
 #include "solver/diagnostics/opening_flows.hpp"
 #include "solver/diagnostics/probes.hpp"
+#include "solver/diagnostics/row_pressure.hpp"
 #include "solver/diagnostics/spectra.hpp"
 #include "solver/diagnostics/wall_shear.hpp"
 #include "solver/step/fused/fused_steps.hpp"
@@ -24,7 +25,7 @@ class Model final : public Observer, public Steering {
         general_(context_, terms_),
         fused_(choose_fused_step(context_, terms_)),
         probes_(context_),
-        monitors_(context_, probes_.mean_pressure()),
+        monitors_(context_),
         openings_(context_),
         wall_shear_(context_),
         averages_(context_),
@@ -47,6 +48,11 @@ class Model final : public Observer, public Steering {
 
   void record_short_loop(Program& program) const override {
     millrace::record_short_loop(program, step(), *this, context_.fields.clock, context_.plan.setup.output);
+  }
+
+  void record_lone_step(Program& program, const StepMail& mail, bool has_row) const override {
+    millrace::record_lone_step(program, step(), *this, context_.history.next_row(context_.fields.clock),
+                               context_.fields.clock, context_.plan.setup.output, mail, has_row);
   }
 
   void record_revisit(Program& program) const override {
@@ -72,7 +78,7 @@ class Model final : public Observer, public Steering {
 
   void measure_terms(Program& program) const override {
     const HistoryColumns row = context_.history.next_row(context_.fields.clock);
-    openings_.measure(program, row, last_phi());
+    if (!openings_.is_empty()) openings_.measure(program, row, find_row_pressure(program, context_, last_phi()), true);
     terms_.measure(program, row);
   }
 
@@ -107,14 +113,18 @@ class Model final : public Observer, public Steering {
   /// `phi` is null unless a step has just ended.
   void measure_row(Program& program, const T* phi) const {
     const HistoryColumns row = context_.history.next_row(context_.fields.clock);
-    const bool needs_pressure = context_.plan.setup.output.measures_pressure();
-    if (phi != nullptr) openings_.measure(program, row, phi);
-    if (needs_pressure || (phi == nullptr && !openings_.is_empty())) general_.find_pressure(program);
-    if (phi == nullptr) openings_.measure(program, row, nullptr);
-    if (needs_pressure) probes_.measure(program, row);
+    const OutputSettings& output = context_.plan.setup.output;
+    const bool reads_pressure = !openings_.is_empty() || output.monitors_pressure();
+    if (phi == nullptr && (reads_pressure || !output.probes.empty())) general_.find_pressure(program);
+    const RowPressure<T> pressure = reads_pressure ? find_row_pressure(program, context_, phi) : RowPressure<T>{};
+    openings_.measure(program, row, pressure, phi != nullptr);
+    monitors_.measure(program, row, pressure);
+    if (!output.probes.empty()) {
+      if (phi != nullptr) general_.find_pressure(program);
+      probes_.measure(program, row);
+    }
     wall_shear_.measure(program, row);
     terms_.measure(program, row);
-    monitors_.measure(program, row);
     energy_.measure(program, context_.fields.clock);
   }
 

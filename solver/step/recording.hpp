@@ -1,6 +1,7 @@
 // Everything that a run does on its device, recorded once.
 #pragma once
 
+#include "kernels/step/mail.hpp"
 #include "kernels/terms/flow_rate.hpp"
 #include "solver/diagnostics/device_frame.hpp"
 #include "solver/diagnostics/spectrum_program.hpp"
@@ -17,6 +18,7 @@ class Steering {
   virtual ~Steering() = default;
 
   virtual void record_short_loop(Program& program) const = 0;
+  virtual void record_lone_step(Program& program, const StepMail& mail, bool has_row) const = 0;
   /// Completes a state whose fields have been written to.
   virtual void record_revisit(Program& program) const = 0;
   /// Projects that state's velocity, as a start does.

@@ -32,6 +32,7 @@ void Simulation::record(const std::function<void(const Steering&)>& ask) {
 
 Player& Simulation::steering(std::unique_ptr<Player>& player, const std::function<void(Program&)>& fill,
                              LaunchMode mode) {
+  follows_steps_ = false;
   if (player) return *player;
   Program program(device_);
   record([&](const Steering&) { fill(program); });
@@ -39,7 +40,10 @@ Player& Simulation::steering(std::unique_ptr<Player>& player, const std::functio
   return *player;
 }
 
-void Simulation::play(const Program& program) { make_host_player(program)->play(); }
+void Simulation::play(const Program& program) {
+  follows_steps_ = false;
+  make_host_player(program)->play();
+}
 
 void Simulation::require_passable_bulk_axes() {
   constexpr double least_response = 1e-4;
@@ -158,6 +162,7 @@ void Simulation::take_fields_back(bool have_changed) {
 }
 
 void Simulation::upload_fields(const Snapshot& snapshot) {
+  follows_steps_ = false;
   auto field = snapshot.fields.begin();
   for (const StateRegistry::Field& entry : recording_.state.fields)
     device_.copy(entry.values - origin_bytes(), (field++)->values.origin - origin_bytes(), field_bytes());
@@ -190,6 +195,7 @@ std::vector<History> Simulation::advance(LaunchLimits launch) {
   launch.pause_step = std::min(launch.pause_step, clock_.state.step + (HistoryTable::capacity - 1) * rows_apart);
   launch.target_time = std::min(launch.target_time, clock_.rules.end);
   clock_.launch = launch;
+  if (mail_ && follows_steps_ && launch.pause_step == clock_.state.step + 1) return take_lone_step();
   upload_clock();
   constexpr int few_steps = 2;
   if (expects_short_launches_ && launch.pause_step - clock_.state.step <= few_steps) {
@@ -197,8 +203,30 @@ std::vector<History> Simulation::advance(LaunchLimits launch) {
   } else {
     loop_->play();
   }
+  follows_steps_ = true;
   clock_ = device_.read(recording_.clock);
   return recording_.history.download(clock_.rows);
+}
+
+void Simulation::expect_short_launches() {
+  expects_short_launches_ = true;
+  if (!plan_.setup.output.averages)
+    mail_ = device_.allocate_mapped(sizeof(Clock) + recording_.history.width() * sizeof(double));
+}
+
+std::vector<History> Simulation::take_lone_step() {
+  const StepMail mail{reinterpret_cast<Clock*>(mail_.get()), reinterpret_cast<double*>(mail_.get() + sizeof(Clock))};
+  const bool has_row = (clock_.state.step + 1) % clock_.rules.history_every == 0;
+  Player& player = steering(
+      lone_steps_[has_row ? 1 : 0], [&](Program& p) { recording_.model->record_lone_step(p, mail, has_row); }, mode_);
+  clock_.stretch = element_of(device_timetable_, present_stretch());
+  *mail.clock = clock_;
+  player.play();
+  device_.wait();
+  follows_steps_ = true;
+  clock_ = *mail.clock;
+  if (!has_row) return {};
+  return {recording_.history.row_at(mail.row)};
 }
 
 std::vector<double> Simulation::spectrum(std::size_t index) {

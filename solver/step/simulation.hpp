@@ -29,8 +29,8 @@ class Simulation {
   /// Returns the history rows that fell due.
   std::vector<History> advance(LaunchLimits launch);
 
-  /// From now on, a launch of a few steps takes a loop of its own.
-  void expect_short_launches() { expects_short_launches_ = true; }
+  /// From now on, a launch of one step, or of a few, takes a program of its own.
+  void expect_short_launches();
 
   const InputCourses& inputs() const { return recording_.inputs; }
   /// A steady flow then has steps to take again. Throws InputError if the input cannot take the value.
@@ -77,6 +77,7 @@ class Simulation {
   /// Recorded on its first use.
   Player& steering(std::unique_ptr<Player>& player, const std::function<void(Program&)>& fill,
                    LaunchMode mode = {false, false});
+  std::vector<History> take_lone_step();
   std::array<double, 2> measure_rates();
   void take_start(const char* fault);
   void follow_inputs();
@@ -97,7 +98,10 @@ class Simulation {
   Recording recording_;
   LaunchMode mode_{};
   std::unique_ptr<Player> loop_, short_loop_, revisit_, restart_, rates_;
+  std::array<std::unique_ptr<Player>, 2> lone_steps_;  ///< without a history row, and with one
   bool expects_short_launches_ = false;
+  bool follows_steps_ = false;  ///< nothing else has run since, so a fused step's own state still holds
+  Memory mail_;
   MaxNorm* device_rates_ = nullptr;
   std::array<double, 2> lent_rates_{};
   std::vector<Stretch> timetable_;

@@ -118,7 +118,7 @@ void SurfaceSolver<T, Dim>::find_dipoles(Program& program, const T* solved, cons
 template <class T, int Dim>
 void SurfaceSolver<T, Dim>::record(Program& program, Moment stage) const {
   note_step(program, stage);
-  exchange_halos(program, fields_.geometry, fields_.predicted[Dim - 1], {1, 1, true});
+  exchange_halos(program, fields_.geometry, fields_.predicted[Dim - 1], {1, 1, 0});
   solve(program, stage, nullptr);
   if (size_ == 0) return;
   find_dipoles(program, direct_.pressure(), {});

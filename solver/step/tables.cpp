@@ -3,24 +3,10 @@
 #include <algorithm>
 
 #include "solver/state/inputs.hpp"
+#include "solver/step/lists.hpp"
 
 namespace millrace {
 namespace {
-
-Layout make_layout(const Device& device, const Grid& grid, std::size_t element_bytes) {
-  const auto line = static_cast<Offset>(128 / element_bytes);
-  const int last = grid.dimensions() - 1;
-  const bool is_divided = device.rank_count() > 1;
-  const Share share(grid.axes[last].cells(), device.rank(), device.rank_count());
-  const int rim = is_divided ? 2 : 1;
-  Layout layout{grid.cells(), is_divided ? last : -1, share.first, share.count};
-  // A row's low ghost is the last entry of the row before it.
-  layout.row = divide_up<Offset>(layout.cells[0] + 2, line) * line;
-  layout.plane = layout.row * (last == 1 ? share.count + 2 * rim : layout.cells[1] + 2);
-  layout.origin = line + (last == 1 ? 0 : layout.row) + (rim - share.first) * layout.stride(last);
-  layout.size = line + (share.count + 2 * rim) * layout.stride(last);
-  return layout;
-}
 
 template <class T>
 AxisTables<T> upload_axis(Device& device, const AxisOperator& op) {
@@ -52,10 +38,25 @@ AxisTables<T> upload_axis(Device& device, const AxisOperator& op) {
 
 }  // namespace
 
+Layout make_layout(const Grid& grid, std::size_t element_bytes, int rank, int ranks) {
+  const auto line = static_cast<Offset>(128 / element_bytes);
+  const int last = grid.dimensions() - 1;
+  const bool is_divided = ranks > 1;
+  const Share share(grid.axes[last].cells(), rank, ranks);
+  const int rim = is_divided ? 2 : 1;
+  Layout layout{grid.cells(), is_divided ? last : -1, share.first, share.count};
+  // A row's low ghost is the last entry of the row before it.
+  layout.row = divide_up<Offset>(layout.cells[0] + 2, line) * line;
+  layout.plane = layout.row * (last == 1 ? share.count + 2 * rim : layout.cells[1] + 2);
+  layout.origin = line + (last == 1 ? 0 : layout.row) + (rim - share.first) * layout.stride(last);
+  layout.size = line + (share.count + 2 * rim) * layout.stride(last);
+  return layout;
+}
+
 template <class T>
 Geometry<T> upload_geometry(Device& device, const Problem& problem) {
   Geometry<T> geometry{};
-  geometry.layout = make_layout(device, problem.grid, sizeof(T));
+  geometry.layout = make_layout(problem.grid, sizeof(T), device.rank(), device.rank_count());
   const std::vector<AxisOperator> operators = pressure_operators(problem);
   for (std::size_t d = 0; d < operators.size(); ++d) geometry.axes[d] = upload_axis<T>(device, operators[d]);
   if (geometry.layout.is_divided()) geometry.axes[geometry.layout.divided_axis].wraps = false;
@@ -64,6 +65,50 @@ Geometry<T> upload_geometry(Device& device, const Problem& problem) {
 
 template Geometry<float> upload_geometry(Device&, const Problem&);
 template Geometry<double> upload_geometry(Device&, const Problem&);
+
+template <int Dim>
+Shell<Dim> make_shell(Device& device, const Problem& problem, const Layout& layout) {
+  Shell<Dim> shell(layout, problem.face_kinds());
+  if (problem.patches.empty()) return shell;
+  std::vector<std::uint16_t> parts;
+  for (int c = 0; c < Dim; ++c) {
+    for (int number = 0; number < shell.size(); ++number) {
+      const FacePoint point = shell.point(number);
+      parts.push_back(static_cast<std::uint16_t>(problem.part_at(point.face, c, point.at)));
+    }
+  }
+  std::vector<FaceKind> kinds(problem.part_count());
+  for (int part = 0; part < problem.part_count(); ++part) kinds[part] = problem.part(part).kind;
+  shell.parts = device.upload(parts);
+  shell.part_kinds = device.upload(kinds);
+  return shell;
+}
+
+template Shell<2> make_shell(Device&, const Problem&, const Layout&);
+template Shell<3> make_shell(Device&, const Problem&, const Layout&);
+
+std::vector<CellFlags> find_cell_flags(const Mask& mask, Int3 order, const Layout& layout) {
+  const Renumbering to_solver{order, layout};
+
+  std::vector<CellFlags> flags(layout.size);
+  const int all_open = ((1 << 2 * mask.dimensions()) - 1) | 1 << CellFlags::active_bit | 1 << CellFlags::fluid_bit;
+  for_each_in(to_solver.own(mask.dimensions(), 1), [&](Int3 at) {
+    std::uint8_t& bits = flags[layout.origin + layout(to_solver.cell(at))].bits;
+    bits = all_open;
+    if (mask.is_clear(at)) return;
+    const auto is_open_at = [&](int c, Int3 point) {
+      return static_cast<int>(mask.exists(c, point) && mask.owner(c, point) == 0);
+    };
+    int sides = 0;
+    for (int c = 0; c < mask.dimensions(); ++c) {
+      sides |= is_open_at(c, at + along(c, -1)) << face_of(c, false) | is_open_at(c, at) << face_of(c, true);
+    }
+    const int is_fluid = is_open_at(Mask::centres, at);
+    const int is_active = is_fluid | static_cast<int>(sides != 0 && mask.is_active(at));
+    bits = to_solver.sides(sides) | is_active << CellFlags::active_bit | is_fluid << CellFlags::fluid_bit;
+  });
+  return flags;
+}
 
 Bytecode upload_code(Device& device, const Expression& expression) {
   return expression.is_zero() ? Bytecode{} : InputCourses::upload(device, expression);

@@ -1,6 +1,7 @@
 // Puts a problem's grid and expressions on the device.
 #pragma once
 
+#include "kernels/grid/cell_flags.hpp"
 #include "kernels/step/expressions.hpp"
 #include "solver/case/case.hpp"
 #include "solver/linear/poisson/axis_operator.hpp"
@@ -8,8 +9,18 @@
 
 namespace millrace {
 
+class Mask;
+
+Layout make_layout(const Grid& grid, std::size_t element_bytes, int rank = 0, int ranks = 1);
+
 template <class T>
 Geometry<T> upload_geometry(Device& device, const Problem& problem);
+
+template <int Dim>
+Shell<Dim> make_shell(Device& device, const Problem& problem, const Layout& layout);
+
+/// Ghosts hold their periodic images, and the low faces of the box.
+std::vector<CellFlags> find_cell_flags(const Mask& mask, Int3 order, const Layout& layout);
 
 Bytecode upload_code(Device& device, const Expression& expression);
 VectorCode upload_code(Device& device, const VectorExpression& vector);

@@ -48,7 +48,7 @@ struct TimeLoop {
         history.set_stage("history");
         settle(history);
         observer.measure(history);
-        if (output.measures_pressure()) enter_again(history);
+        if (!output.probes.empty()) enter_again(history);
       });
       observer.sample(
           pass,
@@ -104,6 +104,18 @@ void record_time_loop(Program& loop, const Step& step, const Observer& observer,
 void record_short_loop(Program& loop, const Step& step, const Observer& observer, Clock* clock,
                        const OutputSettings& output) {
   TimeLoop{loop, step, observer, clock, output, false}.record_in_turn();
+}
+
+void record_lone_step(Program& program, const Step& step, const Observer& observer, HistoryColumns history,
+                      Clock* clock, const OutputSettings& output, const StepMail& mail, bool has_row) {
+  const TimeLoop parts{program, step, observer, clock, output};
+  once(program, "begin", OpenMail{mail, clock});
+  step.record(program, {clock, nullptr, nullptr, true});
+  parts.settle(program);
+  if (has_row) observer.measure(program);
+  if (has_row && !output.probes.empty()) parts.enter_again(program);
+  if (!has_row) history.width = 0;
+  for_each(program, "answer", list_of(history.width + SendMail::clock_words), SendMail{mail, history});
 }
 
 }  // namespace millrace

@@ -1,6 +1,7 @@
 // The loop that takes steps until a launch ends, with the history rows and the averages that fall due on the way.
 #pragma once
 
+#include "kernels/step/mail.hpp"
 #include "solver/case/output.hpp"
 #include "solver/step/step.hpp"
 
@@ -31,5 +32,9 @@ void record_time_loop(Program& loop, const Step& step, const Observer& observer,
 /// The same with one step to a pass, so that a launch of a step or two pays for no idle ones.
 void record_short_loop(Program& loop, const Step& step, const Observer& observer, Clock* clock,
                        const OutputSettings& output);
+
+/// One step with no condition, for a case without averages, from the state that a loop has left.
+void record_lone_step(Program& program, const Step& step, const Observer& observer, HistoryColumns history,
+                      Clock* clock, const OutputSettings& output, const StepMail& mail, bool has_row);
 
 }  // namespace millrace

@@ -10,8 +10,6 @@
 
 #include "solver/case/text.hpp"
 #include "solver/error.hpp"
-#include "solver/io/frame.hpp"
-#include "solver/io/frame_series.hpp"
 #include "solver/io/named_dimensions.hpp"
 
 namespace millrace {
@@ -21,43 +19,30 @@ fs::path dataset_path(const fs::path& directory, std::size_t number) {
   return directory / (number == 0 ? "dataset.h5" : fmt::format("dataset_{}.h5", number + 1));
 }
 
-using Frames = std::map<std::int64_t, fs::path>;
-
-/// Returns false, and may have done a part of the work, if the file is damaged. That counts as missing.
-bool with_frame(const fs::path& path, const std::function<void(const FrameFile&)>& use) {
-  try {
-    use(FrameFile(path));
-    return true;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
 /// The members that share a grid.
 struct Stack {
   Grid grid;  ///< has no axes until a member has a frame
   std::vector<std::size_t> members;
-  std::vector<Frames> frames;
+  std::vector<MemberFrames> frames;
   std::set<std::string> doubles;  ///< the fields that some member starts in double precision
 };
 
-std::vector<Stack> sort_into_stacks(const Members& members) {
+std::vector<Stack> sort_into_stacks(const Members& members, std::map<std::size_t, MemberFrames>& known) {
   std::vector<Stack> stacks(1);
   for (std::size_t member = 0; member < members.size(); ++member) {
-    const Frames frames = own_frames(members.directory() / Members::name(member) / "fields");
+    MemberFrames& own = known.try_emplace(member, members.directory() / Members::name(member)).first->second;
     Stack* stack = &stacks.front();
-    const auto choose = [&](const FrameFile& frame) {
+    if (!own.on_grid.empty()) {
       const auto found = std::ranges::find_if(
-          stacks, [&](const Stack& other) { return other.grid.axes.empty() || other.grid == frame.grid(); });
+          stacks, [&](const Stack& other) { return other.grid.axes.empty() || other.grid == own.grid; });
       stack = found != stacks.end() ? &*found : &stacks.emplace_back();
-      stack->grid = frame.grid();
-      for (const std::string& name : frame.field_names()) {
-        if (!frame.file().is_single("/fields/" + name)) stack->doubles.insert(name);
+      stack->grid = own.grid;
+      for (const StoredArray& field : own.on_grid.begin()->second.fields) {
+        if (!field.single) stack->doubles.insert(field.name);
       }
-    };
-    for (auto frame = frames.begin(); frame != frames.end() && !with_frame(frame->second, choose);) ++frame;
+    }
     stack->members.push_back(member);
-    stack->frames.push_back(frames);
+    stack->frames.push_back(std::move(own));
   }
   if (stacks.front().grid.axes.empty()) stacks.clear();
   return stacks;
@@ -67,9 +52,7 @@ class StackWriter {
  public:
   StackWriter(const fs::path& path, const Stack& stack, const Members& members)
       : file_(path, Hdf5File::Mode::create), stack_(stack), members_(members), count_(stack.members.size()) {
-    for (const Frames& frames : stack.frames) {
-      if (!frames.empty()) frames_ = std::max<std::size_t>(frames_, frames.rbegin()->first + 1);
-    }
+    for (const MemberFrames& frames : stack.frames) frames_ = std::max(frames_, frames.count);
   }
 
   void write(bool links) {
@@ -122,12 +105,12 @@ class StackWriter {
     std::map<std::string, StackedField> fields;
     std::vector<double> times(count_ * frames_, std::nan(""));
     for (std::size_t i = 0; i < count_; ++i) {
-      for (const auto& entry : stack_.frames[i]) {
-        const auto number = static_cast<std::size_t>(entry.first);
-        with_frame(entry.second, [&](const FrameFile& frame) {
-          if (frame.grid() != stack_.grid) return;
-          for (const std::string& name : frame.field_names()) add_piece(fields[name], name, frame, {i, number}, links);
-          times[i * frames_ + number] = frame.time();
+      for (const auto& entry : stack_.frames[i].on_grid) {
+        unless_damaged([&] {
+          const auto& [number, frame] = entry;
+          for (const StoredArray& array : frame.fields)
+            add_piece(fields[array.name], frame.file, array, {i, number}, links);
+          times[i * frames_ + number] = frame.time;
         });
       }
     }
@@ -136,23 +119,22 @@ class StackWriter {
     file_.attach_scales("/time", {"/member", "/frame"});
     NamedDimensions dimensions(file_, stack_.grid);
     for (const auto& [name, field] : fields) {
-      if (links) file_.write_virtual("/fields/" + name, field.shape, !stack_.doubles.contains(name), field.pieces);
-      dimensions.show(name, {"/member", "/frame"});
+      if (links) file_.write_virtual(name, field.shape, !stack_.doubles.contains(name), field.pieces);
+      dimensions.show(fs::path(name).filename().string(), {"/member", "/frame"});
     }
   }
 
-  void add_piece(StackedField& field, const std::string& name, const FrameFile& frame, const DatasetShape& index,
+  void add_piece(StackedField& field, const fs::path& frame, const StoredArray& array, const DatasetShape& index,
                  bool links) {
-    const std::string dataset = "/fields/" + name;
-    DatasetShape shape = frame.file().shape(dataset);
+    DatasetShape shape = array.shape;
     shape.insert(shape.begin(), {count_, frames_});
     if (field.shape.empty()) {
       field.shape = shape;
-      if (!links) file_.create_stack(dataset, shape, 2, !stack_.doubles.contains(name));
+      if (!links) file_.create_stack(array.name, shape, 2, !stack_.doubles.contains(array.name));
     }
     if (shape != field.shape) return;  // its location differs
-    if (!links) return file_.copy_piece(dataset, index, frame.file(), dataset);
-    field.pieces.push_back({index[0], index[1], frame.file().path().lexically_relative(members_.directory())});
+    if (!links) return file_.copy_piece(array.name, index, frame, array);
+    field.pieces.push_back({index[0], index[1], frame.lexically_relative(members_.directory())});
   }
 
   /// In /final, and for members with other grids in /final_2 and so on.
@@ -166,7 +148,8 @@ class StackWriter {
     for (std::size_t i = 0; i < count_; ++i) {
       const fs::path folder = members_.directory() / Members::name(stack_.members[i]);
       if (fs::exists(folder / "diverged.h5")) continue;
-      with_frame(folder / "final.h5", [&](const FrameFile& state) {
+      unless_damaged([&] {
+        const FrameFile state(folder / "final.h5");
         const std::size_t number = std::ranges::find(grids, state.grid()) - grids.begin();
         if (number == grids.size()) {
           dimensions.emplace_back(file_, grids.emplace_back(state.grid()), group(number));
@@ -180,7 +163,7 @@ class StackWriter {
             file_.create_stack(name, shape, 1, is_all_single_ && state.file().is_single(from));
             dimensions[number].describe(name, {"/member"});
           }
-          file_.copy_piece(name, {i}, state.file(), from);
+          file_.copy_piece(name, {i}, state.file().path(), state.file().locate(from));
         }
         times[number][i] = state.time();
       });
@@ -213,7 +196,8 @@ class StackWriter {
 /// The first frame that the dataset holds a copy of, and its member's folder no longer does.
 std::optional<fs::path> sole_copy(const fs::path& dataset) {
   std::optional<fs::path> lost;
-  with_frame(dataset, [&](const FrameFile& stored) {
+  unless_damaged([&] {
+    const FrameFile stored(dataset);
     const Hdf5File& file = stored.file();
     if (!file.has_attribute("/", "dataset") || file.text_attribute("/", "dataset") != "copy") return;
     const std::vector<double> numbers = file.read("/member");
@@ -236,14 +220,14 @@ void remove_from(const fs::path& directory, std::size_t number) {
 
 void remove_datasets(const fs::path& directory) { remove_from(directory, 0); }
 
-std::string write_datasets(const Members& members, bool links) {
+std::string write_datasets(const Members& members, std::map<std::size_t, MemberFrames> known, bool links) {
   const fs::path& directory = members.directory();
   for (std::size_t number = 0; fs::exists(dataset_path(directory, number)); ++number) {
     if (const std::optional<fs::path> lost = sole_copy(dataset_path(directory, number)))
       return fmt::format("warning: {} was left as it is, since it holds the only copy of {}; move it to get a new one",
                          dataset_path(directory, number).string(), lost->string());
   }
-  const std::vector<Stack> stacks = sort_into_stacks(members);
+  const std::vector<Stack> stacks = sort_into_stacks(members, known);
   for (std::size_t number = 0; number < stacks.size(); ++number) {
     write_atomically(dataset_path(directory, number), false,
                      [&](const fs::path& temporary) { StackWriter(temporary, stacks[number], members).write(links); });

@@ -62,7 +62,7 @@ class Sweep {
     if (ranks_.is_first()) table_.write();
     if (failure_) std::rethrow_exception(failure_);
     if (ranks_.is_first() && result_.ended() == members_.size()) {
-      const std::string warning = write_datasets(members_, options_.links_dataset);
+      const std::string warning = write_datasets(members_, std::move(frames_), options_.links_dataset);
       if (!warning.empty()) options_.run.notice(warning);
     }
     ranks_.any(false);  // in case that has failed
@@ -241,7 +241,9 @@ class Sweep {
       result = {.explanation = error.what()};
     }
 
+    MemberFrames frames(setup.output.directory);
     const std::scoped_lock lock(mutex_);
+    frames_.emplace(member, std::move(frames));
     table_.set(member, results);
     result_.steps_taken += result.steps_taken;
     if (!result.explanation.empty()) {
@@ -278,6 +280,7 @@ class Sweep {
   int busy_ = 0;
   MemoryNeed largest_;
   std::map<fs::path, std::string> inputs_;  ///< of all members, with their keys
+  std::map<std::size_t, MemberFrames> frames_;
   SweepTable table_;
   SweepResult result_;
   std::set<std::string> warnings_;

@@ -55,7 +55,7 @@ class FlowRate final : public Term<T, Dim> {
     ChooseFusedShift<T, Dim> functor{c.fields.geometry, velocities, {}, c.problem.grid.volume(), choice(moment)};
     if (!c.plan.holds_pressure()) functor.choose.keep = 0;
     for (const int d : held_axes_) functor.is_held[d] = true;
-    Int3 extent = c.fields.cells().cells;
+    Int3 extent = c.fields.cells().own().extent;
     extent[Dim - 1] = divide_up(extent[Dim - 1], functor.depth);
     reduce(program, "bulk velocity", extent, functor);
   }

@@ -17,6 +17,8 @@ struct FusedKernel {
   bool advanced_scalar = false;  ///< that of FusedTerms
   /// Empty in the strips. Like the momentum kernel, it leaves out the cells beside the faces of the box.
   std::function<void(const std::string& name, const FusedScalar<T>&)> march;
+  /// Among bodies, in the tiles: the solve before the one that corrects the stage's velocity.
+  const T* earlier_pressure = nullptr;
 };
 
 template <class T>
@@ -54,6 +56,8 @@ class Term {
 
   /// Before the first stage, in a fused step too, and before a tendency. The velocity is stored, with its ghosts.
   virtual void begin_step(Program& /*program*/) const {}
+  /// Before the momentum equation reads the held pressure.
+  virtual void before_prediction(Program& /*program*/, Moment /*moment*/) const {}
   /// See add_force().
   virtual void add_forces(Program& /*program*/, Moment /*moment*/) const {}
   /// Advances its own state, with the velocity that the stage starts from.
@@ -75,7 +79,8 @@ class Term {
   /// Once the averages have taken a sample into `averages`, their record.
   virtual void sample(Program& /*program*/, const double* /*averages*/) const {}
 
-  // In a fused step, where the hooks of a stage above are not called. A case takes one only if all its terms allow it.
+  // In a fused step, where the hooks of a stage above are not called. A case takes one only if all its terms allow it,
+  // on several ranks too.
 
   virtual bool can_fuse() const { return false; }
   /// Tells the fused kernel what to do for it.
@@ -86,6 +91,8 @@ class Term {
                              const FusedKernel<T>& /*kernel*/) const {}
   virtual void fused_before_projection(Program& /*program*/, Moment /*moment*/,
                                        const FusedVelocities<T, Dim>& /*u*/) const {}
+  /// In the tiles, for the cells whose faces it has changed since the marching kernel.
+  virtual void fused_redo_divergence(Program& /*program*/, const DivergenceAnew<T, Dim>& /*anew*/) const {}
   /// In place of settle(), among bodies.
   virtual void fused_settle(Program& /*program*/, const StepPressure<T>& /*pressure*/) const {}
 

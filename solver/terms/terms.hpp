@@ -15,6 +15,7 @@ class Terms {
   void refine_start(Program& p) const { call(&One::refine_start, p); }
   void resume(Program& p) const { call(&One::resume, p); }
   void begin_step(Program& p) const { call(&One::begin_step, p); }
+  void before_prediction(Program& p, Moment s) const { call(&One::before_prediction, p, s); }
   void add_forces(Program& p, Moment s) const { call(&One::add_forces, p, s); }
   void advance(Program& p, Moment s) const { call(&One::advance, p, s); }
   void before_diffusion(Program& p, Moment s) const { call(&One::before_diffusion, p, s); }
@@ -38,6 +39,9 @@ class Terms {
   }
   void fused_before_projection(Program& p, Moment s, const Velocities& u) const {
     call(&One::fused_before_projection, p, s, u);
+  }
+  void fused_redo_divergence(Program& p, const DivergenceAnew<T, Dim>& anew) const {
+    call(&One::fused_redo_divergence, p, anew);
   }
   void fused_settle(Program& p, const StepPressure<T>& pressure) const { call(&One::fused_settle, p, pressure); }
 

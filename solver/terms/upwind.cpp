@@ -70,7 +70,7 @@ class Upwinding final : public Term<T, Dim> {
 
   void begin_step(Program& program) const override {
     const Fields<T>& f = this->fields();
-    exchange_halos(program, f.geometry, f.velocity[0], {Dim, 2, false});
+    exchange_halos(program, f.geometry, f.velocity[0], {Dim, 2, 2});
     for_each(program, "upwinding", f.cells(), FindUpwindForce<T, Dim>{f.geometry, reach_, f.velocity, f.stored_force});
   }
 

@@ -10,6 +10,7 @@
 #include "solver/io/table.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
+#include "tests/support/random_terms.hpp"
 
 namespace millrace::test {
 namespace {
@@ -137,6 +138,14 @@ void check_close_runs(const fs::path& folder, const fs::path& reference) {
     REQUIRE(fs::exists(folder / name));
     if (name.extension() == ".csv") check_close_tables(read_table(folder / name), read_table(entry.path()));
     if (name.extension() != ".h5" || *name.begin() == "bodies") continue;
+    if (*name.begin() == "particles") {
+      const auto positions = [](const fs::path& file) {
+        return Hdf5File(file, Hdf5File::Mode::read).read("/position");
+      };
+      CHECK_THAT(positions(folder / name),
+                 Catch::Matchers::Approx(positions(entry.path())).epsilon(1e-10).margin(1e-10));
+      continue;
+    }
     const Comparison comparison =
         compare_frames(FrameFile(folder / name), FrameFile(entry.path()), {.atol = 1e-13, .rtol = 1e-10});
     CHECK(comparison.grid_mismatch.empty());
@@ -151,6 +160,21 @@ std::ptrdiff_t count_errors(const std::string& log) {
   std::ptrdiff_t count = 0;
   for (std::size_t at = log.find("error: "); at != std::string::npos; at = log.find("error: ", at + 1)) ++count;
   return count;
+}
+
+/// On a GPU these are fused.
+void check_mix_on_ranks(unsigned seed, const std::function<Settings(Settings, const Grid&)>& change) {
+  const std::string yaml =
+      random_fusable_case(seed, {std::vector(3, std::vector{17, 20, 32}), seed % 2 == 1, seed % 4 == 3});
+  const Problem problem = make_case(yaml).problem;
+  const Settings frames{"output.fields={write: [velocity, pressure, vorticity], precision: double, every: 0.004}",
+                        seed % 3 == 1 ? "output.fields.location=faces" : "output.fields.location=centres"};
+  const Job job(make_case(yaml, change(random_terms(seed, problem), problem.grid) + frames).yaml);
+  CAPTURE(seed, read_text(job / "case.yaml"));
+  job.run(1, "one");
+  job.run(2 + static_cast<int>(seed / 2 % 2), "several");
+  check_close_runs(job / "several", job / "one");
+  CHECK(job.summary("several")["path"].get<std::string>().starts_with("tiles") == on_gpu());
 }
 
 }  // namespace
@@ -169,6 +193,32 @@ TEST_CASE("Several ranks give the files of one", "[ranks][nccl]") {
     CHECK(job.summary(folder)["launch"] == (on_gpu() ? "graph" : "cpu"));
     CHECK(job.summary(folder)["sent_bytes_per_step"] > 1000);
   }
+}
+
+TEST_CASE("Random mixes of terms agree on several ranks", "[ranks][nccl]") {
+  check_mix_on_ranks(GENERATE(range(0U, 6U)), [](const Settings& terms, const Grid& /*grid*/) { return terms; });
+}
+
+TEST_CASE("Particles and zones cross ranks", "[ranks][nccl]") {
+  check_mix_on_ranks(GENERATE(range(6U, 10U)), [](const Settings& terms, const Grid& grid) {
+    const Point middle = grid.bounds().middle();
+    return terms +
+           Settings{"particles.dust={count: 2000, response_time: 0.05, velocity: [30, 40, 50], release: {end: 0.004}}",
+                    fmt::format("zones.filter={{type: sphere, center: [{}, {}, {}], radius: {}, resistance: {{linear: "
+                                "900, quadratic: 20}}}}",
+                                middle[0], middle[1], middle[2], grid.axes[2].length() / 3)};
+  });
+}
+
+TEST_CASE("Random bodies agree on several ranks, with particles among them", "[ranks][nccl]") {
+  const unsigned seed = GENERATE(range(10U, 16U));
+  check_mix_on_ranks(seed, [&](Settings terms, const Grid& grid) {
+    std::erase_if(terms, [](const std::string& term) {
+      return term.starts_with("scalars") || term.starts_with("forcing.bulk") || term.starts_with("output.probes");
+    });
+    if (!on_gpu()) terms.emplace_back("particles.dust={count: 2000, response_time: 0.05, velocity: [30, 40, 50]}");
+    return terms + random_bodies(seed, grid);
+  });
 }
 
 TEST_CASE("What a rank sends does not grow with its layers", "[ranks]") {

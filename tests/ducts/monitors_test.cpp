@@ -61,6 +61,22 @@ TEST_CASE("Monitors follow a case whose axes the solver reorders, and see a body
   CHECK_THAT(tuned["cut"], WithinRel(11 * std::numbers::pi, 1e-9));
 }
 
+TEST_CASE("A monitor's pressure is the mean over the last step, with or without probes", "[ducts][device]") {
+  // The decaying vortex has the peak pressure exp(-4 nu t) / 2, here at a cell's centre.
+  const std::string yaml =
+      R"yaml(domain: {x: {range: [-pi/64, 127*pi/64], cells: 64}, y: {range: [-pi/64, 127*pi/64], cells: 64}}
+fluid: {viscosity: 0.05}
+boundaries: {x: periodic, y: periodic}
+initial: {velocity: [sin(x)*cos(y), -cos(x)*sin(y)]}
+time: {dt: 0.02, max_steps: 20}
+output: {history: {every_steps: 10}, monitors: {peak: {max: p}}}
+)yaml";
+  const Solution solution =
+      solve(make_case(yaml, {GENERATE(as<std::string>(), "output.probes=null", "output.probes.a=[1, 1]")}));
+  CHECK_THAT(solution.rows[0]["peak"], WithinRel(0.5, 0.005));
+  CHECK_THAT(solution.rows[1]["peak"] / solution.rows[0]["peak"], WithinRel(std::exp(-0.2 * 0.19), 2e-4));
+}
+
 TEST_CASE("A monitor that cannot work says why", "[ducts]") {
   const auto [monitor, cause] =
       GENERATE(table<std::string, std::string>({{"m={mean: u, within: {x: [5, 6]}}", "no fluid where it lies"},

@@ -47,6 +47,17 @@ TEST_CASE("No bit depends on how a program takes the steps, or on what it reads 
   CHECK(pieces.history().values == whole.history().values);
 }
 
+TEST_CASE("Steps that are taken one by one give the bits of a whole run", "[live][device]") {
+  const unsigned seed = GENERATE(range(0U, 20U));
+  CAPTURE(seed);
+  Live whole(random_live_case(seed, {"output.averages=null"}));
+  whole.advance({});
+  Live single(whole.setup());
+  while (single.stepper().status() == Status::running) single.step(1);
+  CHECK(all_fields(single) == all_fields(whole));
+  CHECK(single.history().values == whole.history().values);
+}
+
 TEST_CASE("A restore repeats a run bit for bit, even after a blow-up", "[live][device]") {
   const unsigned seed = GENERATE(range(20U, 40U));
   CAPTURE(seed);

@@ -140,6 +140,10 @@ def test_a_view_in_3d_colours_a_body_by_its_pressure(millrace):
         red, green, blue = np.moveaxis(pixels[:, : 3 * pixels.shape[1] // 4], 2, 0)
         return red - blue > 40, blue - red > 40, (green - red > 5) & (green - blue > 5)
 
+    own = np.asarray(Image.open("out/cavity/final.png").convert("RGB"), dtype=int)
+    body = np.ptp(own[:, : 3 * own.shape[1] // 4], axis=2) > 20
+    assert 0.02 < body.mean() < 0.5  # a slice would fill the picture with colour
+
     high, low, plane = look("--camera=-90,0")
     assert np.nonzero(high)[0].min() > np.nonzero(low)[0].max()
     assert high.sum() == pytest.approx(low.sum(), rel=0.2)

@@ -49,6 +49,13 @@ Mix with_implicit_viscosity(unsigned seed, int dimensions) {
   return {yaml, settings, "tiles"};
 }
 
+/// At those shares of the box's sides.
+std::string point_at(const Grid& grid, const Point& shares) {
+  Point point{};
+  for (int d = 0; d < 3; ++d) point[d] = std::lerp(grid.bounds().low[d], grid.bounds().high[d], shares[d]);
+  return fmt::format("[{}]", fmt::join(point.begin(), point.begin() + grid.dimensions(), ", "));
+}
+
 /// With the terms that a fused step takes among bodies. Every third has a plate, which needs the capacitance method.
 Mix with_bodies(unsigned seed) {
   const std::vector<int> deep{17, 24, 32};
@@ -68,18 +75,31 @@ Mix with_bodies(unsigned seed) {
            (suits_strips && (setting.starts_with("forcing.rotation") || setting.find("*t)") != std::string::npos));
   });
   settings.push_back(random_bodies(seed / 6 + seed, problem.grid));
-  const Bounds box = problem.grid.bounds();
-  const auto corner = [&](const Point& shares) {
-    Point point{};
-    for (int d = 0; d < 3; ++d) point[d] = std::lerp(box.low[d], box.high[d], shares[d]);
-    return fmt::format("[{}]", fmt::join(point.begin(), point.begin() + problem.grid.dimensions(), ", "));
-  };
+  const auto corner = [&](const Point& shares) { return point_at(problem.grid, shares); };
   if (seed % 5 == 0) settings.push_back("output.probes.a=" + corner({0.03, 0.97, 0.03}));
   if (seed / 6 % 3 == 2) {
     settings.push_back(
         fmt::format("bodies.plate={{type: box, min: {}, max: {}}}", corner({0.2, 0.6, 0.2}), corner({0.8, 0.61, 0.8})));
   }
   return {yaml, settings, ""};
+}
+
+/// A paddle that turns and travels, and for every other seed a free ball close to it.
+Mix with_motion(unsigned seed) {
+  Mix mix = with_bodies(6 * seed + 3 + seed % 3);
+  std::erase_if(mix.settings, [](const std::string& setting) { return setting.starts_with("bodies"); });
+  const Grid grid = make_case(mix.yaml).problem.grid;
+  const bool is_flat = grid.dimensions() == 2;
+  const double side = std::ranges::min(grid.axes, {}, &Axis::length).length();
+  mix.settings.push_back(fmt::format(
+      "bodies.paddle={{type: box, min: {}, max: {}, motion: {{translate: [t, -t/2{}], rotate: {{{}degrees: 200*t}}}}}}",
+      point_at(grid, {0.25, 0.3, 0.3}), point_at(grid, {0.45, 0.7, 0.6}), is_flat ? "" : ", t/3",
+      is_flat ? "" : "axis: y, "));
+  if (seed % 2 == 1)
+    mix.settings.push_back(
+        fmt::format("bodies.ball={{type: sphere, center: {}, radius: {}, motion: {{free: all, density: 0.8}}}}",
+                    point_at(grid, {0.68, 0.5, 0.5}), 0.2 * side));
+  return mix;
 }
 
 /// In the box and among bodies, with each scheme.
@@ -228,6 +248,17 @@ TEST_CASE("No bit of a fused step among bodies depends on how it is launched, or
   check_identical(graph, solve_with_resume(setup, 5));
 }
 
+TEST_CASE("Moving bodies match the general step, and resume", "[motion][device]") {
+  const unsigned seed = GENERATE(range(0U, on_gpu() ? 18U : 6U));
+  const Mix mix = with_motion(seed);
+  CAPTURE(seed, mix.yaml, mix.settings);
+  const Solution tuned = solve(mix.setup());
+  CHECK(tuned.step_name == (on_gpu() ? "tiles+one-solve" : "one-solve"));
+  check_close(tuned, solve(mix.setup({"solver.path=general"})));
+  check_identical(tuned, solve_with_resume(mix.setup(), 3));
+  check_identical(tuned, solve(mix.setup(), test_machine(), 2));
+}
+
 TEST_CASE("Modelled walls and upwinding match the general step, and resume", "[walls][device]") {
   const unsigned seed = GENERATE(range(0U, on_gpu() ? wall_mixes : wall_mixes / 3));
   const Mix mix = with_modelled_walls(seed);
@@ -325,8 +356,9 @@ TEST_CASE("Each shipped case takes the path that it should on a GPU", "[flow]") 
                                                  {"rayleigh_benard", "strips"},
                                                  {"room", "direct-CG"},
                                                  {"sphere", "tiles+one-solve"},
-                                                 {"flapping_foil", "one-solve"},
-                                                 {"vibrating_cylinder", "one-solve"},
+                                                 {"stirred_tank", "multigrid-CG"},
+                                                 {"flapping_foil", "tiles+one-solve"},
+                                                 {"vibrating_cylinder", "tiles+one-solve"},
                                                  {"taylor_green", "tiles"}};
   std::map<std::string, std::string> found;
   for (const auto& entry : fs::directory_iterator(source_path("configs"))) {
@@ -347,11 +379,13 @@ TEST_CASE("A case that is not fused says why", "[flow]") {
 }
 
 TEST_CASE("A case with bodies that is not fused says why", "[flow]") {
-  const auto [setting, reason] =
-      GENERATE(table<std::string, std::string>({{"solver.tolerance=1e-6", "an iterated pressure"},
-                                                {"time.diffusion=implicit", "implicit diffusion among bodies"},
-                                                {"forcing.bulk_velocity={x: 1}", "a bulk velocity among bodies"},
-                                                {"scalars.dye={diffusivity: 1}", "scalars among bodies"}}));
+  const auto [setting, reason] = GENERATE(table<std::string, std::string>(
+      {{"solver.tolerance=1e-6", "an iterated pressure"},
+       {"time.diffusion=implicit", "implicit diffusion among bodies"},
+       {"forcing.bulk_velocity={x: 1}", "a bulk velocity among bodies"},
+       {"scalars.dye={diffusivity: 1}", "scalars among bodies"},
+       {"bodies.ball={type: sphere, center: [4, 4, 4], radius: 0.6, motion: {translate: [t, 0, 0]}}",
+        "moving bodies beside fixed ones"}}));
   const auto device = open_dry_device(true);
   const Case setup =
       make_case(vortex_yaml, {"parameters.N=32", "bodies.pin={type: sphere, center: [1, 1, 1], radius: 0.6}", setting});

@@ -1,5 +1,6 @@
 // Tracers and inertial particles.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kernels/terms/particle.hpp"
 #include "solver/io/frame_series.hpp"
@@ -149,6 +150,21 @@ TEST_CASE("Particles change no bit of the flow, and resume bit for bit", "[parti
     CHECK(resumed.simulation().numbers(name) == run.simulation().numbers(name));
   CHECK(largest_difference(tuned.simulation().numbers("particles/dye"), run.simulation().numbers("particles/dye")) <
         (seed % 5 == 1 ? 1e-3 : 1e-7));
+}
+
+TEST_CASE("A cloud that is sorted on the way ends where each of its particles would alone", "[particles][device]") {
+  const Settings settings{"parameters.N=32", "time={max_steps: 70}"};
+  Live large(make_case(vortex_yaml, settings + "particles.a={count: 60000, response_time: 0.1}"));
+  const std::vector<Particle> starts = particles_of(large);
+  std::vector<std::string> points;
+  for (std::size_t i = 0; i < starts.size(); i += 3000)
+    points.push_back(fmt::format("[{}]", fmt::join(starts[i].position, ", ")));
+  Live small(make_case(vortex_yaml, settings + fmt::format("particles.a={{points: [{}], response_time: 0.1}}",
+                                                           fmt::join(points, ", "))));
+  for (Live* run : {&large, &small}) run->advance({});
+  const std::vector<Particle> all = particles_of(large);
+  const std::vector<Particle> few = particles_of(small);
+  for (std::size_t i = 0; i < few.size(); ++i) CHECK(few[i].position == all[3000 * i].position);
 }
 
 TEST_CASE("Spectra and particles are written at their times, and a resume leaves the same files",

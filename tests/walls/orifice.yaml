@@ -1,6 +1,6 @@
 description: >-
   A thin, sharp orifice in a round pipe at Re 1e5. `beta` is the ratio of the diameters, and N the number of cells across.
-parameters: {beta: 0.6, N: 40, side: 1 + 2/N}
+parameters: {beta: 0.6, N: 64, side: 1 + 2/N}
 domain:
   x: {range: [-2.5, 8], refine: {range: [-0.5, 2], spacing: 1/N, growth: 1.01}}
   y: {range: [-side/2, side/2], cells: N + 2}

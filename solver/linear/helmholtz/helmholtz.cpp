@@ -96,7 +96,7 @@ class ChebyshevHelmholtz final : public Helmholtz<T> {
     program.repeat_while("diffusion has sweeps left", goes_on, [&](Program& pair) {
       pair.set_stage("diffusion");
       for (int parity = 0; parity < 2; ++parity) {
-        exchange_halos(pair, geometry_, iterates_[parity], {Fields, 1, false});
+        exchange_halos(pair, geometry_, iterates_[parity], {Fields, 1, 1});
         for_each(pair, "sweep", layout,
                  ChebyshevStep<T, Dim, Fields>{geometry_, neighbours_, diagonal_, values, iterates_[parity],
                                                iterates_[1 - parity], state_, parity});

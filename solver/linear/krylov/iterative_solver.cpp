@@ -43,7 +43,7 @@ template <class T, int Dim>
 void IterativeSolver<T, Dim>::record(Program& program, const Components<T>& velocity, IterationRules rules) const {
   const Layout& layout = laplacian_.geometry.layout;
   rules.unconverged = program.device().allocate<Condition>(1);
-  exchange_halos(program, laplacian_.geometry, velocity[Dim - 1], {1, 1, true});
+  exchange_halos(program, laplacian_.geometry, velocity[Dim - 1], {1, 1, 0});
   reduce(program, "divergence", layout, BeginIteration<T, Dim>{laplacian_, velocity, vectors_, rules});
   program.repeat_while("the pressure has not converged", rules.unconverged, [&](Program& iteration) {
     iteration.set_stage("pressure");

@@ -25,7 +25,7 @@ DirectSolver<T, Dim>::DirectSolver(Program& prepare, const Geometry<T>& geometry
 
 template <class T, int Dim>
 void DirectSolver<T, Dim>::record(Program& program, const Components<T>& velocity) const {
-  exchange_halos(program, geometry_, velocity[Dim - 1], {1, 1, true});
+  exchange_halos(program, geometry_, velocity[Dim - 1], {1, 1, 0});
   for_each(program, "divergence", geometry_.layout, Divergence<T, Dim>{geometry_, velocity, pressure_});
   record_passes(program, pressure_, 0, {});
 }
@@ -35,7 +35,7 @@ void DirectSolver<T, Dim>::record(Program& program, const PartialDivergence<T>& 
                                   const EndOfStep& end_of_step) const {
   const bool completed = first_pass().completes_divergence();
   if (completed) {
-    first_pass().record_completing(program, partial, result);
+    passes_.record_completing(program, partial, result);
   } else {
     for_each(program, "complete divergence", geometry_.layout, CompleteDivergence<T>{geometry_, partial, result});
   }

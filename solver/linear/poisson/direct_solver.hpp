@@ -15,6 +15,8 @@ struct Passes {
   /// Goes forward from pass `first`, lets `solve` work on the modes in place, and goes all the way back. A pass that is
   /// not in place comes twice, so the result ends in `field`.
   void record(Program& program, T* field, T* spare, std::size_t first, const std::function<void(T*)>& solve) const;
+  /// In place of the first pass forward, which must be able to.
+  void record_completing(Program& program, PartialDivergence<T> partial, T* field) const;
 
   Offset start;  ///< of this rank's layers, which the passes take for a grid of their own
   std::vector<std::unique_ptr<Pass<T>>> list;

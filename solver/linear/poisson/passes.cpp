@@ -126,6 +126,10 @@ template <class T>
 Passes<T>::Passes(Device& device, Geometry<T> geometry, const std::vector<AxisOperator>& operators, bool tuned)
     : start(geometry.layout(geometry.layout.own().first)) {
   Layout& layout = geometry.layout;
+  if (layout.is_divided()) {
+    const T*& widths = geometry.axes[layout.divided_axis].inverse_width;  // which complete a partial divergence
+    widths = element_of(widths, layout.first_layer);
+  }
   layout = {layout.own().extent, -1, 0, layout.layers, layout.row, layout.plane, layout.origin + start, layout.size};
   for (int axis = 0; axis + 1 < static_cast<int>(operators.size()); axis += list.back()->axes()) {
     auto pass = tuned ? make_transform_pass(device, geometry, axis, operators) : nullptr;
@@ -152,6 +156,15 @@ void Passes<T>::record(Program& program, T* field, T* spare, std::size_t first,
   for (std::size_t i = first; i < list.size(); ++i) run(*list[i], Direction::forward);
   solve(field);
   for (std::size_t i = list.size(); i-- > 0;) run(*list[i], Direction::backward);
+}
+
+template <class T>
+void Passes<T>::record_completing(Program& program, PartialDivergence<T> partial, T* field) const {
+  partial.values = element_of(partial.values, start);
+  for (Components<T>& buffer : partial.buffers) {
+    for (T*& component : buffer) component = element_of(component, start);
+  }
+  list.front()->record_completing(program, partial, element_of(field, start));
 }
 
 template struct Passes<float>;

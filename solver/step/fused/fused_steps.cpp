@@ -6,7 +6,9 @@ template <class T, int Dim>
 FusedChoice choose_fused_step(const Context<T, Dim>& context, [[maybe_unused]] const Terms<T, Dim>& terms) {
   if (!context.device.traits().gpu || context.plan.setup.path != Path::automatic) return {};
 #if MILLRACE_CUDA
-  if (context.device.rank_count() > 1) return refuse_to_fuse("several ranks");
+  if (context.device.rank_count() > 1 && Dim == 2) return refuse_to_fuse("a 2D case on several ranks");
+  if (context.device.rank_count() > 1 && context.plan.has_implicit_viscosity())
+    return refuse_to_fuse("implicit diffusion on several ranks");
   if (context.projection.is_iterated()) return refuse_to_fuse("an iterated pressure");
   if (context.plan.solid != nullptr && context.plan.has_implicit_viscosity())
     return refuse_to_fuse("implicit diffusion among bodies");

@@ -97,7 +97,8 @@ class StripStep final : public Step {
     job_.gradient = c.fields.gradient;
     if (transforms_ && terms.join_fused(rk3_stages[0]).reads_velocity) job_.cell_pressure = c.allocate_field();
     settled_phi_ = job_.cell_pressure;
-    if (transforms_ && settled_phi_ == nullptr && c.problem.has_open_face() && c.plan.solid == nullptr)
+    const bool rows_read_phi = c.problem.has_open_face() || c.plan.setup.output.monitors_pressure();
+    if (transforms_ && settled_phi_ == nullptr && rows_read_phi && c.plan.solid == nullptr)
       settled_phi_ = c.allocate_field();
     if (has_steady_force()) job_.steady_force = allocate_vector<T>(c.device, c.fields.cells(), 2);
     if (kernel.terms == StripTerms::bodies) bodies_.emplace(c, *terms.join_fused(rk3_stages[0]).walls);
@@ -224,7 +225,8 @@ std::unique_ptr<Step> make_strip_step(const Context<T, 2>& context, const Terms<
   const bool fits = cells[0] <= longest_strip && cells[1] >= (cells[0] > longest_narrow_strip ? 8 : 4) &&
                     cells[1] <= most_rows && solver.lines().scans();
   if (!fits || pairs_shift || !has_strip_faces(problem) || problem.turbulence.is_modelled() ||
-      problem.has_stored_force() || problem.has_zone_forces() || context.plan.has_implicit_viscosity())
+      problem.has_stored_force() || problem.has_zone_forces() || problem.has_motion() ||
+      context.plan.has_implicit_viscosity())
     return nullptr;
   const FusedTerms<T> joined = terms.join_fused(rk3_stages[0]);
   const bool is_steady = !joined.forces.changes && !joined.forces.rotates;

@@ -9,7 +9,7 @@ namespace {
 template <class T, int Dim>
 class ExplicitTileStep final : public Tiles<T, Dim> {
   using Base = Tiles<T, Dim>;
-  using Base::context, Base::fields, Base::job, Base::terms, Base::velocities;
+  using Base::context, Base::fields, Base::halos, Base::job, Base::terms, Base::velocities;
 
  public:
   ExplicitTileStep(const Context<T, Dim>& c, const Terms<T, Dim>& case_terms) : Base(c, case_terms) {}
@@ -31,6 +31,7 @@ class ExplicitTileStep final : public Tiles<T, Dim> {
 
   int steps_per_pass(std::int64_t period) const override {
     if (bodies_) return 1;  // an idle step's solves would overwrite the second stage's pressure
+    if (fields.cells().is_divided()) return 1;
     constexpr double microseconds_per_cell = 2e-4;
     return cheapest_unrolling(period, microseconds_per_cell * static_cast<double>(context.problem.grid.cell_count()));
   }
@@ -38,7 +39,7 @@ class ExplicitTileStep final : public Tiles<T, Dim> {
   /// While the clock idles, the pressure solve still runs, and finds the same pressure again.
   void record(Program& p, const EndOfStep& end) const override {
     const int* idle = member_of(fields.clock, &Clock::idle);
-    const bool solver_ends_step = !this->completes_state();
+    const bool solver_ends_step = !this->completes_state() && !fields.cells().is_divided();
     for (const Moment s : rk3_stages) {
       p.set_stage(stage_name(s));
       p.unless(idle, [&] {
@@ -50,20 +51,13 @@ class ExplicitTileStep final : public Tiles<T, Dim> {
       const Int3 tile{PartialDivergence<T>::tile_width, this->tile_height(), Dim == 3 ? job.planes : 0};
       const PartialDivergence<T> partial{
           divergence_, {fields.predicted, fields.base}, {fields.clock, s.stage() + 1}, tile};
-      const FusedTerms<T> joined = terms.join_fused(s);
-      p.unless(idle, [&] {
-        for_each(p, "divergence in zones", list_of(joined.changed_count),
-                 RedoDivergence<T, Dim>{fields.geometry, joined.changed_cells, partial, divergence_});
-      });
-      T* const pressure = this->pressure_after(s.stage() + 1);
-      if (bodies_) {
-        bodies_->solve(p, s, velocities(s.stage()), partial, divergence_, pressure);
-      } else {
-        context.projection.direct().record(p, partial, pressure,
-                                           s.is_last_stage() && solver_ends_step ? end : EndOfStep{});
-      }
+      halos.exchange_flux(p, velocities(s.stage() + 1));
+      p.unless(idle, [&] { terms.fused_redo_divergence(p, {fields.geometry, partial, divergence_}); });
+      solve(p, s, partial, s.is_last_stage() && solver_ends_step ? end : EndOfStep{});
       this->complete_state(p, s, s.stage() + 1);  // while idle too, since a solve may spoil the pressure's ghosts
     }
+    const auto norm = [&](MaxNorm ClockProgress::* member) { return member_of(fields.clock, member); };
+    merge_max_norms(p, {norm(&Clock::max_cfl_rate), norm(&Clock::max_change), norm(&Clock::eddy_rate)});
     if (!solver_ends_step) advance_clock(p, end);
   }
 
@@ -73,6 +67,15 @@ class ExplicitTileStep final : public Tiles<T, Dim> {
   }
 
  private:
+  /// Stored ghosts need the pressure, so the halos that hold them must wait for it.
+  void solve(Program& program, Moment s, const PartialDivergence<T>& partial, const EndOfStep& end) const {
+    T* const pressure = this->pressure_after(s.stage() + 1);
+    if (bodies_) return bodies_->solve(program, s, velocities(s.stage()), partial, divergence_, pressure);
+    const auto record = [&] { context.projection.direct().record(program, partial, pressure, end); };
+    job.reads_ghosts ? record() : halos.exchange_rest(program, velocities(s.stage() + 1), record);
+    exchange_fused_pressure(program, fields.geometry, pressure);
+  }
+
   void set_open_faces(Program& program, Moment s) const {
     const Problem& problem = context.problem;
     const Boundaries<T, Dim>& boundaries = context.boundaries;
@@ -223,7 +226,11 @@ FusedChoice make_tile_step(const Context<T, Dim>& context, const Terms<T, Dim>& 
   const Int3 cells = context.problem.grid.cells();
   if (cells[0] < shortest_row) return refuse_to_fuse("rows of under 16 cells");
   if (larger(cells[1], cells[2]) > longest_axis) return refuse_to_fuse("an axis of over 65,535 cells");
-  if (Dim * context.fields.cells().size > std::numeric_limits<unsigned>::max())
+  // All ranks must decide alike, and their shares differ by a layer at most.
+  const Layout& layout = context.fields.cells();
+  const int most_layers = divide_up(cells[Dim - 1], context.device.rank_count());
+  if (Dim * (layout.size + (most_layers - layout.layers) * layout.stride(Dim - 1)) >
+      std::numeric_limits<unsigned>::max())
     return refuse_to_fuse("a velocity of over 2^32 values");
 
   const auto fits = [&](const Tiles<T, Dim>& step) {

@@ -1,4 +1,5 @@
 #include "solver/runtime/record.hpp"
+#include "solver/step/fused/fused_halos.cuh"
 #include "solver/step/fused/tiled_bodies.hpp"
 
 namespace millrace {
@@ -24,16 +25,35 @@ std::vector<Int3> find_mended_cells(const BodyGeometry& solid, const Renumbering
   return cells;
 }
 
+/// Those of the rank's own layers, and of `rim` more to each side.
+template <class T>
+std::vector<Int3> keep_near(const std::vector<Int3>& cells, const Geometry<T>& geometry, int rim) {
+  const Layout& layout = geometry.layout;
+  if (!layout.is_divided()) return cells;
+  const int axis = layout.divided_axis;
+  const int laps = geometry.axes[axis].periodic ? 1 : 0;
+  std::vector<Int3> kept;
+  for (const Int3 at : cells) {
+    for (int lap = -laps; lap <= laps; ++lap) {
+      const Int3 image = at + along(axis, lap * layout.cells[axis]);
+      const int layer = image[axis] - layout.first_layer;
+      if (layer >= -rim && layer < layout.layers + rim) kept.push_back(image);
+    }
+  }
+  return kept;
+}
+
 std::vector<SolidCell> find_solid_cells(const BodyGeometry& solid, const Renumbering& to_solver) {
   const auto offset_of = [&](Int3 at) { return static_cast<unsigned>(to_solver.layout(to_solver.cell(at))); };
   std::vector<SolidCell> cells;
   solid.mask.for_each_solid_face([&](FaceIndex face, Owner /*owner*/) {
-    if (face.c == 0 && face.at[0] >= 0 && !solid.mask.is_active(face.at)) cells.push_back({offset_of(face.at), 7});
+    if (face.c == 0 && face.at[0] >= 0 && to_solver.owns(face.at) && !solid.mask.is_active(face.at))
+      cells.push_back({offset_of(face.at), 7});
   });
   std::ranges::sort(cells, {}, &SolidCell::here);
   for (const Contact& contact : solid.contacts) {
     const auto [c, at] = contact.face;
-    if (at[c] >= 0 && !solid.mask.is_active(at))
+    if (at[c] >= 0 && to_solver.owns(at) && !solid.mask.is_active(at))
       std::ranges::lower_bound(cells, offset_of(at), {}, &SolidCell::here)->inner_faces &= ~(1U << to_solver.axis(c));
   }
   return cells;
@@ -45,7 +65,10 @@ template <class T, int Dim>
 TiledBodies<T, Dim>::TiledBodies(const Context<T, Dim>& context, const FusedWalls<T>& walls)
     : context_(context), walls_(walls), notes_(context.device.template allocate<T>(walls.count)) {
   const Renumbering to_solver{context.plan.order, context.fields.cells()};
-  cells_ = upload_list(context.device, find_mended_cells(*context.plan.solid, to_solver, walls.balances_regions));
+  const std::vector<Int3> mended = find_mended_cells(*context.plan.solid, to_solver, walls.balances_regions);
+  cells_ = held_cells_ = upload_list(context.device, keep_near(mended, context.fields.geometry, 0));
+  if (to_solver.layout.is_divided())
+    held_cells_ = upload_list(context.device, keep_near(mended, context.fields.geometry, 1));
   solid_cells_ = upload_list(context.device, find_solid_cells(*context.plan.solid, to_solver));
 }
 
@@ -80,12 +103,13 @@ void TiledBodies<T, Dim>::solve(Program& program, Moment moment, const FusedVelo
     surface.add_dipoles(program, solved, stage.guess, divergence);
     context_.projection.direct().record(program, partial, solved, {});
   }
-  const HoldPressure<T> hold{f.cells(),        cells_.items,       f.flags,
+  exchange_fused_pressure(program, f.geometry, solved);
+  const HoldPressure<T> hold{f.cells(),        held_cells_.items,  f.flags,
                              solved,           stage.guess.before, member_of(f.clock, &Clock::dt),
                              stage.guess.span, f.held_pressure};
-  for_each(program, "close the solid", list_of(walls_.count + cells_.size + solid_cells_.size),
+  for_each(program, "close the solid", list_of(walls_.count + held_cells_.size + solid_cells_.size),
            chain(CloseFaces<T, Dim>{stage, solved}, walls_.count,
-                 chain(hold, cells_.size, ClearSolidPressure<T>{solid_cells_.items, solved})));
+                 chain(hold, held_cells_.size, ClearSolidPressure<T>{solid_cells_.items, solved})));
 }
 
 template <class T, int Dim>
@@ -95,6 +119,7 @@ StepPressure<T> TiledBodies<T, Dim>::hold_pressure(Program& program, const std::
   for_each(program, "hold the pressure", f.cells(),
            HoldPressure<T>{f.cells(), nullptr, nullptr, solved[0], solved[1], dt, wray::span(wray::stages - 1),
                            f.held_pressure});
+  exchange_halos(program, f.geometry, f.held_pressure);
   return {{solved[0], nullptr, nullptr}, {1, 0, 0}, dt};
 }
 

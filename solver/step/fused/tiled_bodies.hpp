@@ -30,6 +30,7 @@ class TiledBodies {
   FusedWalls<T> walls_;
   T* notes_;
   DeviceList<Int3> cells_;
+  DeviceList<Int3> held_cells_;  ///< the same, with those in the halos
   DeviceList<SolidCell> solid_cells_;
 };
 

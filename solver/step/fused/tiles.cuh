@@ -7,6 +7,7 @@
 #include "kernels/step/fused_faces.hpp"
 #include "kernels/terms/les.hpp"
 #include "solver/runtime/record.hpp"
+#include "solver/step/fused/fused_halos.cuh"
 #include "solver/step/fused/fused_steps.hpp"
 #include "solver/step/fused/march_choice.cuh"
 
@@ -21,7 +22,8 @@ inline bool has_mirrored_faces(const Problem& problem) {
 template <class T, int Dim>
 class Tiles : public Step {
  public:
-  Tiles(const Context<T, Dim>& c, const Terms<T, Dim>& case_terms) : context(c), fields(c.fields), terms(case_terms) {
+  Tiles(const Context<T, Dim>& c, const Terms<T, Dim>& case_terms)
+      : context(c), fields(c.fields), terms(case_terms), halos(c.device, c.fields.geometry) {
     const Problem& problem = c.problem;
     const FusedTerms<T> joined = terms.join_fused(rk3_stages[0]);
     has_subgrid_ = joined.subgrid.kind != SubgridKind::none;
@@ -46,7 +48,8 @@ class Tiles : public Step {
     for (int d = 0; d < Dim; ++d) {
       const int n = problem.grid.axes[d].cells();
       const AxisEnds at_faces = job.reads_ghosts ? AxisEnds{-1, 0, n} : AxisEnds{0, 0, n - 1};
-      job.ends[d] = problem.is_periodic(d) ? AxisEnds{n - 1, n, n - 1} : at_faces;
+      const AxisEnds at_images = fields.geometry.axes[d].wraps ? AxisEnds{n - 1, n, n - 1} : AxisEnds{-1, 0, n + 1};
+      job.ends[d] = problem.is_periodic(d) ? at_images : at_faces;
       job.inverse_width[d] = T(1 / problem.grid.axes[d].width(0));
     }
 
@@ -65,15 +68,19 @@ class Tiles : public Step {
 
   void enter(Program& program) const override {
     const Layout& layout = fields.cells();
-    for_each(program, "enter", layout.cells + along(1),
+    for_each(program, "enter", Block{layout.own().first, layout.own().extent + along(1)},
              Unproject<T, Dim>{layout, fields.velocity, fields.predicted, context.projection.phi()});
     once(program, "start from the first buffer", ResetFusedState{fields.clock, fields.gradient});
+    halos.exchange_all(program, velocities(0), pressure_after(0));
     complete_state(program, Moment::present(), 0);
+    if (has_subgrid_) merge_max_norms(program, {member_of(fields.clock, &Clock::eddy_rate), nullptr, nullptr});
   }
 
   void settle(Program& program) const override {
     store_velocity(program);
-    if (has_subgrid_ && !fills_eddy_ghosts_) fill_eddy_ghosts(program);
+    if (!has_subgrid_ || fills_eddy_ghosts_) return;
+    fill_eddy_ghosts(program);
+    exchange_halos(program, fields.geometry, fields.eddy_viscosity);
   }
 
  protected:
@@ -107,7 +114,9 @@ class Tiles : public Step {
       add_scalar(own, scalar);
       march(program, "correct, " + name, MarchKind::scalar, own);
     };
-    terms.fused_advance(program, s, velocities(s.stage()), {false, carries_scalar(momentum_kind()), march_scalar});
+    terms.fused_advance(program, s, velocities(s.stage()),
+                        {false, carries_scalar(momentum_kind()), march_scalar,
+                         s.stage() == 1 ? nullptr : pressures[s.is_first_stage() ? 1 : 0]});
   }
 
   /// `held_pressure` is null unless the viscosity is implicit.
@@ -147,6 +156,7 @@ class Tiles : public Step {
                                        velocities(stages_done),
                                        context.boundaries.velocity_ghosts(),
                                        {shell, fields.cells(), pressure_after(stages_done)}});
+    if (job.reads_ghosts) halos.exchange_all(program, velocities(stages_done), pressure_after(stages_done));
     if (!has_subgrid_) return;
     MarchJob<T> viscosity = job;
     viscosity.stage = stages_done;
@@ -156,11 +166,13 @@ class Tiles : public Step {
     if (context.plan.solid != nullptr) viscosity.terms.subgrid.flags = start_of(viscosity.terms.subgrid.flags);
     march(program, "correct, eddy viscosity", MarchKind::eddy_viscosity, viscosity);
     if (fills_eddy_ghosts_) fill_eddy_ghosts(program);
+    exchange_halos(program, fields.geometry, fields.eddy_viscosity);
   }
 
   const Context<T, Dim>& context;
   const Fields<T>& fields;
   const Terms<T, Dim>& terms;
+  FusedHalos<T, Dim> halos;
   MarchJob<T> job{};
   std::array<T*, 2> pressures;  ///< the same, unless the second stage's must outlast the third's solve
   int term_words;
@@ -186,8 +198,9 @@ class Tiles : public Step {
     return static_cast<int>(found - to.fields.begin());
   }
 
-  static int add_table(MarchJob<T>& to, const ProductField<T>& field) {
+  int add_table(MarchJob<T>& to, ProductField<T> field) const {
     if (!field.has_table()) return -1;
+    field.table = element_of(field.table, Offset{field.strides[2]} * fields.cells().first_layer);
     to.tables.at(to.table_count) = field;
     return to.table_count++;
   }
@@ -203,7 +216,7 @@ class Tiles : public Step {
 
   template <class Tile>
   LaunchShape shape_of(MarchKind kind, const MarchJob<T>& march_job) const {
-    const Int3 cells = fields.cells().cells;
+    const Int3 cells = fields.cells().own().extent;
     const int for_terms = kind == MarchKind::plain ? 0 : MarchTermsShared<T, Dim, Tile>::bytes(march_job);
     return {{divide_up(cells[0], Tile::width), divide_up(cells[1], Tile::height), divide_up(cells[2], job.planes)},
             {Tile::threads, 1, 1},
@@ -220,7 +233,7 @@ class Tiles : public Step {
   int choose_planes() const {
     constexpr int turns_at_ends = 3;
     const int slots = resident_march_blocks(momentum_kind(), Dim) * context.device.traits().multiprocessors;
-    const Int3 cells = fields.cells().cells;
+    const Int3 cells = fields.cells().own().extent;
     const int tiles =
         divide_up(cells[0], MarchTileFor<T, Dim, MarchKind::plain>::width) * divide_up(cells[1], tile_height());
     const auto turns = [&](int planes) {

@@ -6,6 +6,20 @@
 namespace millrace {
 namespace {
 
+/// With its thickened parts, and a margin for what lies between the lattice's points.
+double radius_of(const RigidShape& shape) {
+  if (std::ranges::count(std::span(shape.passes_through).first(shape.dimensions), true) > 0) return never;
+  const DistanceField field = shape.field();
+  const float* distance = field.values;
+  double square = 0;
+  for_each_index(field.size, [&](Int3 at) {
+    Point place;
+    for (int d = 0; d < 3; ++d) place[d] = field.spacing * (at[d] - (field.size[d] - 1) / 2.0);
+    if (*distance++ < field.spacing) square = std::max(square, dot(place, place));
+  });
+  return std::sqrt(square) + field.spacing;
+}
+
 BodyTraits traits_of_shape(const RigidShape& shape) {
   BodyTraits traits{};
   traits.pivot = shape.pivot;
@@ -13,6 +27,7 @@ BodyTraits traits_of_shape(const RigidShape& shape) {
   traits.to_centroid = shape.centroid - shape.pivot;
   for (int d = 0; d < shape.dimensions; ++d)
     traits.half_size[d] = shape.passes_through[d] ? never : shape.bounds.size()[d] / 2;
+  traits.radius = radius_of(shape);
   traits.cell = shape.cells.high;
   return traits;
 }
@@ -33,15 +48,15 @@ void add_motion(BodyTraits& traits, Device& device, const Problem& problem, cons
 }
 
 /// The most cells that MoveBodies can give its window along an axis.
-int widest_window(const Problem& problem, const RigidShape& shape, int d) {
-  constexpr int rims = 6;
+int widest_window(const Problem& problem, const RigidShape& shape, double radius, int d) {
+  constexpr int rims = 7;
   const Motion& motion = problem.motion(shape.body);
   const Axis& axis = problem.grid.axes[d];
   double square = 0;
   for (int e = 0; e < shape.dimensions; ++e) {
     if (e == d || (motion.tilts(d) && motion.tilts(e))) square += std::pow(shape.bounds.size()[e], 2);
   }
-  const double length = std::sqrt(square) + 2 * shape.cells.high;
+  const double length = std::min(std::sqrt(square) + 2 * shape.cells.high, 2 * radius);
   return static_cast<int>(std::min<double>(axis.cells(), std::ceil(length / axis.smallest_width()) + rims));
 }
 
@@ -56,6 +71,7 @@ MotionTables::MotionTables(Device& device, const Plan& plan) {
   std::vector<Feeler> all_feelers;
   std::vector<int> bodies;
   std::vector<int> firsts{0};
+  double cells = 0;
   const auto add_shape = [&](const RigidShape& shape) {
     all_traits.push_back(traits_of_shape(shape));
     all_records.emplace_back();
@@ -78,13 +94,23 @@ MotionTables::MotionTables(Device& device, const Plan& plan) {
     all_traits[body].end_feeler = static_cast<int>(all_feelers.size());
 
     Int3& columns = all_frames[body].columns;
-    for (int d = 0; d < dimensions; ++d) columns[d] = widest_window(problem, shape, plan.order[d]);
-    columns[dimensions - 1] = divide_up(columns[dimensions - 1], column_depth);
+    for (int d = 0; d < dimensions; ++d)
+      columns[d] = widest_window(problem, shape, all_traits[body].radius, plan.order[d]);
+    cells += 1.0 * columns[0] * columns[1] * columns[2];
+  }
+  moving_count = static_cast<int>(all_traits.size());
+
+  // Short columns keep a GPU busy, and long ones leave fewer sums to add up.
+  constexpr double deepest = 8;
+  constexpr double enough_columns = 2e5;
+  depth = static_cast<int>(device.traits().gpu ? std::clamp(cells / enough_columns, 1.0, deepest) : deepest);
+  for (int body = 0; body < moving_count; ++body) {
+    Int3& columns = all_frames[body].columns;
+    columns[dimensions - 1] = divide_up(columns[dimensions - 1], depth);
     all_frames[body].first_column = firsts.back() * segment_length;
     firsts.push_back(firsts.back() + divide_up(columns[0] * columns[1] * columns[2], segment_length));
     bodies.resize(firsts.back(), body);
   }
-  moving_count = static_cast<int>(all_traits.size());
   std::ranges::for_each(plan.solid->obstacles, add_shape);
   count = static_cast<int>(all_traits.size());
   traits = device.upload(all_traits);

@@ -20,6 +20,7 @@ struct MotionTables {
   int feeler_count;
   DeviceList<int> body_of_segment;
   const int* first_segment;
+  int depth;  ///< of a column
 };
 
 }  // namespace millrace

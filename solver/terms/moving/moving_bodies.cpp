@@ -12,7 +12,7 @@ template <class T, int Dim>
 class MovingBodies final : public Term<T, Dim> {
  public:
   explicit MovingBodies(Context<T, Dim>& c)
-      : Term<T, Dim>(c, "moving bodies"),
+      : Term<T, Dim>(c, "moving bodies beside fixed ones"),
         tables_(c.device, c.plan),
         windows_{in_case_order(c),
                  tables_.frames,
@@ -20,19 +20,27 @@ class MovingBodies final : public Term<T, Dim> {
                  tables_.count,
                  c.device.template allocate<int>(std::size_t{1} * tables_.moving_count * tables_.count),
                  tables_.body_of_segment.items,
-                 tables_.body_of_segment.size},
+                 tables_.body_of_segment.size,
+                 tables_.depth},
         next_(c.device.template allocate<Rigid>(tables_.count)) {
     const std::size_t sums = has_free_body() ? window_sum::of_trial : window_sum::of_imposing;
-    partials_ = c.device.template allocate<double>(sums * windows_.segment_count * segment_length);
+    partials_ = c.device.template allocate<double>(sums * windows_.column_count());
     of_segments_ = c.device.template allocate<double>(sums * windows_.segment_count);
     sums_ = c.device.template allocate<double>(sums * tables_.moving_count);
+    if (c.device.traits().gpu && can_fuse())
+      notes_ = c.device.template allocate<T>(note_of(windows_, 0, windows_.depth, 0));
     c.state.add_numbers(MotionRecord::state_name, reinterpret_cast<double*>(tables_.records),
                         motion_record_size * tables_.moving_count, Missing::refuse);
     for (int body = 0; body < tables_.moving_count; ++body) bind_columns(c, body);
     for (std::size_t i = 0; i < c.problem.scalars.size(); ++i) add_scalar(c, i);
   }
 
-  void add_forces(Program& program, Moment moment) const override { move(program, moment); }
+  void before_prediction(Program& program, Moment moment) const override {
+    move(program, moment);
+    if (!moment.is_stage()) return;
+    extend(program, "pressure", nullptr, this->fields().held_pressure);
+    this->context().boundaries.fill_pressure_ghosts(program, this->fields().held_pressure);
+  }
 
   void initialise(Program& program) const override {
     move(program, Moment::present());
@@ -61,25 +69,46 @@ class MovingBodies final : public Term<T, Dim> {
 
   /// While other terms calibrate themselves, the windows are still empty.
   void before_projection(Program& program, Moment moment) const override {
-    if (has_free_body() && !moment.is_present()) {
-      if (moment.is_stage())
-        for_each(program, "contacts", list_of(tables_.feeler_count), FeelAround<T, Dim>{windows_, tables_.feelers});
-      for_each(program, "trial motion", columns(), imposing<true>(moment));
-      add_up(program, window_sum::of_trial);
-      for_each(program, "free bodies", bodies(), Respond<T, Dim>{movers(moment), sums_, tables_.feelers});
-    }
-    for_each(program, "moving walls", columns(), imposing<false>(moment));
-    if (moment.is_present()) return;
-    add_up(program, window_sum::of_imposing);
-    for_each(program, "loads of moving bodies", bodies(), FinishMotion<T, Dim>{movers(moment), sums_});
+    const Fields<T>& f = this->fields();
+    impose(program, moment, {{reordered(f.velocity), reordered(f.predicted)}, {nullptr, 0}, nullptr, {}, {}, nullptr});
   }
 
   /// Each of the start's tendencies gives the whole pressure, in place of the one before.
   void before_correction(Program& program, Moment moment) const override {
     const Fields<T>& f = this->fields();
-    if (moment.is_stage()) extend(program, "pressure", nullptr, f.held_pressure);
     if (moment.is_tendency())
       for_each(program, "forget the pressure", f.cells(), ZeroField<T>{f.cells(), f.held_pressure});
+  }
+
+  bool can_fuse() const override {
+    return std::ranges::all_of(this->context().problem.bodies,
+                               [](const Body& body) { return body.motion.has_value(); });
+  }
+
+  void fused_advance(Program& program, Moment moment, const FusedVelocities<T, Dim>& u,
+                     const FusedKernel<T>& kernel) const override {
+    const Fields<T>& f = this->fields();
+    if (moment.stage() == 1)
+      for_each(program, "first stage's changes", columns(), AddNotes<T, Dim>{windows_, tiled_faces(moment, u)});
+    move(program, moment);
+    const bool is_first = moment.is_first_stage();
+    const double* dt =
+        is_first ? member_of(member_of(f.clock, &Clock::state), &ClockState::last_dt) : member_of(f.clock, &Clock::dt);
+    const double span = wray::span((moment.stage() + wray::stages - 1) % wray::stages);
+    for_each(program, "pressure in windows", columns(),
+             HoldInWindows<T, Dim>{
+                 windows_,
+                 {f.cells(), nullptr, nullptr, u.pressure, kernel.earlier_pressure, dt, span, f.held_pressure},
+                 is_first ? f.clock : nullptr});
+    extend(program, "pressure", nullptr, f.held_pressure);
+  }
+
+  void fused_before_projection(Program& program, Moment moment, const FusedVelocities<T, Dim>& u) const override {
+    impose(program, moment, tiled_faces(moment, u));
+  }
+
+  void fused_redo_divergence(Program& program, const DivergenceAnew<T, Dim>& anew) const override {
+    for_each(program, "divergence in windows", columns(), RedoWindowDivergence<T, Dim>{windows_, anew});
   }
 
  private:
@@ -135,7 +164,7 @@ class MovingBodies final : public Term<T, Dim> {
 
   bool has_free_body() const { return tables_.feeler_count > 0; }
   Int3 bodies() const { return list_of(tables_.moving_count); }
-  Int3 columns() const { return list_of(std::size_t{segment_length} * windows_.segment_count); }
+  Int3 columns() const { return list_of(windows_.column_count()); }
 
   Movers<T, Dim> movers(Moment moment) const {
     return {windows_, tables_.traits, tables_.records, next_, this->fields().clock, moment};
@@ -146,15 +175,36 @@ class MovingBodies final : public Term<T, Dim> {
     for_each(program, "neighbours", bodies(), FindNeighbours<T, Dim>{windows_});
   }
 
-  template <bool IsTrial>
-  ImposeMotion<T, Dim, IsTrial> imposing(Moment moment) const {
+  Components<T> reordered(const Components<T>& vector) const {
+    const Int3 own = windows_.grid.solver_axis;
+    return {vector[own[0]], vector[own[1]], vector[own[2]]};
+  }
+
+  StageFaces<T, Dim> tiled_faces(Moment moment, const FusedVelocities<T, Dim>& u) const {
     const Fields<T>& f = this->fields();
-    const auto reordered = [&](const Components<T>& vector) {
-      const Int3 own = windows_.grid.solver_axis;
-      return Components<T>{vector[own[0]], vector[own[1]], vector[own[2]]};
-    };
-    return {windows_, f.flags,  reordered(f.velocity), reordered(f.predicted), f.held_pressure, f.viscosity,
-            moment,   partials_};
+    return {{reordered(u.buffers[0]), reordered(u.buffers[1])},
+            u.choice,
+            u.pressure,
+            {moment.is_first_stage() ? nullptr : u.pressure, f.held_pressure, f.clock, wray::span(moment.stage())},
+            reordered(f.velocity),
+            notes_};
+  }
+
+  void impose(Program& program, Moment moment, const StageFaces<T, Dim>& faces) const {
+    const Fields<T>& f = this->fields();
+    if (has_free_body() && !moment.is_present()) {
+      if (moment.is_stage())
+        for_each(program, "contacts", list_of(tables_.feeler_count), FeelAround<T, Dim>{windows_, tables_.feelers});
+      for_each(program, "trial motion", columns(),
+               ImposeMotion<T, Dim, true>{windows_, f.flags, faces, f.held_pressure, f.viscosity, moment, partials_});
+      add_up(program, window_sum::of_trial);
+      for_each(program, "free bodies", bodies(), Respond<T, Dim>{movers(moment), sums_, tables_.feelers});
+    }
+    for_each(program, "moving walls", columns(),
+             ImposeMotion<T, Dim, false>{windows_, f.flags, faces, f.held_pressure, f.viscosity, moment, partials_});
+    if (moment.is_present()) return;
+    add_up(program, window_sum::of_imposing);
+    for_each(program, "loads of moving bodies", bodies(), FinishMotion<T, Dim>{movers(moment), sums_});
   }
 
   void add_up(Program& program, int count) const {
@@ -176,6 +226,7 @@ class MovingBodies final : public Term<T, Dim> {
   double* partials_;
   double* of_segments_;
   double* sums_;
+  T* notes_ = nullptr;
   std::vector<OnSurfaces> scalars_;
 };
 

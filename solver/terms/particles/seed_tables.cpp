@@ -32,7 +32,7 @@ std::vector<Particle> seed_particles(const Plan& plan, const Cloud& cloud, int c
           fmt::format("particles.{}.points: {} lies in a body", cloud.name, to_text(place, grid.dimensions())));
     const double release = std::lerp(cloud.release_start, cloud.release_end, static_cast<double>(i) / cloud.count);
     numbered[i] = {grid.number(grid.cell_at(place)),
-                   {place, cloud.velocity.value_or(Point{}), release, Particle::waiting}};
+                   {place, cloud.velocity.value_or(Point{}), release, Particle::waiting, {}, 0}};
   }
   if (cloud.points.empty()) std::ranges::stable_sort(numbered, {}, &std::pair<std::size_t, Particle>::first);
   std::vector<Particle> particles(count);

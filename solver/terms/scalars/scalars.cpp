@@ -1,5 +1,6 @@
 // The transport of a case's scalars, such as a temperature or a concentration.
 #include "kernels/terms/fused_scalars.hpp"
+#include "solver/runtime/halos.hpp"
 #include "solver/runtime/record.hpp"
 #include "solver/step/tables.hpp"
 #include "solver/step/tabulated.hpp"
@@ -109,8 +110,9 @@ class Scalars final : public Term<T, Dim> {
                      const FusedKernel<T>& kernel) const override {
     const Fields<T>& f = this->fields();
     const Shell<Dim>& shell = this->context().boundaries.shell();
-    const bool has_faces = std::ranges::any_of(std::span(shell.kinds).first(2 * Dim),
-                                               [](FaceKind kind) { return kind != FaceKind::periodic; });
+    const auto kinds = this->context().problem.face_kinds();
+    const bool has_faces =
+        std::ranges::any_of(std::span(kinds).first(2 * Dim), [](FaceKind kind) { return kind != FaceKind::periodic; });
     for (const Carried& one : scalars_) {
       const std::string& name = one.scalar.name;
       if (kernel.march && !(kernel.advanced_scalar && &one == first_central()))
@@ -134,6 +136,12 @@ class Scalars final : public Term<T, Dim> {
           });
       if (one.helmholtz) finish_stage(program, one, moment);
     }
+    program.merge_halos([&] {
+      for (const Carried& one : scalars_) {
+        const int reach = one.scalar.bounded ? 2 : 1;
+        exchange_halos(program, f.geometry, one.field.after(moment), {1, reach, reach});
+      }
+    });
   }
 
   void measure(Program& program, const HistoryColumns& row) const override {

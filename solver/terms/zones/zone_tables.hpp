@@ -11,13 +11,22 @@ template <class T>
 struct ZoneTables {
   ZoneTables(Device& device, const Plan& plan, const Layout& layout);
 
-  DeviceList<ZonePoint<T>> points;  ///< mode by mode
-  std::vector<int> first_point{0};  ///< of each mode, and one more
-  ZoneMode* modes;                  ///< the resistances', and then the fans'
+  /// A zone's resistance, or its fan.
+  struct Part {
+    Block cells;  ///< in the list
+    Int3 modes;   ///< of each component, or -1
+    bool is_fan;
+  };
+
+  std::vector<Part> parts;
+  std::vector<Block> batches;  ///< of whole parts that share no face
+  DeviceList<ZoneCell> cells;
+  const ZoneFaces<T>* faces;
+  ZoneMode* modes;  ///< the resistances', and then the fans'
   int mode_count;
   int first_fan = 0;
   std::vector<std::string> fan_names;
-  DeviceList<Int3> cells;  ///< on either side of a point
+  DeviceList<Int3> changed_cells;  ///< on either side of a face
 };
 
 }  // namespace millrace

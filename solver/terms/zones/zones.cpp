@@ -35,30 +35,29 @@ class Zones final : public Term<T, Dim> {
     const Fields<T>& f = c.fields;
     for (int mode = -1; mode < modes_.count; ++mode) {
       for_each(program, "clear", with_low_faces<Dim>(f.cells()), ClearVector<T, Dim>{f.cells(), f.predicted});
-      if (mode >= 0)
-        for_each(program, "unit force", range(mode, mode + 1),
-                 SetUnitForce<T>{f.cells(), tables_.points.items, f.predicted[0]});
+      for_each(program, "unit force", list_of(mode < 0 ? 0 : tables_.cells.size),
+               SetUnitForce<T, Dim>{f.cells(), tables_.cells.items, tables_.faces, mode, f.predicted});
       project();
-      measure_modes(program, stored_velocity(), 0, false);
+      measure_modes(program, stored_velocity(), Measured::flows);
       once(program, "note response", NoteModeResponse{modes_, mode});
     }
   }
 
   void add_forces(Program& program, Moment moment) const override {
     const bool is_held = moment.is_stage() && this->context().plan.holds_pressure();
-    apply(program, moment, stored_velocity(), this->fields().base[0],
+    apply(program, moment, stored_velocity(), this->fields().base,
           is_held ? wray::carried_weight(moment.stage()) : base_weight(moment));
   }
 
   /// At the start, the fans get their first forces.
   void update(Program& program, Moment moment) const override {
     if (!moment.is_present()) return;
-    measure_modes(program, stored_velocity(), 0, false);
+    measure_modes(program, stored_velocity(), Measured::flows);
     for_each(program, "first zone forces", list_of(1), ChooseZoneForces{modes_, this->fields().clock, true});
   }
 
   void measure(Program& program, const HistoryColumns& row) const override {
-    measure_modes(program, stored_velocity(), tables_.first_fan, false);
+    measure_modes(program, stored_velocity(), Measured::fans);
     for (int mode = tables_.first_fan; mode < modes_.count; ++mode) {
       once(program, "note fan",
            NoteFan{element_of(modes_.list, mode), element_of(modes_.memory, mode), this->context().problem.density, row,
@@ -68,52 +67,49 @@ class Zones final : public Term<T, Dim> {
 
   bool can_fuse() const override { return !this->context().plan.has_implicit_viscosity(); }
 
-  void join_fused(FusedTerms<T>& terms, Moment /*moment*/) const override {
-    terms.changed_cells = tables_.cells.items;
-    terms.changed_count = tables_.cells.size;
-  }
-
   void fused_advance(Program& program, Moment moment, const FusedVelocities<T, Dim>& u,
                      const FusedKernel<T>& /*kernel*/) const override {
-    apply(program, moment, u, this->fields().velocity[0], base_weight(moment));
+    apply(program, moment, u, this->fields().velocity, base_weight(moment));
+  }
+
+  void fused_redo_divergence(Program& program, const DivergenceAnew<T, Dim>& anew) const override {
+    for_each(program, "divergence in zones", list_of(tables_.changed_cells.size),
+             RedoZoneDivergence<T, Dim>{anew, tables_.changed_cells.items});
   }
 
  private:
+  enum class Measured : std::uint8_t { fans, flows, flows_and_resistances };
+
   static double base_weight(Moment moment) { return moment.is_first_stage() ? wray::base_weight : 0; }
 
   StoredVelocities<T> stored_velocity() const { return {this->fields().velocity, this->fields().predicted}; }
 
-  /// The points of these modes.
-  Block range(int first, int end) const {
-    return {{tables_.first_point[first], 0, 0}, list_of(tables_.first_point[end] - tables_.first_point[first])};
-  }
-
   template <class Velocities>
   ZoneFlow<T, Dim, Velocities> flow(const Velocities& u) const {
-    return {this->fields().geometry, u, tables_.points.items, stored_[0], this->fields().clock};
+    return {this->fields().geometry, u, tables_.cells.items, tables_.faces, stored_, this->fields().clock};
   }
 
   template <class Velocities>
-  void measure_modes(Program& program, const Velocities& u, int first, bool relaxes) const {
-    for (int mode = first; mode < modes_.count; ++mode) {
-      reduce(
-          program, "zone flow", range(mode, mode + 1),
-          MeasureMode<T, Dim, Velocities>{flow(u), relaxes && mode < tables_.first_fan, element_of(modes_.list, mode)});
+  void measure_modes(Program& program, const Velocities& u, Measured what) const {
+    for (const auto& [cells, modes, is_fan] : tables_.parts) {
+      if (what == Measured::fans && !is_fan) continue;
+      MeasureModes<T, Dim, Velocities> functor{flow(u), what == Measured::flows_and_resistances && !is_fan, {}};
+      for (int c = 0; c < Dim; ++c) functor.modes[c] = modes[c] < 0 ? nullptr : element_of(modes_.list, modes[c]);
+      reduce(program, "zone flow", cells, functor);
     }
   }
 
-  /// A fan may share its points with other modes, so each has a kernel of its own.
   template <class Velocities>
-  void apply(Program& program, Moment moment, const Velocities& u, T* kept, double kept_weight) const {
+  void apply(Program& program, Moment moment, const Velocities& u, const Components<T>& kept,
+             double kept_weight) const {
     const Boundaries<T, Dim>& boundaries = this->context().boundaries;
     if (moment.is_first_stage()) {
-      measure_modes(program, u, 0, true);
-      for_each(program, "zone forces", list_of(1), ChooseZoneForces{modes_, this->fields().clock, false});
+      measure_modes(program, u, Measured::flows_and_resistances);
+      for_each(program, "choose zone forces", list_of(1), ChooseZoneForces{modes_, this->fields().clock, false});
     }
-    for (int end = tables_.first_fan; end <= modes_.count; ++end) {
-      const bool resists = end == tables_.first_fan;
-      for_each(program, resists ? "resistance" : "fan", range(resists ? 0 : end - 1, end),
-               ApplyZoneForce<T, Dim, Velocities>{flow(u), resists, modes_.memory, moment, kept, T(kept_weight),
+    for (const Block& batch : tables_.batches) {
+      for_each(program, "zone forces", batch,
+               ApplyZoneForce<T, Dim, Velocities>{flow(u), modes_.memory, moment, kept, T(kept_weight),
                                                   boundaries.shell(), boundaries.face_force()});
     }
   }

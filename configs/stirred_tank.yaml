@@ -1,20 +1,21 @@
 description: >-
   A Rushton turbine of diameter 1, which turns once a second in a baffled tank at Re 30,000. `turbine.power` is then the
   power number. A dye is released at t = `release`, and the tank is mixed once `least` and `most` are within 5% of `mean`.
-  N is the number of cells to the turbine's diameter; its plates are two cells thick.
-parameters: {Re: 3e4, N: 96, plate: 2/N, side: 3 + 4/N, release: 10}
+  N is the number of cells to the turbine's diameter. Its plates are two cells thick, which lowers the power on a coarse
+  grid, so the check holds it to its own value. Takes 40 s on an H100.
+parameters: {Re: 3e4, N: 32, plate: 2/N, growth: 1 + 4/N, release: 10}
 domain:
-  x: {range: [-side/2, side/2], cells: 3*N + 4}
-  y: {range: [-side/2, side/2], cells: 3*N + 4}
-  z: {range: [0, 3], cells: 3*N}
+  x: &across {range: [-1.55, 1.55], refine: {range: [-0.6, 0.6], spacing: 1/N, growth: growth}}
+  y: *across
+  z: {range: [0, 3], refine: {range: [0.8, 1.2], spacing: 1/N, growth: growth}}
 fluid: {viscosity: 1/Re}
 boundaries: {x: wall, y: wall, z_min: wall, z_max: slip}
 bodies:
-  tank: {type: implicit, expression: "min(1.5 - hypot(x, y), max(1.2 - hypot(x, y), min(abs(x), abs(y)) - plate/2))"}
+  tank: {type: implicit, expression: "min(1.5 - hypot(x, y), max(1.2 - hypot(x, y), min(abs(x), abs(y)) - 0.03))"}
   turbine:
     type: implicit
     expression: >-
-      min(max(hypot(x, y) - 0.06, 1 - z), max(hypot(x, y) - 0.375, abs(z - 1) - plate/2),
+      min(max(hypot(x, y) - 0.375, abs(z - 1) - plate/2),
       max(abs(hypot(x, y) - 0.375) - 0.125, abs(z - 1) - 0.1,
       hypot(x, y)*abs(sin(mod(atan2(y, x) + pi/6, pi/3) - pi/6)) - plate/2))
     motion: {rotate: {axis: z, degrees: 360*t, about: [0, 0, 0]}}
@@ -24,8 +25,10 @@ scalars:
     source: "(t > release)*(t < release + 0.25)*(hypot(hypot(x - 0.5, y - 0.5), z - 2.6) < 0.25)"
     scheme: bounded
 turbulence: {model: vreman, walls: modelled}
-time: {end: release + 50}
+time: {end: release + 45}
 solver: {precision: single}
 output:
   fields: {write: []}
   monitors: {least: {min: dye}, mean: {mean: dye}, most: {max: dye}}
+checks:
+  - {history: turbine.power, reduce: mean, from: release, value: 3.3, rtol: 0.1}
