@@ -75,9 +75,9 @@ struct ImposeTiledWalls {
   }
 };
 
-/// A cell without a pressure. The tiles have fewer than 2^32 of all kinds.
+/// A cell without a pressure. A rank has fewer than 2^32 of all kinds.
 struct SolidCell {
-  unsigned here;
+  unsigned here;         ///< from the start of the allocation
   unsigned inner_faces;  ///< a bit for each component whose high face is no surface point
 };
 
@@ -87,17 +87,19 @@ struct ClearSolid {
   static constexpr bool gpu_only = true;
 
   const SolidCell* cells;
+  Offset origin;
   FusedVelocities<T, Dim> velocities;
   Components<T> base;  ///< null after the first stage
   T* divergence;
 
   MILLRACE_HD void operator()(Int3 number) const {
     const SolidCell cell = cells[number[0]];
-    divergence[cell.here] = 0;
+    const Offset here = cell.here - origin;
+    divergence[here] = 0;
     for_axes<Dim>([&](int c) {
       if ((cell.inner_faces >> c & 1) == 0) return;
-      velocities.result()[c][cell.here] = 0;
-      if (base[c] != nullptr) base[c][cell.here] = 0;
+      velocities.result()[c][here] = 0;
+      if (base[c] != nullptr) base[c][here] = 0;
     });
   }
 };
@@ -157,9 +159,10 @@ struct ClearSolidPressure {
   static constexpr bool gpu_only = true;
 
   const SolidCell* cells;
+  Offset origin;
   T* solved;
 
-  MILLRACE_HD void operator()(Int3 number) const { solved[cells[number[0]].here] = 0; }
+  MILLRACE_HD void operator()(Int3 number) const { solved[cells[number[0]].here - origin] = 0; }
 };
 
 /// The held pressure that a stage leaves. The stages find it for the cells of MendDivergence alone, and the rest

@@ -52,7 +52,7 @@ void add_body(BodyGeometry& solid, const Body& body, const Laying& laying) {
   const std::size_t earlier_links = solid.links.size();
   laying.progress(fmt::format("laying {} over the grid (body {} of {})", body.name, solid.bodies.size(),
                               solid.problem.bodies.size()));
-  if (!cut_body(solid, index, laying.threads)) refuse_placement(body, bounds, grid, "no grid line meets the solid");
+  if (!cut_body(solid, index, laying)) refuse_placement(body, bounds, grid, "no grid line meets the solid");
   if (solid.links.size() == earlier_links) refuse_placement(body, bounds, grid, "the solid fills the box");
 }
 
@@ -130,7 +130,7 @@ BodyGeometry::BodyGeometry(const Case& setup, const Laying& laying)
           !problem.scalars.empty() ||
           std::ranges::any_of(setup.output.monitors, [](const Monitor& one) { return one.boundary >= face_count; })),
       mask(problem) {
-  Laying work{laying.threads > 0 ? laying.threads : offered_threads(), laying.progress};
+  Laying work{laying.threads > 0 ? laying.threads : offered_threads(), laying.progress, laying.ranks};
   if (!work.progress || !is_long_work(problem)) work.progress = [](const std::string&) {};
   for (const Body& body : problem.bodies) {
     try {
@@ -179,10 +179,10 @@ Point BodyGeometry::centre(int body) const {
 }
 
 std::shared_ptr<const BodyGeometry> build_geometry(const Case& setup, const Laying& laying) {
-  constexpr std::size_t most_cells = std::size_t{1} << 30;  // regions and multigrid number them with ints
+  constexpr std::size_t most_cells = std::size_t{1} << 30;  // multigrid and moving bodies number them with ints
   if (setup.problem.bodies.empty()) return nullptr;
-  if (setup.problem.grid.cell_count() > most_cells)
-    throw InputError(fmt::format("bodies: a grid with bodies may have at most {} cells", most_cells));
+  if (setup.problem.grid.cell_count() > most_cells * laying.ranks->count)
+    throw InputError(fmt::format("bodies: with bodies, a rank may have at most {} cells; use more ranks", most_cells));
   return std::make_shared<const BodyGeometry>(setup, laying);
 }
 

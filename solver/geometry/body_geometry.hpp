@@ -6,6 +6,7 @@
 
 #include "solver/geometry/mask.hpp"
 #include "solver/geometry/rigid_shape.hpp"
+#include "solver/runtime/ranks.hpp"
 
 namespace millrace {
 
@@ -56,6 +57,7 @@ struct Laying {
   int threads = 0;  ///< 0 takes what OpenMP offers
   /// Gets a line as each part of it begins, if there is much to do. May be empty.
   std::function<void(const std::string&)> progress{};
+  const Ranks* ranks = &single_rank();  ///< that share it, and must all take part
 };
 
 /// Where a surface crosses a cell's edges.
@@ -115,7 +117,7 @@ struct BodyGeometry {
 std::shared_ptr<const BodyGeometry> build_geometry(const Case& setup, const Laying& laying);
 
 /// Marks the body's points, and adds a link wherever its surface is. Returns whether the grid sees it at all.
-bool cut_body(BodyGeometry& solid, int body, int threads);
+bool cut_body(BodyGeometry& solid, int body, const Laying& laying);
 
 /// Finds the open share of each face that a surface cuts, and opens those whose middle is solid but not all the rest.
 void find_apertures(BodyGeometry& solid, int threads);

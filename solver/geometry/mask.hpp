@@ -2,11 +2,9 @@
 #pragma once
 
 #include "solver/case/case.hpp"
+#include "solver/geometry/runs.hpp"
 
 namespace millrace {
-
-/// One more than the body's index; 0 is fluid.
-using Owner = std::uint16_t;
 
 /// A point of velocity component `c`, indexed as in kernels/grid/geometry.hpp.
 struct FaceIndex {
@@ -14,6 +12,13 @@ struct FaceIndex {
   Int3 at;
 
   auto operator<=>(const FaceIndex&) const = default;
+};
+
+/// A run and its row, as ranks pass it on.
+struct PlacedRun {
+  int c;
+  std::size_t row;
+  Run run;
 };
 
 class Mask {
@@ -63,32 +68,51 @@ class Mask {
 
   Owner owner(int c, Int3 at) const {
     at = wrap(at);
-    const std::vector<Owner>& row = owners_[c][row_of(at)];
-    return row.empty() ? 0 : row[at[0] + 1];
+    return row(c, at).owner(at[0]);
   }
-  /// Unless the point has an owner already.
-  void claim(int c, Int3 at, Owner body) {
-    if (body == 0 || owner(c, at) != 0) return;
+  /// Takes those of `count` points along x that have no owner yet.
+  void claim(int c, Int3 at, Owner body, int count = 1) {
     at = wrap(at);
-    std::vector<Owner>& row = owners_[c][row_of(at)];
-    row.resize(cells_[0] + 1);
-    row[at[0] + 1] = body;
+    if (body != 0) owners_[c][row_of(at)].claim({at[0], at[0] + count, body});
   }
+  void claim(const PlacedRun& placed) { owners_[placed.c][placed.row].claim(placed.run); }
 
-  void release(FaceIndex face) { owners_[face.c][row_of(face.at)][face.at[0] + 1] = 0; }
+  void release(FaceIndex face) { owners_[face.c][row_of(face.at)].release(face.at[0]); }
+
+  std::vector<PlacedRun> runs_of(Owner body) const {
+    std::vector<PlacedRun> found;
+    for (int c = 0; c <= centres; ++c) {
+      for (std::size_t number = 0; number < owners_[c].size(); ++number) {
+        for (const Run& run : owners_[c][number]) {
+          if (run.owner == body) found.push_back({c, number, run});
+        }
+      }
+    }
+    return found;
+  }
 
   /// A quick test that most cells pass: it is away from the faces of the box, and all its own points are fluid.
   bool is_clear(Int3 at) const {
-    const auto is_free = [&](int c, Int3 point) {
-      const std::vector<Owner>& row = owners_[c][row_of(point)];
-      return row.empty() || row[point[0] + 1] == 0;
-    };
     for (int c = 0, count = dimensions(); c < count; ++c) {
       if (at[c] < 1 || at[c] > cells_[c] - 2) return false;
     }
-    return is_free(centres, at) && is_free(0, at) && is_free(0, {at[0] - 1, at[1], at[2]}) && is_free(1, at) &&
-           is_free(1, {at[0], at[1] - 1, at[2]}) &&
-           (dimensions() == 2 || (is_free(2, at) && is_free(2, {at[0], at[1], at[2] - 1})));
+    return all_points_of(at, [&](int c, Int3 point) { return row(c, point).owner(point[0]) == 0; });
+  }
+
+  /// Whether all the cell's points are solid.
+  bool is_buried(Int3 at) const {
+    return all_points_of(at, [&](int c, Int3 point) { return owner(c, point) != 0; });
+  }
+
+  /// How many cells along x, from this one on, have its owners at all their points. Those at the row's ends stand
+  /// alone.
+  int alike(Int3 at) const {
+    int count = at[0] == 0 ? 1 : std::max(1, cells_[0] - 1 - at[0]);
+    all_points_of(at, [&](int c, Int3 point) {
+      count = std::min(count, row(c, wrap(point)).alike(point[0]));
+      return count > 1;
+    });
+    return count;
   }
 
   /// Whether the point obeys the momentum equation.
@@ -150,9 +174,8 @@ class Mask {
     for (int c = 0; c < dimensions(); ++c) {
       const Int3 low = along(c, first(c, c));
       for_each_in({low, {1, cells_[1] - low[1], cells_[2] - low[2]}}, [&](Int3 at) {
-        const std::vector<Owner>& row = owners_[c][row_of(at)];
-        for (; at[0] + 1 < std::ssize(row); ++at[0]) {
-          if (row[at[0] + 1] != 0) visit(FaceIndex{c, at}, row[at[0] + 1]);
+        for (const Run& run : row(c, at)) {
+          for (at[0] = run.first; at[0] < run.end; ++at[0]) visit(FaceIndex{c, at}, run.owner);
         }
       });
     }
@@ -161,17 +184,36 @@ class Mask {
   /// A round of FNV-1a.
   static std::uint32_t mix(std::uint32_t hash, std::uint32_t value) { return (hash ^ value) * 16777619U; }
 
+  /// Of every point's owner, row by row.
   std::uint32_t digest() const {
+    std::vector<std::uint32_t> fluid_factors{1};  // mixing in so many zeros only multiplies
+    for (int i = 0; i <= cells_[0]; ++i) fluid_factors.push_back(mix(fluid_factors.back(), 0));
     std::uint32_t hash = 2166136261U;
-    for (const auto& rows : owners_) {
-      for (const std::vector<Owner>& row : rows) {
-        for (int i = 0; i <= cells_[0]; ++i) hash = mix(hash, row.empty() ? 0 : row[i]);
+    for (const std::vector<Runs>& rows : owners_) {
+      for (const Runs& runs : rows) {
+        int i = -1;
+        for (const Run& run : runs) {
+          hash *= fluid_factors[run.first - i];
+          for (i = run.first; i < run.end; ++i) hash = mix(hash, run.owner);
+        }
+        hash *= fluid_factors[cells_[0] - i];
       }
     }
     return hash;
   }
 
  private:
+  /// The cell's centre and its faces.
+  template <class Test>
+  bool all_points_of(Int3 at, const Test& holds) const {
+    for (int c = 0, count = dimensions(); c < count; ++c) {
+      if (!holds(c, at) || !holds(c, at + along(c, -1))) return false;
+    }
+    return holds(centres, at);
+  }
+
+  const Runs& row(int c, Int3 at) const { return owners_[c][row_of(at)]; }
+
   std::size_t row_of(Int3 at) const {
     const std::size_t plane = dimensions() == 3 ? at[2] + 1 : 0;
     return plane * (cells_[1] + 1) + at[1] + 1;
@@ -181,7 +223,7 @@ class Mask {
   const Grid& grid_;
   Int3 cells_;
   std::array<bool, 3> periodic_{};
-  std::array<std::vector<std::vector<Owner>>, centres + 1> owners_;  ///< rows along x; one that is all fluid is empty
+  std::array<std::vector<Runs>, centres + 1> owners_;  ///< rows along x
 };
 
 }  // namespace millrace

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "solver/geometry/stretches.hpp"
 #include "solver/grid/groups.hpp"
 
 namespace millrace {
@@ -61,10 +62,11 @@ struct Piece {
 
 std::map<int, Piece> find_pieces(const BodyGeometry& solid) {
   const Mask& mask = solid.mask;
-  const auto cell_beside = [&](FaceIndex face, int side) {
+  const Stretches stretches(mask);
+  const auto stretch_beside = [&](FaceIndex face, int side) {
     Int3 at = mask.wrap(face.at + along(face.c, side));
     at[face.c] = std::clamp(at[face.c], 0, mask.grid().axes[face.c].cells() - 1);
-    return static_cast<int>(mask.grid().number(at));
+    return stretches.number(at);
   };
   const auto for_neighbours = [&](FaceIndex face, const auto& visit) {
     for (int side = 0; side < 2 * mask.dimensions(); ++side) {
@@ -72,16 +74,16 @@ std::map<int, Piece> find_pieces(const BodyGeometry& solid) {
       if (mask.exists(next.c, next.at)) visit(next, axis_of(side), mask.owner(next.c, next.at) != 0);
     }
   };
-  Groups groups(mask.grid().cell_count());
+  Groups groups(stretches.size());
   mask.for_each_solid_face([&](FaceIndex face, Owner /*owner*/) {
-    groups.join(cell_beside(face, 0), cell_beside(face, 1));
+    groups.join(stretch_beside(face, 0), stretch_beside(face, 1));
     for_neighbours(face, [&](FaceIndex next, int /*axis*/, bool is_solid) {
-      if (is_solid) groups.join(cell_beside(face, 0), cell_beside(next, 0));
+      if (is_solid) groups.join(stretch_beside(face, 0), stretch_beside(next, 0));
     });
   });
   std::map<int, Piece> pieces;
   mask.for_each_solid_face([&](FaceIndex face, Owner owner) {
-    Piece& piece = pieces[groups.find(cell_beside(face, 0))];
+    Piece& piece = pieces[groups.find(stretch_beside(face, 0))];
     piece.add(solid.position(face, owner - 1), mask.area(face, 0) * mask.length(face, 0));
     for_neighbours(face, [&](FaceIndex /*next*/, int axis, bool is_solid) {
       piece.sides += is_solid ? 0 : 1;

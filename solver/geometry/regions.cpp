@@ -6,6 +6,7 @@
 
 #include "solver/case/sampling.hpp"
 #include "solver/error.hpp"
+#include "solver/geometry/stretches.hpp"
 #include "solver/geometry/wetted.hpp"
 #include "solver/grid/groups.hpp"
 
@@ -30,18 +31,17 @@ struct Region {
 class RegionFinder {
  public:
   explicit RegionFinder(BodyGeometry& solid)
-      : solid_(solid), mask_(solid.mask), grid_(mask_.grid()), groups_(grid_.cell_count()) {
-    const Int3 strides{1, number({0, 1, 0}), number({0, 0, 1})};
-    for_each_index(grid_.cells(), [&](Int3 at) {
-      const bool is_clear = mask_.is_clear(at);
-      const int here = number(at);
+      : solid_(solid), mask_(solid.mask), grid_(mask_.grid()), stretches_(mask_), groups_(stretches_.size()) {
+    stretches_.for_each([&](int here, Int3 at, int count) {
       for (int c = 0; c < grid_.dimensions(); ++c) {
-        if (is_clear || mask_.is_fluid({c, at}))
-          groups_.join(here, is_clear ? here + strides[c] : number(mask_.wrap(at + along(c))));
+        if (!mask_.is_fluid({c, at})) continue;
+        const Int3 next = mask_.wrap(at + along(c));
+        const int last = stretches_.number(next + along(0, count - 1));
+        for (int other = stretches_.number(next); other <= last; ++other) groups_.join(here, other);
       }
     });
-    for_each_index(grid_.cells(), [&](Int3 at) {
-      if (mask_.is_active(at)) add_cell(region_of(at), at);
+    stretches_.for_each([&](int here, Int3 at, int count) {
+      if (mask_.is_active(at)) add_cells(region_of(here), at, count);
     });
   }
 
@@ -66,15 +66,15 @@ class RegionFinder {
     if (std::ranges::none_of(regions_, [](const auto& entry) { return entry.second.kept; })) {
       throw InputError("bodies: they leave no fluid in the box");
     }
-    std::vector<std::pair<Int3, Owner>> closed;
-    for_each_index(grid_.cells(), [&](Int3 at) {
+    std::vector<std::pair<Block, Owner>> closed;
+    stretches_.for_each([&](int here, Int3 at, int count) {
       if (!mask_.is_active(at)) {
-        close_cell(at, wall_of(at));
-      } else if (const Region& region = region_of(at); !region.kept) {
-        closed.emplace_back(at, region.wall);
+        close_cell(at, wall_of(at));  // the rest of such a stretch is buried
+      } else if (const Region& region = region_of(here); !region.kept) {
+        closed.emplace_back(Block{at, {count, 1, 1}}, region.wall);
       }
     });
-    for (const auto& [at, wall] : closed) close_cell(at, wall);
+    for (const auto& [cells, wall] : closed) for_each_in(cells, [&, owner = wall](Int3 at) { close_cell(at, owner); });
   }
 
   void find_ports(double end) {
@@ -101,17 +101,17 @@ class RegionFinder {
   }
 
  private:
-  int number(Int3 at) const { return static_cast<int>(grid_.number(at)); }
-
-  Region& region_of(Int3 at) {
-    const int name = groups_.find(number(at));
+  Region& region_of(int stretch) {
+    const int name = groups_.find(stretch);
     if (last_ == regions_.end() || last_->first != name) last_ = regions_.try_emplace(name).first;
     return last_->second;
   }
 
-  void add_cell(Region& region, Int3 at) {
-    if (region.cells++ == 0) region.first_cell = at;
-    region.volume += grid_.cell_volume(at);
+  void add_cells(Region& region, Int3 at, int count) {
+    if (region.cells == 0) region.first_cell = at;
+    region.cells += count;
+    const Axis& x = grid_.axes[0];
+    region.volume += grid_.cell_volume(at) / x.width(at[0]) * (x.faces()[at[0] + count] - x.faces()[at[0]]);
     if (mask_.is_clear(at)) return;
     for (int side = 0; side < 2 * grid_.dimensions(); ++side) {
       const int c = axis_of(side);
@@ -213,7 +213,8 @@ class RegionFinder {
   BodyGeometry& solid_;
   Mask& mask_;
   const Grid& grid_;
-  Groups groups_;
+  Stretches stretches_;
+  Groups groups_;                 ///< of the stretches
   std::vector<double> crowding_;  ///< of each part: how much faster a flow rate is through its open area
   std::map<int, Region> regions_;
   std::map<int, Region>::iterator last_ = regions_.end();

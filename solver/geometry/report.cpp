@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <unordered_set>
+
 #include "solver/case/sampling.hpp"
 
 namespace millrace {
@@ -118,15 +120,14 @@ Finding find_lost_parts(const BodyGeometry& solid, int body) {
   const Mask& mask = solid.mask;
   const Bounds box = mask.grid().bounds();
   const int depth = mask.dimensions() == 3 ? 1 : 0;
-  std::vector<bool> is_checked(mask.grid().cell_count());
+  std::unordered_set<std::size_t> checked;
   Finding lost;
   const auto check = [&](const Point& point) {
     for (int d = 0; d < mask.dimensions(); ++d) {
       if (point[d] <= box.low[d] || point[d] >= box.high[d]) return;
     }
     const Int3 cell = mask.grid().cell_at(point);
-    if (is_checked[mask.grid().number(cell)]) return;
-    is_checked[mask.grid().number(cell)] = true;
+    if (!checked.insert(mask.grid().number(cell)).second) return;
     bool is_seen = false;
     for_each_index({4, 4, 1 + 3 * depth}, [&](Int3 shift) {
       const Int3 at = cell + shift + Int3{-2, -2, -2 * depth};

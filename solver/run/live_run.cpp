@@ -77,8 +77,9 @@ LiveRun::LiveRun(Case setup, RunOptions options, std::shared_ptr<const Plan> pla
     checkpoint_ = find_checkpoint(setup_, options_, folder_.get());
   }
   if (plan_) return;
-  require_room_for_bodies(setup_);
-  const Laying laying{for_rank(options_.machine, ranks).threads, options_.notice};
+  require_terms_for_ranks(setup_, ranks.count);
+  require_room_for_bodies(setup_, ranks.count);
+  const Laying laying{for_rank(options_.machine, ranks).threads, options_.notice, &ranks};
   plan_ = std::make_shared<Plan>(checkpoint_ ? plan_resume(setup_, *checkpoint_, laying) : plan_start(setup_, laying));
   require_divisible(*plan_, ranks.count);
   look_at_checkpoint();

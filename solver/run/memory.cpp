@@ -99,10 +99,10 @@ void require_room(const Case& setup, const MemoryNeed& need, const Device& devic
           available_host_bytes());
 }
 
-void require_room_for_bodies(const Case& setup) {
-  constexpr double regions = 4;
+void require_room_for_bodies(const Case& setup, int ranks) {
+  constexpr double flags = 4;  // bytes a cell, for the tables that are filled on the host
   if (!setup.problem.bodies.empty())
-    require(setup, "host", regions * field_values(setup.problem.grid, 0), true, available_host_bytes());
+    require(setup, "host", flags * field_values(setup.problem.grid, 0) / ranks, true, available_host_bytes());
 }
 
 void require_supported_size(const Case& setup, int ranks) {
@@ -112,17 +112,21 @@ void require_supported_size(const Case& setup, int ranks) {
       setup.problem.grid.shape()));
 }
 
-void require_divisible(const Plan& plan, int ranks) {
+void require_terms_for_ranks(const Case& setup, int ranks) {
   if (ranks == 1) return;
-  if (plan.problem().turbulence.models_walls) throw InputError("turbulence.walls: modelled walls run on one rank only");
-  if (!plan.setup.output.spectra.empty()) throw InputError("output.spectra: these are found on one rank only");
-  for (const Body& body : plan.problem().bodies) {
+  if (setup.problem.turbulence.models_walls) throw InputError("turbulence.walls: modelled walls run on one rank only");
+  if (!setup.output.spectra.empty()) throw InputError("output.spectra: these are found on one rank only");
+  for (const Body& body : setup.problem.bodies) {
     if (body.motion) throw InputError("bodies." + body.name + ".motion: moving bodies run on one rank only");
   }
-  for (const Scalar& scalar : plan.problem().scalars) {
+  for (const Scalar& scalar : setup.problem.scalars) {
     if (scalar.has_solids())
       throw InputError("scalars." + scalar.name + ".solids: conducting solids run on one rank only");
   }
+}
+
+void require_divisible(const Plan& plan, int ranks) {
+  if (ranks == 1) return;
   const Grid& grid = plan.problem().grid;
   const int last = plan.order[grid.dimensions() - 1];
   const int most = grid.axes[last].cells() / 2;

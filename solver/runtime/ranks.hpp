@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace millrace {
 
@@ -64,6 +65,21 @@ class Ranks {
     return value;
   }
   bool any(bool holds) const { return largest(holds ? 1 : 0) > 0; }
+
+  /// The lists of all ranks, end to end in their order.
+  template <class Item>
+  std::vector<Item> join(std::vector<Item> own) const {
+    if (count == 1) return own;
+    std::vector<Item> all;
+    join_bytes(std::as_writable_bytes(std::span(own)), [&](std::size_t bytes) {
+      all.resize(bytes / sizeof(Item));
+      return std::as_writable_bytes(std::span(all)).data();
+    });
+    return all;
+  }
+
+ private:
+  void join_bytes(std::span<std::byte> own, const std::function<std::byte*(std::size_t)>& allocate) const;
 };
 
 /// What the launcher says, without starting MPI: 1 without one, and 0 if it tells only MPI, as with PMIx.

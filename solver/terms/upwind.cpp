@@ -12,12 +12,15 @@ namespace {
 /// A bit for each of the solver's components whose high face is whole and obeys the momentum equation.
 class WholeFaces {
  public:
-  WholeFaces(const Plan& plan, const Layout& layout) : problem_(plan.oriented), cells_(layout.cells) {
+  WholeFaces(const Plan& plan, const Layout& layout) : problem_(plan.oriented), layout_(layout) {
     if (plan.solid == nullptr) return;
     const Renumbering to_solver{plan.order, layout};
-    cut_.resize(problem_.grid.cell_count());
+    const int layers = problem_.grid.axes.back().cells();
+    cut_.resize(problem_.grid.cell_count() / layers * (layout.is_divided() ? layout.layers + 2 * rim : layers));
     const auto mark = [&](FaceIndex face, int /*owner or aperture*/) {
-      if (face.at[face.c] >= 0) cut_[problem_.grid.number(to_solver.cell(face.at))] |= 1 << to_solver.axis(face.c);
+      if (face.at[face.c] < 0) return;
+      if (const std::size_t i = number(to_solver.cell(face.at)); i < cut_.size())
+        cut_[i] |= 1 << to_solver.axis(face.c);
     };
     plan.solid->mask.for_each_solid_face(mark);
     for (const auto& [face, aperture] : plan.solid->cut_faces) mark(face, aperture);
@@ -26,21 +29,30 @@ class WholeFaces {
   unsigned operator()(Int3 at) const {
     unsigned bits = 7;
     for (int d = 0; d < problem_.grid.dimensions(); ++d) {
-      if (at[d] >= 0 && at[d] < cells_[d] - 1) continue;
+      if (at[d] >= 0 && at[d] < layout_.cells[d] - 1) continue;
       if (problem_.is_periodic(d)) {
-        at[d] = (at[d] + cells_[d]) % cells_[d];
-      } else if (at[d] == cells_[d] - 1) {
+        at[d] = (at[d] + layout_.cells[d]) % layout_.cells[d];
+      } else if (at[d] == layout_.cells[d] - 1) {
         bits &= ~(1U << d);
       } else {
         return 0;
       }
     }
-    return cut_.empty() ? bits : bits & ~cut_[problem_.grid.number(at)];
+    return cut_.empty() ? bits : bits & ~cut_[number(at)];
   }
 
  private:
+  static constexpr int rim = 2;
+
+  /// From the first layer that this rank reads.
+  std::size_t number(Int3 at) const {
+    const int d = layout_.divided_axis;
+    if (layout_.is_divided()) at[d] = (at[d] - layout_.first_layer + rim + layout_.cells[d]) % layout_.cells[d];
+    return problem_.grid.number(at);
+  }
+
   const Problem& problem_;
-  Int3 cells_;
+  const Layout& layout_;
   std::vector<std::uint8_t> cut_;
 };
 

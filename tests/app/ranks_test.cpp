@@ -272,6 +272,24 @@ TEST_CASE("The projections of a fixed cost agree on several ranks", "[ranks]") {
   check_close_runs(job / "three", job / "one");
 }
 
+TEST_CASE("Ranks lay thin, hollow and overlapping bodies as one rank does", "[ranks]") {
+  const Job job(
+      make_case(cases.at("body"),
+                {"scalars=null", "output.probes=null", "time={max_steps: 3}",
+                 "bodies.shell={type: implicit, expression: 'abs(hypot(hypot(x - 2, y - 0.7), z - 0.75) - 0.3) - 0.1'}",
+                 "bodies.sheet={type: box, min: [0.3, 0.2, 0.76], max: [0.7, 1, 0.77]}",
+                 "bodies.wrapped={type: sphere, center: [1.2, 0.7, 1.45], radius: 0.35}"})
+          .yaml);
+  const auto digest = [&](int ranks) {
+    job.run(ranks, std::to_string(ranks));
+    return Hdf5File(job / std::to_string(ranks) / "final.h5", Hdf5File::Mode::read)
+        .number_attribute("/state", "solid_digest");
+  };
+  const auto of_one = digest(1);
+  CHECK(digest(4) == of_one);
+  check_close_runs(job / "4", job / "1");
+}
+
 TEST_CASE("Random cases agree on several ranks", "[ranks]") {
   const unsigned seed = GENERATE(range(0U, 12U));
   const bool is_flat = seed % 2 == 0;

@@ -3,9 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <numbers>
+#include <random>
 
 #include "solver/geometry/proportions.hpp"
 #include "solver/geometry/report.hpp"
+#include "solver/geometry/stretches.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/catch.hpp"
 
@@ -54,6 +56,42 @@ TEST_CASE("The report measures each kind of shape", "[bodies]") {
         (2 + pi / 4) / std::sqrt(2));
   check("type: box, min: [0, 0, 0], max: [1, 0.5, 0.3], rotate: {axis: z, degrees: 90}", 0.15, 0.3);
   check("type: naca, code: '0012', chord: 2, leading_edge: [-1, 0, 0]", 4 * 4 * 0.0817, 4 * 0.24);
+}
+
+TEST_CASE("A row of runs behaves as an array of owners", "[bodies]") {
+  std::mt19937 random(GENERATE(range(0U, 10U)));
+  const auto below = [&](int end) { return static_cast<int>(random() % end); };
+  Runs runs;
+  std::vector<Owner> points(60);
+  for (int edit = 0; edit < 40; ++edit) {
+    const int first = below(50);
+    const Run run{first, first + 1 + below(9), static_cast<Owner>(below(3))};
+    if (run.owner == 0) {
+      runs.release(first);
+      points[first] = 0;
+    } else {
+      runs.claim(run);
+      std::replace(points.begin() + run.first, points.begin() + run.end, Owner{0}, run.owner);
+    }
+    for (int i = 0; i < 59; ++i) {
+      REQUIRE(runs.owner(i) == points[i]);
+      REQUIRE((runs.alike(i) == 1) == (points[i + 1] != points[i]));
+    }
+  }
+}
+
+TEST_CASE("What is kept of a body grows with its surface, not with the cells", "[bodies]") {
+  const bool is_hollow = GENERATE(false, true);
+  const auto kept = [&](int n) {
+    const Examined part(fmt::format("type: sphere, center: [0, 0, 0], radius: 1.5, invert: {}", is_hollow),
+                        cells(n) + fmt::format("domain.z.cells={}", n) + "boundaries={x: wall, y: wall, z: wall}");
+    return std::array<double, 2>{1.0 * Stretches(part.solid.mask).size(),
+                                 static_cast<double>(part.solid.mask.runs_of(1).size())};
+  };
+  const auto coarse = kept(32);
+  const auto fine = kept(64);
+  CHECK_THAT(fine[0] / coarse[0], WithinRel(4, 0.1));
+  CHECK_THAT(fine[1] / coarse[1], WithinRel(4, 0.1));
 }
 
 TEST_CASE("A body is scaled, then turned right-handedly, then moved", "[bodies]") {

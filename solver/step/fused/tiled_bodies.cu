@@ -44,7 +44,9 @@ std::vector<Int3> keep_near(const std::vector<Int3>& cells, const Geometry<T>& g
 }
 
 std::vector<SolidCell> find_solid_cells(const BodyGeometry& solid, const Renumbering& to_solver) {
-  const auto offset_of = [&](Int3 at) { return static_cast<unsigned>(to_solver.layout(to_solver.cell(at))); };
+  const auto offset_of = [&](Int3 at) {
+    return static_cast<unsigned>(to_solver.layout.origin + to_solver.layout(to_solver.cell(at)));
+  };
   std::vector<SolidCell> cells;
   solid.mask.for_each_solid_face([&](FaceIndex face, Owner /*owner*/) {
     if (face.c == 0 && face.at[0] >= 0 && to_solver.owns(face.at) && !solid.mask.is_active(face.at))
@@ -83,7 +85,7 @@ TiledStage<T, Dim> TiledBodies<T, Dim>::stage_of(Moment moment, const FusedVeloc
 template <class T, int Dim>
 void TiledBodies<T, Dim>::impose_walls(Program& program, Moment moment, const FusedVelocities<T, Dim>& u,
                                        T* divergence) const {
-  const ClearSolid<T, Dim> clear{solid_cells_.items, u,
+  const ClearSolid<T, Dim> clear{solid_cells_.items, context_.fields.cells().origin, u,
                                  moment.is_first_stage() ? context_.fields.velocity : Components<T>{}, divergence};
   for_each(program, "walls", list_of(walls_.count + solid_cells_.size),
            chain(ImposeTiledWalls<T, Dim>{stage_of(moment, u)}, walls_.count, clear));
@@ -109,7 +111,7 @@ void TiledBodies<T, Dim>::solve(Program& program, Moment moment, const FusedVelo
                              stage.guess.span, f.held_pressure};
   for_each(program, "close the solid", list_of(walls_.count + held_cells_.size + solid_cells_.size),
            chain(CloseFaces<T, Dim>{stage, solved}, walls_.count,
-                 chain(hold, held_cells_.size, ClearSolidPressure<T>{solid_cells_.items, solved})));
+                 chain(hold, held_cells_.size, ClearSolidPressure<T>{solid_cells_.items, f.cells().origin, solved})));
 }
 
 template <class T, int Dim>
