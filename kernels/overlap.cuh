@@ -29,7 +29,6 @@ MILLRACE_DEVICE void release_next() {
 }
 
 MILLRACE_DEVICE void prefetch_to_l1(const void* address) { asm volatile("prefetch.global.L1 [%0];" ::"l"(address)); }
-MILLRACE_DEVICE void prefetch_to_l2(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
 MILLRACE_DEVICE MaxNorm warp_max_norm(MaxNorm value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

@@ -34,6 +34,13 @@ MILLRACE_HD constexpr bool is_device_code() {
 #endif
 }
 
+/// A hint for a GPU alone.
+MILLRACE_HD void prefetch_to_l2([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 /// Distance in elements within an array; 64-bit, because large grids pass 2^31.
 using Offset = std::ptrdiff_t;
 

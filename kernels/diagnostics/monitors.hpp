@@ -23,6 +23,7 @@ struct MonitorJob {
   int scalar_count;
   bool is_on_boundary;
   std::array<const T*, 3> lengths;  ///< of the cells, as far as they count
+  bool reads_velocity;
   bool is_mean;
   double sense;  ///< 1 for the greatest value, -1 for the least, and else 0
   HistoryColumns row;
@@ -62,6 +63,7 @@ struct MeasureMonitor {
       values.position = flow.geometry.template position<Dim>(-1, index);
       for_axes<Dim>([&](int d) { weight *= job.lengths[d][index[d]]; });
     }
+    if (IsPlain && job.reads_velocity) prefetch_velocity(index);
     const double value = job.code.evaluate(values);
     return {weight, weight * value, job.sense * value};
   }
@@ -72,6 +74,16 @@ struct MeasureMonitor {
     } else {
       job.row[job.column] = job.is_mean ? total.sum / total.weight : total.sum;
     }
+  }
+
+ private:
+  /// The expression waits for each of its values in turn. A thread goes on along the last axis.
+  MILLRACE_HD void prefetch_velocity(Int3 at) const {
+    constexpr int ahead = 4;
+    const Layout& layout = job.flow.geometry.layout;
+    const int last = layout.first_layer + layout.layers - 1;
+    at[Dim - 1] = smaller(at[Dim - 1] + ahead, last);
+    for_axes<Dim>([&](int c) { prefetch_to_l2(job.flow.velocity[c] + layout(at)); });
   }
 };
 

@@ -61,16 +61,43 @@ struct FeelAround {
   }
 };
 
+/// Bounds on what the feelers of one group have found. They spare a body's thread the look at most of them.
+struct FeelerGroup {
+  static constexpr int size = 32;
+
+  double least_gap;
+  double greatest_other_speed;
+  double longest_arm;
+};
+
+struct BoundFeelers {
+  const Feeler* feelers;
+  int count;
+  FeelerGroup* groups;
+
+  MILLRACE_HD void operator()(Int3 number) const {
+    FeelerGroup group{HUGE_VAL, 0, 0};
+    for (int i = 0; i < FeelerGroup::size; ++i) {
+      const Feeler& feeler = feelers[smaller(number[0] * FeelerGroup::size + i, count - 1)];
+      group = {smaller(group.least_gap, feeler.gap), larger(group.greatest_other_speed, feeler.other_speed),
+               larger(group.longest_arm, dot(feeler.arm, feeler.arm))};
+    }
+    group.longest_arm = std::sqrt(group.longest_arm);
+    groups[number[0]] = group;
+  }
+};
+
 /// A surface may close what is left of a gap only over the braking time. One that starts too deep creeps out.
 struct Brake {
-  const Feeler* first;
-  const Feeler* end;
+  const Feeler* feelers;
+  const FeelerGroup* groups;
+  int first;  ///< of the body's own feelers
+  int end;
   double least_gap;
   double time;
 
   MILLRACE_HD double excess(const Feeler& feeler, const Screw& velocity) const {
-    return smaller(least_gap - feeler.gap, 2 * least_gap) / time + feeler.other_speed -
-           dot(velocity.at(feeler.arm), feeler.normal);
+    return excess(feeler.gap, feeler.other_speed - dot(velocity.at(feeler.arm), feeler.normal));
   }
 
   /// `mobility` is what a unit impulse along each degree of freedom does. Returns null if no feeler comes too fast
@@ -78,25 +105,44 @@ struct Brake {
   MILLRACE_HD const Feeler* worst(const Screw& velocity, const Screw& mobility) const {
     const Feeler* found = nullptr;
     double most = 0;
-    for (const Feeler* feeler = first; feeler != end; ++feeler) {
-      if (!(excess(*feeler, velocity) > most) || !can_yield(*feeler, mobility)) continue;
-      found = feeler;
-      most = excess(*feeler, velocity);
-    }
+    for_too_fast(velocity, [&](const Feeler& feeler, double by) {
+      if (by <= most || !can_yield(feeler, mobility)) return;
+      found = &feeler;
+      most = by;
+    });
     return found;
   }
 
   /// The unit impulse of all that come too fast on that side, so that a ball or a flat face gets no spin from it.
   MILLRACE_HD Screw push(const Feeler& lead, const Screw& velocity) const {
     Screw sum;
-    for (const Feeler* feeler = first; feeler != end; ++feeler) {
-      if (excess(*feeler, velocity) > 0 && feeler->other == lead.other && dot(feeler->normal, lead.normal) > 0.5)
-        sum = sum + excess(*feeler, velocity) * Screw{feeler->normal, cross(feeler->arm, feeler->normal)};
-    }
+    for_too_fast(velocity, [&](const Feeler& feeler, double by) {
+      if (feeler.other == lead.other && dot(feeler.normal, lead.normal) > 0.5)
+        sum = sum + by * Screw{feeler.normal, cross(feeler.arm, feeler.normal)};
+    });
     return (1 / std::sqrt(dot(sum.linear, sum.linear))) * sum;
   }
 
  private:
+  MILLRACE_HD double excess(double gap, double closing_speed) const {
+    return smaller(least_gap - gap, 2 * least_gap) / time + closing_speed;
+  }
+
+  /// Calls `visit(feeler, excess)`.
+  template <class Visit>
+  MILLRACE_HD void for_too_fast(const Screw& velocity, const Visit& visit) const {
+    constexpr int size = FeelerGroup::size;
+    const double speed = std::sqrt(dot(velocity.linear, velocity.linear));
+    const double spin = std::sqrt(dot(velocity.angular, velocity.angular));
+    for (int number = first / size; number * size < end; ++number) {
+      const FeelerGroup group = groups[number];
+      if (!(excess(group.least_gap, group.greatest_other_speed + speed + spin * group.longest_arm) > 0)) continue;
+      for (int i = larger(first, number * size); i < smaller(end, (number + 1) * size); ++i) {
+        if (const double by = excess(feelers[i], velocity); by > 0) visit(feelers[i], by);
+      }
+    }
+  }
+
   MILLRACE_HD static bool can_yield(const Feeler& feeler, const Screw& mobility) {
     constexpr double least_leverage = 0.1;
     const Screw unit{feeler.normal, (1 / std::sqrt(dot(feeler.arm, feeler.arm))) * cross(feeler.arm, feeler.normal)};

@@ -145,6 +145,7 @@ template <class T, int Dim>
 struct Respond : Movers<T, Dim> {
   const double* all_sums;
   const Feeler* feelers;
+  const FeelerGroup* groups;
 
   MILLRACE_HD void operator()(Int3 number) const {
     const int body = number[0];
@@ -210,8 +211,8 @@ struct Respond : Movers<T, Dim> {
     const BodyTraits& own = this->traits[body];
     MotionRecord& record = this->records[body];
     Screw& velocity = this->after[body].velocity;
-    const Brake brake{feelers + own.first_feeler, feelers + own.end_feeler, least_gap * own.cell,
-                      braking_steps * record.recent_dt};
+    const Brake brake{
+        feelers, groups, own.first_feeler, own.end_feeler, least_gap * own.cell, braking_steps * record.recent_dt};
     const auto mass = [](const BodyTraits& one) { return larger(one.own.mass, one.displaced.mass); };
     Screw pushed = velocity;
     for (int i = 0; i < most_contacts; ++i) {

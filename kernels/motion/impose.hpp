@@ -18,11 +18,29 @@ constexpr int slip = 16;     // see MotionRecord
 constexpr int of_trial = 22;
 }  // namespace window_sum
 
-/// Turns `predicted` towards the bodies' velocities. A trial only finds what that would take.
-template <class T, int Dim, bool IsTrial>
-struct ImposeMotion {
+/// What a body does to one face. The face changes by `rest`, and by `share` of the change that the body wants there.
+template <class T>
+struct alignas(2 * sizeof(T)) Grip {
+  T share;
+  T rest;
+
+  MILLRACE_HD double change(const BodyFrame& frame, Moment moment, int c, const Point& place) const {
+    return share * (moment.is_present() ? frame.velocity : frame.change).at(place)[c] + rest;
+  }
+};
+
+/// Adds an amount along axis c, at that lever, to the Screw that starts at sums[first].
+template <std::size_t Count>
+MILLRACE_HD void add_screw(std::array<double, Count>& sums, int first, int c, const Point& lever, double amount) {
+  sums[first + c] += amount;
+  for_axes<3>([&](int d) { sums[first + 3 + d] += amount * lever[d]; });
+}
+
+/// Finds the grips, which do not depend on how a free body will respond, and what it would take to keep to its course.
+template <class T, int Dim>
+struct FindGrips {
   using NeedsManyRegisters = void;
-  using Sums = std::array<double, IsTrial ? window_sum::of_trial : window_sum::of_imposing>;
+  using Sums = std::array<double, window_sum::of_trial>;
 
   Windows<T, Dim> windows;
   const CellFlags* flags;
@@ -30,6 +48,8 @@ struct ImposeMotion {
   const T* pressure;
   double viscosity;
   Moment moment;
+  Grip<T>* grips;  ///< for each face of each column; they come as zeros
+  bool is_trial;   ///< else only the leak is wanted
   double* partials;
 
   MILLRACE_HD void operator()(Int3 column) const {
@@ -53,20 +73,19 @@ struct ImposeMotion {
         face[c] = grid.axes[c].face[at[c]];
         place[c] += face[c] - centre[c];
         if (is_contested && !windows.owns(body, face)) return;
-        const T change = impose(frame, c, at, place, distance < -2 * side, sums);
-        if (!IsTrial && change != 0) faces.add(grid, c, at, change, note_of(windows, column[0], step, c));
+        grips[note_of(windows, column[0], step, c)] = grip(frame, c, at, place, distance < -2 * side, sums);
       });
     });
-    windows.note(column[0], sums, partials);
+    if (is_trial) return windows.note(column[0], sums, partials);
+    windows.note(column[0], std::array{sums[window_sum::leak]},
+                 partials + window_sum::leak * Offset{windows.column_count()});
   }
 
  private:
-  /// Returns the change.
-  MILLRACE_HD T impose(const BodyFrame& frame, int c, Int3 at, const Point& place, bool is_deep, Sums& sums) const {
+  MILLRACE_HD Grip<T> grip(const BodyFrame& frame, int c, Int3 at, const Point& place, bool is_deep, Sums& sums) const {
     const CaseGrid<T>& grid = windows.grid;
     const Offset here = grid(at);
-    double volume = 1;
-    for_axes<Dim>([&](int d) { volume *= (d == c ? grid.axes[d].face_length : grid.axes[d].cell_length)[at[d]]; });
+    const double volume = grid.template face_volume<Dim>(c, at);
     const auto [velocity, predicted] = faces.read(grid, c, at);
     const double slip = moment.is_stage() ? velocity - frame.velocity_before.at(place)[c] : 0;
 
@@ -86,29 +105,63 @@ struct ImposeMotion {
         sums[window_sum::leak] += std::fabs(slip * wall.normal[c]) * volume / (2 * wall.width);
       }
     }
-    if (share == 0) return 0;
+    if (share == 0) return {};
 
-    double wanted = moment.is_present() ? frame.velocity.at(place)[c] : frame.change.at(place)[c];
-    if (moment.is_stage()) wanted += velocity;
+    double start = moment.is_stage() ? velocity : 0;
     if (moment.is_tendency())
-      wanted += (pressure[here + grid.stride[c]] - pressure[here]) * grid.axes[c].inverse_gap[at[c]];
-    const double change = share * (wanted - predicted) - frame.interval * rate * slip;
+      start = (pressure[here + grid.stride[c]] - pressure[here]) * grid.axes[c].inverse_gap[at[c]];
+    const Grip<T> found{T(share), T(share * (start - predicted) - frame.interval * rate * slip)};
+    if (!is_trial) return found;
 
     const Point lever = cross(place + frame.from_centroid, unit_vector(c));
-    const auto add_screw = [&](int first, double amount) {
-      sums[first + c] += amount;
-      for_axes<3>([&](int d) { sums[first + 3 + d] += amount * lever[d]; });
-    };
-    add_screw(window_sum::impulse, change * volume);
-    if constexpr (IsTrial) {
-      sums[window_sum::mass + c] += share * volume;
-      for_axes<3>([&](int d) {
-        sums[window_sum::inertia + d] += share * volume * lever[d] * lever[d];
-        sums[window_sum::inertia + 3 + d] += share * volume * lever[(d + 1) % 3] * lever[(d + 2) % 3];
+    add_screw(sums, window_sum::impulse, c, lever, found.change(frame, moment, c, place) * volume);
+    sums[window_sum::mass + c] += share * volume;
+    for_axes<3>([&](int d) {
+      sums[window_sum::inertia + d] += share * volume * lever[d] * lever[d];
+      sums[window_sum::inertia + 3 + d] += share * volume * lever[(d + 1) % 3] * lever[(d + 2) % 3];
+    });
+    if (share == 1) add_screw(sums, window_sum::slip, c, lever, slip * volume);
+    return found;
+  }
+};
+
+/// Turns `predicted` towards the bodies' velocities, and clears the grips. Its sums are the impulse.
+template <class T, int Dim>
+struct ImposeMotion {
+  Windows<T, Dim> windows;
+  StageFaces<T, Dim> faces;
+  Moment moment;
+  Grip<T>* grips;
+  double* partials;
+
+  MILLRACE_HD void operator()(Int3 column) const {
+    const CaseGrid<T>& grid = windows.grid;
+    const int body = windows.body_of(column[0]);
+    const BodyFrame& frame = windows.frames[body];
+    std::array<double, freedom_count> impulse{};
+    windows.run_along(column[0], [&](Int3 at, int step) {
+      std::array<Grip<T>, Dim> own;
+      bool is_held = false;
+      for_axes<Dim>([&](int c) {
+        own[c] = grips[note_of(windows, column[0], step, c)];
+        is_held |= own[c].share != 0;
       });
-      if (share == 1) add_screw(window_sum::slip, slip * volume);
-    }
-    return T(change);
+      if (!is_held) return;
+      const Point centre = grid.template centre<Dim>(at);
+      const Point from_middle = windows.from_middle(body, centre);
+      std::array<T, Dim> changes{};
+      for_axes<Dim>([&](int c) {
+        Point place = from_middle;
+        place[c] += grid.axes[c].face[at[c]] - centre[c];
+        const double change = own[c].change(frame, moment, c, place);
+        add_screw(impulse, window_sum::impulse, c, cross(place + frame.from_centroid, unit_vector(c)),
+                  change * grid.template face_volume<Dim>(c, at));
+        changes[c] = T(change);
+      });
+      faces.add(grid, at, changes, [&](int c) { return note_of(windows, column[0], step, c); });
+      for_axes<Dim>([&](int c) { grips[note_of(windows, column[0], step, c)] = {}; });
+    });
+    windows.note(column[0], impulse, partials);
   }
 };
 
@@ -134,8 +187,8 @@ struct ExtendInwards {
     const int body = windows.body_of(column[0]);
     const BodyFrame& frame = windows.frames[body];
     if (conditions != nullptr && conditions[body].is_given) return;
-    windows.run_along(column[0], [&](Int3 at, int /*step*/) {
-      if (colour_of(at) != colour) return;
+    const auto is_own_colour = [&](Int3 at) { return colour_of(at) == colour; };
+    windows.run_along(column[0], is_own_colour, [&](Int3 at, int /*step*/) {
       const Point centre = grid.template centre<Dim>(at);
       const Point place = windows.from_middle(body, centre);
       const double depth = -frame.distance<Dim>(place);

@@ -14,6 +14,7 @@ struct SoftWall {
   std::array<std::array<float, 2>, Dim> weights;  ///< of those in the Laplacian
   std::array<float, Dim> normal;
   float width = 0;  ///< of a cell, along the normal
+  float inverse_width;
 
   /// `kind` is the point's velocity component, or -1 for the cell's centre.
   template <class T>
@@ -25,6 +26,7 @@ struct SoftWall {
       const AxisTables<T>& axis = grid.axes[d];
       const T* inverse_steps = (d == kind ? axis.inverse_width : axis.inverse_gap - 1) + at[d];
       const auto inverse_length = static_cast<float>((d == kind ? axis.inverse_gap : axis.inverse_width)[at[d]]);
+      const float length = 1 / inverse_length;
       for (int side = 0; side < 2; ++side) {
         const auto inverse_step = static_cast<float>(inverse_steps[side]);
         beside[d][side] =
@@ -34,15 +36,16 @@ struct SoftWall {
       // On a ridge of the distance the slopes cancel, and then all axes count alike.
       normal[d] = (beside[d][1] - beside[d][0]) * inverse_length / 2 + 1e-9F;
       steepness += normal[d] * normal[d];
-      width += normal[d] / inverse_length * (normal[d] / inverse_length);
+      width += normal[d] * length * (normal[d] * length);
     });
     const float scale = 1 / std::sqrt(steepness);
     for_axes<Dim>([&](int d) { normal[d] *= scale; });
     width = std::sqrt(width) * scale;
+    inverse_width = 1 / width;
   }
 
   /// The fluid's share of the point's volume.
-  MILLRACE_HD float aperture() const { return larger(0.0F, smaller(0.5F + distance / width, 1.0F)); }
+  MILLRACE_HD float aperture() const { return larger(0.0F, smaller(0.5F + distance * inverse_width, 1.0F)); }
 
   /// The rate at which the wall draws a point of some aperture to its own value: just so fast that a value which
   /// follows profile() is steady. A wall that crosses the grid draws the points in its way as fast as it comes.
@@ -70,7 +73,7 @@ struct SoftWall {
   /// The distance in the fluid and zero in the solid, joined by a parabola.
   MILLRACE_HD float profile(float at) const {
     const float ramp = larger(at + width / 2, width * 1e-9F);
-    return ramp >= width ? at : ramp * ramp / (2 * width);
+    return ramp >= width ? at : ramp * ramp * inverse_width / 2;
   }
 };
 

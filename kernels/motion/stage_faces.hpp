@@ -33,12 +33,25 @@ struct StageFaces {
             result - gain * (guess(next) - guess(here))};
   }
 
-  MILLRACE_HD void add(const CaseGrid<T>& grid, int c, Int3 at, T change, Offset note) const {
+  /// To the cell's high faces, but for those that get zero, which may be another body's. All loads come first.
+  template <class NoteOf>
+  MILLRACE_HD void add(const CaseGrid<T>& grid, Int3 at, const std::array<T, Dim>& changes,
+                       const NoteOf& note_of_face) const {
     const Offset here = grid(at);
-    buffers[1 - choice()][c][here] += change;
-    if (!is_device_code() || notes == nullptr || choice.stages_done == wray::stages - 1) return;
-    base[c][here] += choice.stages_done == 0 ? T(base_share) * change : change;
-    if (choice.stages_done == 0) notes[note] = T(1 - base_share) * change;
+    const Components<T>& result = buffers[1 - choice()];
+    const bool has_base = is_device_code() && notes != nullptr && choice.stages_done != wray::stages - 1;
+    std::array<T, Dim> results, bases;
+    for_axes<Dim>([&](int c) {
+      results[c] = changes[c] != 0 ? result[c][here] : 0;
+      bases[c] = changes[c] != 0 && has_base ? base[c][here] : 0;
+    });
+    for_axes<Dim>([&](int c) {
+      if (changes[c] == 0) return;
+      result[c][here] = results[c] + changes[c];
+      if (!has_base) return;
+      base[c][here] = bases[c] + (choice.stages_done == 0 ? T(base_share) * changes[c] : changes[c]);
+      notes[note_of_face(c)] = choice.stages_done == 0 ? T(1 - base_share) * changes[c] : 0;
+    });
   }
 };
 
@@ -47,7 +60,7 @@ MILLRACE_HD Offset note_of(const Windows<T, Dim>& windows, int column, int step,
   return Offset{step * Dim + c} * windows.column_count() + column;
 }
 
-/// In the second stage, while the windows are still the first's.
+/// In the second stage, while the windows are still the first's. It leaves the notes as zeros.
 template <class T, int Dim>
 struct AddNotes {
   static constexpr bool gpu_only = true;
@@ -57,12 +70,10 @@ struct AddNotes {
 
   MILLRACE_HD void operator()(Int3 column) const {
     windows.run_along(column[0], [&](Int3 at, int step) {
-      for_axes<Dim>([&](int c) {
-        T& note = faces.notes[note_of(windows, column[0], step, c)];
-        if (note == 0) return;
-        faces.add(windows.grid, c, at, note, 0);
-        note = 0;
-      });
+      const auto note = [&](int c) { return note_of(windows, column[0], step, c); };
+      std::array<T, Dim> changes;
+      for_axes<Dim>([&](int c) { changes[c] = faces.notes[note(c)]; });
+      faces.add(windows.grid, at, changes, note);
     });
   }
 };

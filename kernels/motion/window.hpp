@@ -35,6 +35,13 @@ struct CaseGrid {
     return {axes[0].centre[at[0]], axes[1].centre[at[1]], Dim == 3 ? axes[2].centre[at[2]] : 0};
   }
 
+  template <int Dim>
+  MILLRACE_HD double face_volume(int c, Int3 at) const {
+    double volume = 1;
+    for_axes<Dim>([&](int d) { volume *= (d == c ? axes[d].face_length : axes[d].cell_length)[at[d]]; });
+    return volume;
+  }
+
   /// Along a periodic axis the cells go on for ever. Along another, it is the nearest.
   MILLRACE_HD int cell_at(int d, double coordinate) const {
     const double laps = periods[d] > 0 ? std::floor((coordinate - low(d)) / periods[d]) : 0;
@@ -91,6 +98,10 @@ struct BodyFrame {
 
 constexpr int segment_length = 256;  // columns, all of one body
 
+/// In 3D the columns are numbered across bands of so many rows. A warp then takes a patch, which a surface cuts less
+/// often than it would a row.
+constexpr int band_of_columns(int dimensions) { return dimensions == 3 ? 4 : 1; }
+
 template <class T, int Dim>
 struct Windows {
   CaseGrid<T> grid;
@@ -109,26 +120,40 @@ struct Windows {
     return nearest_image(point - frames[body].middle, grid.periods);
   }
 
-  /// Calls `visit(at, step)` for each of its cells.
-  template <class Visit>
-  MILLRACE_HD void run_along(int column, const Visit& visit) const {
+  /// Calls `visit(at, step)` for each of its cells that `is_wanted(at)`. The threads of a warp meet at each call.
+  template <class IsWanted, class Visit>
+  MILLRACE_HD void run_along(int column, const IsWanted& is_wanted, const Visit& visit) const {
+    constexpr int band = band_of_columns(Dim);
     const BodyFrame& frame = frames[body_of(column)];
+    const Int3 columns = frame.columns;
+    const Block window = frame.window;
     const int number = column - frame.first_column;
-    Int3 index{number % frame.columns[0], number / frame.columns[0] % frame.columns[1],
-               number / frame.columns[0] / frame.columns[1]};
+    const int row = number / band / columns[0] * band + number % band;
+    Int3 index{number / band % columns[0], row % columns[1], row / columns[1]};
     index[Dim - 1] *= depth;
-    for (int step = 0; step < depth; ++step, ++index[Dim - 1]) {
-      Int3 at;
-      bool is_within = true;
+    const auto find = [&](int step, Int3& at) {
+      const Int3 shifted = index + along(Dim - 1, step);
+      bool is_within = step < depth;
       for_axes<3>([&](int d) {
-        const int own = grid.solver_axis[d] == 0 ? index[0] : (grid.solver_axis[d] == 1 ? index[1] : index[2]);
-        is_within &= own < frame.window.extent[d];
-        at[d] = frame.window.first[d] + own;
+        const int own = grid.solver_axis[d] == 0 ? shifted[0] : (grid.solver_axis[d] == 1 ? shifted[1] : shifted[2]);
+        is_within &= own < window.extent[d];
+        at[d] = window.first[d] + own;
         if (at[d] >= grid.cells[d]) at[d] -= grid.cells[d];
       });
-      if (!is_within) return;
+      return is_within;
+    };
+    Int3 at;
+    for (int step = 0; find(step, at); ++step) {
+      while (!is_wanted(at)) {
+        if (!find(++step, at)) return;
+      }
       visit(at, step);
     }
+  }
+
+  template <class Visit>
+  MILLRACE_HD void run_along(int column, const Visit& visit) const {
+    run_along(column, [](Int3 /*at*/) { return true; }, visit);
   }
 
   MILLRACE_HD double distance_within_reach(int body, const Point& point) const {
@@ -168,21 +193,34 @@ struct Windows {
   }
 };
 
+/// Over all bodies along x and the moving ones along y. It leaves a flag for each pair in `neighbours`.
 template <class T, int Dim>
-struct FindNeighbours {
+struct MarkNeighbours {
   Windows<T, Dim> windows;
 
-  MILLRACE_HD void operator()(Int3 number) const {
-    BodyFrame& frame = windows.frames[number[0]];
+  MILLRACE_HD void operator()(Int3 pair) const {
+    const BodyFrame& frame = windows.frames[pair[1]];
+    const Point apart = windows.from_middle(pair[0], frame.middle);
+    bool is_near = true;
+    for_axes<Dim>(
+        [&](int d) { is_near &= !(std::fabs(apart[d]) > frame.reach[d] + windows.frames[pair[0]].reach[d]); });
+    windows.neighbours[pair[1] * windows.count + pair[0]] = is_near ? 1 : 0;
+  }
+};
+
+/// Turns each row of flags into a list.
+struct ListNeighbours {
+  BodyFrame* frames;
+  int* neighbours;
+  int count;
+
+  MILLRACE_HD void operator()(Int3 body) const {
+    int* const row = neighbours + Offset{body[0]} * count;
     int found = 0;
-    for (int other = 0; other < windows.count; ++other) {
-      const Point apart = windows.from_middle(other, frame.middle);
-      bool is_near = true;
-      for_axes<Dim>(
-          [&](int d) { is_near &= !(std::fabs(apart[d]) > frame.reach[d] + windows.frames[other].reach[d]); });
-      if (is_near) windows.neighbours[number[0] * windows.count + found++] = other;
+    for (int other = 0; other < count; ++other) {
+      if (row[other] != 0) row[found++] = other;
     }
-    frame.neighbour_count = found;
+    frames[body[0]].neighbour_count = found;
   }
 };
 

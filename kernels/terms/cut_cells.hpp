@@ -15,6 +15,34 @@ MILLRACE_HD T standing(T aperture) {
   return smaller(4 * aperture, T(1));
 }
 
+/// The values that the momentum equation of component c reads, each fetched once. A fused step corrects a value as it
+/// is read, and the compiler takes long to merge hundreds of such reads.
+template <class T, int Dim>
+class FetchedStencil {
+ public:
+  template <class Velocity>
+  MILLRACE_HD FetchedStencil(int c, const Velocity& u) {
+    const auto fetch = [&](int e, Int3 shift) { values_[index(e, shift)] = u(e, shift); };
+    fetch(c, {});
+    for_axes<Dim>([&](int d) {
+      fetch(c, along(d, -1));
+      fetch(c, along(d));
+      if (d == c) return;
+      fetch(d, {});
+      fetch(d, along(c));
+      fetch(d, along(d, -1));
+      fetch(d, along(d, -1) + along(c));
+    });
+  }
+
+  MILLRACE_HD T operator()(int e, Int3 shift = {}) const { return values_[index(e, shift)]; }
+
+ private:
+  MILLRACE_HD static int index(int e, Int3 shift) { return 27 * e + 9 * shift[2] + 3 * shift[1] + shift[0] + 13; }
+
+  std::array<T, std::size_t{27} * Dim> values_;
+};
+
 /// A closed point or a sliver, whose volume the flow along the staircase passes through.
 struct PassingPoint {
   NearFace face;
@@ -35,11 +63,11 @@ struct FindPassedVelocity {
 
   MILLRACE_HD void operator()(Int3 number) const {
     const PassingPoint point = points[number[0]];
-    const auto q = velocities.around(geometry, point.face.at);
     const LocalApertures<T> open{apertures + geometry.layout(point.face.at), geometry.layout};
     const LocalSpacing<T> spacing{geometry, point.face.at};
     for_axes<Dim>([&](int c) {
       if (c != point.face.c) return;
+      const FetchedStencil<T, Dim> q(c, velocities.around(geometry, point.face.at));
       T entering = 0;
       T inflow = 0;
       T flux = 0;
@@ -111,12 +139,12 @@ struct MendCutFaces {
   MILLRACE_HD void operator()(Int3 number) const {
     const NearFace face = faces[number[0]];
     const Offset here = geometry.layout(face.at);
-    const auto q = velocities.around(geometry, face.at);
     const LocalApertures<T> open{apertures + here, geometry.layout};
     const LocalSpacing<T> spacing{geometry, face.at};
     const auto eddies = [&](Int3 shift) { return eddy_viscosity[here + geometry.layout(shift)]; };
     for_axes<Dim>([&](int c) {
       if (c != face.c) return;
+      const FetchedStencil<T, Dim> q(c, velocities.around(geometry, face.at));
       const auto beside = [&](int d, int outward) {
         if (const int point = neighbours[number[0]][face_of(d, outward > 0)]; point >= 0) return passed[point];
         const T aperture = open(c, along(d, outward));

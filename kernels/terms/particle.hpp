@@ -5,7 +5,8 @@
 
 namespace millrace {
 
-struct Particle {
+/// Aligned, so that a GPU moves it in half as many loads and stores.
+struct alignas(16) Particle {
   // Its `fate`.
   static constexpr int waiting = 0;
   static constexpr int airborne = 1;

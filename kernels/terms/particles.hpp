@@ -199,7 +199,7 @@ struct Fly {
 
   MILLRACE_HD void operator()(Int3 number) const {
     const int index = order != nullptr ? order[number[0]] : number[0];
-    Particle& particle = particles[index];
+    Particle particle = particles[index];
     if (part == FlightPart::sampling) samples[index] = {};
     const ClockState& now = clock->state;
     if (releases ? particle.fate != Particle::waiting || particle.release > now.time + now.last_dt / 2
@@ -231,6 +231,7 @@ struct Fly {
     }
     particle.fluid = motion.to_case(fluid);
     particle.sampled = now.time + lead;
+    particles[index] = particle;
   }
 
  private:
@@ -252,15 +253,17 @@ struct Fly {
 template <class T, int Dim>
 struct FindBricks {
   static constexpr bool gpu_only = true;
-  static constexpr int length = 16;  ///< of a brick along x; it is two cells thick
 
   ParticleGrid<T, Dim> grid;
   CloudMotion motion;
   const Particle* particles;
   unsigned* keys;
 
+  /// Bricks of 32 x 16 x 8 cells, each in 16 pieces. A compact one shares more of its halo, and keeps its shape longer.
   MILLRACE_HD static unsigned key(Int3 cells, Int3 at) {
-    return (at[2] / 2 * divide_up<unsigned>(cells[1], 2) + at[1] / 2) * divide_up(cells[0], length) + at[0] / length;
+    const unsigned brick =
+        (at[2] / 8 * divide_up<unsigned>(cells[1], 16) + at[1] / 16) * divide_up(cells[0], 32) + at[0] / 32;
+    return 16 * brick + at[1] / 4 % 4 * 4 + at[2] / 4 % 2 * 2 + at[0] / 16 % 2;
   }
 
   MILLRACE_HD void operator()(Int3 number) const {
@@ -273,7 +276,7 @@ struct DecideOnSorting {
   Condition* is_due;
 
   MILLRACE_HD void operator()() const {
-    constexpr int steps_between = 32;
+    constexpr int steps_between = 16;
     is_due->set(clock->idle == 0 && clock->state.step % steps_between == 0);
   }
 };

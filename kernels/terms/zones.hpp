@@ -43,7 +43,7 @@ struct ZoneMode {
   const Instruction* curve;
   int knots;
   double steepest;  ///< of the curve's falls
-  // What MeasureMode finds.
+  // What MeasureModes finds, or of a fan MeasureFan.
   double residual;
   double stiffness;  ///< how the residual falls with the flow
   double flow;       ///< the integral of share times velocity
@@ -81,16 +81,18 @@ struct ZoneFlow {
   Components<T> stored;
   const Clock* clock;
 
-  /// Of all the cell's faces at once, since they share their loads.
-  MILLRACE_HD std::array<Damper<T>, Dim> dampers(const ZoneCell& cell, T dt) const {
+  /// Of all the cell's faces at once, since they share their loads. Unless `whole` is wanted, it is only known to be
+  /// above `now` where the linear part alone is.
+  MILLRACE_HD std::array<Damper<T>, Dim> dampers(const ZoneCell& cell, T dt, bool wants_whole) const {
     const ZoneFaces<T>& own = faces[cell.faces];
     const auto u = velocities.around(geometry, cell.at);
+    const T most = T(Damper<T>::most_per_step) / dt;
     std::array<Damper<T>, Dim> result;
     std::array<T, Dim> across{};
     bool is_quadratic = false;
     for_axes<Dim>([&](int c) {
       result[c].flux = u(c);
-      is_quadratic |= own[c].quadratic != 0;
+      is_quadratic |= own[c].quadratic != 0 && (wants_whole || own[c].linear <= most);
     });
     if (is_quadratic) {
       for_axes<Dim>([&](int c) {
@@ -100,12 +102,11 @@ struct ZoneFlow {
         });
       });
     }
-    const T most = T(Damper<T>::most_per_step) / dt;
     for_axes<Dim>([&](int c) {
       Damper<T>& damper = result[c];
       damper.velocity = own[c].aperture == 1 ? damper.flux : damper.flux / own[c].aperture;
       damper.whole = own[c].linear;
-      if (own[c].quadratic != 0)
+      if (is_quadratic && own[c].quadratic != 0)
         damper.whole += own[c].quadratic * std::sqrt(damper.velocity * damper.velocity + across[c]);
       damper.now = smaller(damper.whole, most);
     });
@@ -113,7 +114,30 @@ struct ZoneFlow {
   }
 };
 
-/// Over one zone's resistance, which has a mode for each axis, or over its fan, which has one for all.
+/// Over one zone's fan, which has one mode for all axes.
+template <class T, int Dim, class Velocities>
+struct MeasureFan {
+  static constexpr bool gpu_only = Velocities::gpu_only;
+  using Value = Sum;
+
+  ZoneFlow<T, Dim, Velocities> zone;
+  ZoneMode* mode;
+
+  MILLRACE_HD Value operator()(Int3 number) const {
+    const ZoneCell cell = zone.cells[number[0]];
+    const auto u = zone.velocities.around(zone.geometry, cell.at);
+    double flow = 0;
+    for_axes<Dim>([&](int c) {
+      const T share = zone.faces[cell.faces][c].share;
+      if (share != 0) flow += share * zone.geometry.template face_volume<Dim>(c, cell.at) * u(c);
+    });
+    return {flow};
+  }
+
+  MILLRACE_HD void finish(const Value& total) const { mode->flow = total.value; }
+};
+
+/// Over one zone's resistance, which has a mode for each axis.
 template <class T, int Dim, class Velocities>
 struct MeasureModes {
   static constexpr bool gpu_only = Velocities::gpu_only;
@@ -155,7 +179,7 @@ struct MeasureModes {
     const T last_most = T(Damper<T>::most_per_step / (clock.state.step == 0 ? clock.dt : clock.state.last_dt));
     std::array<T, Dim> stored{};
     if (relaxes) for_axes<Dim>([&](int c) { stored[c] = zone.stored[c][here]; });
-    const std::array<Damper<T>, Dim> dampers = zone.dampers(cell, dt);
+    const std::array<Damper<T>, Dim> dampers = zone.dampers(cell, dt, relaxes);
     Value value;
     for_axes<Dim>([&](int c) {
       const ZoneFace<T>& face = zone.faces[cell.faces][c];
@@ -181,8 +205,7 @@ struct MeasureModes {
     for_axes<Dim>([&](int c) {
       if (modes[c] == nullptr) return;
       ZoneMode& mode = *modes[c];
-      mode.flow = 0;
-      for_axes<Dim>([&](int d) { mode.flow += modes[d] == modes[c] ? total.of[d].flow : 0; });
+      mode.flow = total.of[c].flow;
       mode.power = total.of[c].power;
       mode.unmet_power = total.of[c].unmet_power;
       mode.residual = total.of[c].residual / mode.squares;
@@ -305,7 +328,7 @@ struct ApplyZoneForce {
     std::array<T, Dim> stored;
     for_axes<Dim>([&](int c) { stored[c] = zone.stored[c][here]; });
     const std::array<Damper<T>, Dim> dampers =
-        zone.dampers(cell, T(moment.is_stage() ? zone.clock->dt : larger(zone.clock->state.last_dt, 1e-30)));
+        zone.dampers(cell, T(moment.is_stage() ? zone.clock->dt : larger(zone.clock->state.last_dt, 1e-30)), false);
     for_axes<Dim>([&](int c) {
       if (moment.is_first_stage() && dampers[c].whole != dampers[c].now) zone.stored[c][here] = stored[c] += forces[c];
       forces[c] = stored[c] - dampers[c].now * dampers[c].velocity;

@@ -38,6 +38,8 @@ Monitors<T, Dim>::Monitors(const Context<T, Dim>& context) {
     functor.scalar_count = static_cast<int>(f.scalars.size());
     for (int d = 0; d < Dim; ++d)
       functor.lengths[d] = device.upload(std::vector<T>(tables.lengths[d].begin(), tables.lengths[d].end()));
+    for (const int quantity : {0, 1, 2, FlowValue::speed, FlowValue::vorticity})
+      functor.reads_velocity |= monitor.value.uses(quantity);
     functor.is_mean = monitor.kind == Monitor::Kind::mean;
     functor.sense = (monitor.kind == Monitor::Kind::max ? 1 : 0) - (monitor.kind == Monitor::Kind::min ? 1 : 0);
     functor.column = context.history.bind(monitor.name);

@@ -80,6 +80,7 @@ MotionTables::MotionTables(Device& device, const Plan& plan) {
     frame.field.values = device.upload(shape.lattice.values());
     frame.columns = {1, 1, 1};
     frame.window.extent[2] = 1;
+    frame.neighbour_count = 1;
   };
   for (const RigidShape& shape : plan.solid->moving) {
     const auto body = static_cast<int>(all_traits.size());
@@ -106,6 +107,7 @@ MotionTables::MotionTables(Device& device, const Plan& plan) {
   depth = static_cast<int>(device.traits().gpu ? std::clamp(cells / enough_columns, 1.0, deepest) : deepest);
   for (int body = 0; body < moving_count; ++body) {
     Int3& columns = all_frames[body].columns;
+    columns[1] = divide_up(columns[1], band_of_columns(dimensions)) * band_of_columns(dimensions);
     columns[dimensions - 1] = divide_up(columns[dimensions - 1], depth);
     all_frames[body].first_column = firsts.back() * segment_length;
     firsts.push_back(firsts.back() + divide_up(columns[0] * columns[1] * columns[2], segment_length));

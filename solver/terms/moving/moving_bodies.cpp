@@ -22,13 +22,14 @@ class MovingBodies final : public Term<T, Dim> {
                  tables_.body_of_segment.items,
                  tables_.body_of_segment.size,
                  tables_.depth},
-        next_(c.device.template allocate<Rigid>(tables_.count)) {
+        next_(c.device.template allocate<Rigid>(tables_.count)),
+        groups_(c.device.template allocate<FeelerGroup>(group_count())),
+        grips_(c.device.template allocate<Grip<T>>(face_count_of_windows())) {
     const std::size_t sums = has_free_body() ? window_sum::of_trial : window_sum::of_imposing;
     partials_ = c.device.template allocate<double>(sums * windows_.column_count());
     of_segments_ = c.device.template allocate<double>(sums * windows_.segment_count);
     sums_ = c.device.template allocate<double>(sums * tables_.moving_count);
-    if (c.device.traits().gpu && can_fuse())
-      notes_ = c.device.template allocate<T>(note_of(windows_, 0, windows_.depth, 0));
+    if (c.device.traits().gpu && can_fuse()) notes_ = c.device.template allocate<T>(face_count_of_windows());
     c.state.add_numbers(MotionRecord::state_name, reinterpret_cast<double*>(tables_.records),
                         motion_record_size * tables_.moving_count, Missing::refuse);
     for (int body = 0; body < tables_.moving_count; ++body) bind_columns(c, body);
@@ -163,6 +164,8 @@ class MovingBodies final : public Term<T, Dim> {
   }
 
   bool has_free_body() const { return tables_.feeler_count > 0; }
+  int group_count() const { return divide_up(tables_.feeler_count, FeelerGroup::size); }
+  Offset face_count_of_windows() const { return note_of(windows_, 0, windows_.depth, 0); }
   Int3 bodies() const { return list_of(tables_.moving_count); }
   Int3 columns() const { return list_of(windows_.column_count()); }
 
@@ -172,7 +175,10 @@ class MovingBodies final : public Term<T, Dim> {
 
   void move(Program& program, Moment moment) const {
     for_each(program, "move bodies", list_of(tables_.count), MoveBodies<T, Dim>{movers(moment)});
-    for_each(program, "neighbours", bodies(), FindNeighbours<T, Dim>{windows_});
+    if (tables_.count == 1) return;
+    for_each(program, "mark neighbours", Int3{tables_.count, tables_.moving_count, 1},
+             MarkNeighbours<T, Dim>{windows_});
+    for_each(program, "list neighbours", bodies(), ListNeighbours{tables_.frames, windows_.neighbours, tables_.count});
   }
 
   Components<T> reordered(const Components<T>& vector) const {
@@ -192,19 +198,25 @@ class MovingBodies final : public Term<T, Dim> {
 
   void impose(Program& program, Moment moment, const StageFaces<T, Dim>& faces) const {
     const Fields<T>& f = this->fields();
-    if (has_free_body() && !moment.is_present()) {
-      if (moment.is_stage())
-        for_each(program, "contacts", list_of(tables_.feeler_count), FeelAround<T, Dim>{windows_, tables_.feelers});
-      for_each(program, "trial motion", columns(),
-               ImposeMotion<T, Dim, true>{windows_, f.flags, faces, f.held_pressure, f.viscosity, moment, partials_});
-      add_up(program, window_sum::of_trial);
-      for_each(program, "free bodies", bodies(), Respond<T, Dim>{movers(moment), sums_, tables_.feelers});
-    }
-    for_each(program, "moving walls", columns(),
-             ImposeMotion<T, Dim, false>{windows_, f.flags, faces, f.held_pressure, f.viscosity, moment, partials_});
+    const bool is_trial = has_free_body() && !moment.is_present();
+    for_each(
+        program, "grips", columns(),
+        FindGrips<T, Dim>{windows_, f.flags, faces, f.held_pressure, f.viscosity, moment, grips_, is_trial, partials_});
+    if (is_trial) respond(program, moment);
+    for_each(program, "moving walls", columns(), ImposeMotion<T, Dim>{windows_, faces, moment, grips_, partials_});
     if (moment.is_present()) return;
     add_up(program, window_sum::of_imposing);
     for_each(program, "loads of moving bodies", bodies(), FinishMotion<T, Dim>{movers(moment), sums_});
+  }
+
+  void respond(Program& program, Moment moment) const {
+    if (moment.is_stage()) {
+      for_each(program, "contacts", list_of(tables_.feeler_count), FeelAround<T, Dim>{windows_, tables_.feelers});
+      for_each(program, "bounds of contacts", list_of(group_count()),
+               BoundFeelers{tables_.feelers, tables_.feeler_count, groups_});
+    }
+    add_up(program, window_sum::of_trial);
+    for_each(program, "free bodies", bodies(), Respond<T, Dim>{movers(moment), sums_, tables_.feelers, groups_});
   }
 
   void add_up(Program& program, int count) const {
@@ -223,6 +235,8 @@ class MovingBodies final : public Term<T, Dim> {
   MotionTables tables_;
   Windows<T, Dim> windows_;
   Rigid* next_;
+  FeelerGroup* groups_;
+  Grip<T>* grips_;
   double* partials_;
   double* of_segments_;
   double* sums_;

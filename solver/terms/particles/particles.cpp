@@ -132,7 +132,7 @@ class Particles final : public Term<T, Dim> {
       for_each(body, "find bricks", list_of(one.cloud->count),
                Bricks{grid_, one.motion, one.particles, one.unsorted.keys});
       sort_by_key(body, one.unsorted, one.sorted, one.cloud->count,
-                  static_cast<int>(std::bit_width(Bricks::key(cells, cells + Int3{-1, -1, -1}) | 1U)));
+                  static_cast<int>(std::bit_width(Bricks::key(cells, cells + Int3{-1, -1, -1}) | 15U)));
     });
   }
 

@@ -92,8 +92,11 @@ class Zones final : public Term<T, Dim> {
   template <class Velocities>
   void measure_modes(Program& program, const Velocities& u, Measured what) const {
     for (const auto& [cells, modes, is_fan] : tables_.parts) {
-      if (what == Measured::fans && !is_fan) continue;
-      MeasureModes<T, Dim, Velocities> functor{flow(u), what == Measured::flows_and_resistances && !is_fan, {}};
+      if (is_fan)
+        reduce(program, "fan flow", cells,
+               MeasureFan<T, Dim, Velocities>{flow(u), element_of(modes_.list, std::ranges::max(modes))});
+      if (is_fan || what == Measured::fans) continue;
+      MeasureModes<T, Dim, Velocities> functor{flow(u), what == Measured::flows_and_resistances, {}};
       for (int c = 0; c < Dim; ++c) functor.modes[c] = modes[c] < 0 ? nullptr : element_of(modes_.list, modes[c]);
       reduce(program, "zone flow", cells, functor);
     }
