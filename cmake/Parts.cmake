@@ -28,10 +28,15 @@ target_compile_options(millrace_kernels INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${host_options}>"
   "$<$<COMPILE_LANGUAGE:CUDA>:${device_options};-Xcompiler=${forwarded},-fopenmp>")
 
-# Replaces the sources in a list by files that include several each. A unity build of CMake before 3.31 leaves CUDA out,
-# though nvcc spends ten seconds on the headers of each file.
-function(unite_sources list name)
-  set(batch_size 6)
+set(portable_extension cpp)
+if(MILLRACE_HAS_CUDA)
+  set(portable_extension cu)
+endif()
+
+# Replaces the sources in a list by files that include several each, since each file costs up to 20 s for its headers.
+# A unity build of CMake before 3.31 leaves CUDA out.
+function(unite_sources list name extension)
+  set(batch_size 9)
   list(LENGTH ${list} count)
   set(units "")
   foreach(first RANGE 0 ${count} ${batch_size})
@@ -39,24 +44,31 @@ function(unite_sources list name)
       list(SUBLIST ${list} ${first} ${batch_size} lines)
       list(TRANSFORM lines REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
       list(JOIN lines "" text)
-      list(APPEND units ${CMAKE_CURRENT_BINARY_DIR}/Unity/${name}_${first}.cu)
-      file(CONFIGURE OUTPUT Unity/${name}_${first}.cu CONTENT "${text}")
+      list(APPEND units ${CMAKE_CURRENT_BINARY_DIR}/Unity/${name}_${first}.${extension})
+      file(CONFIGURE OUTPUT Unity/${name}_${first}.${extension} CONTENT "${text}")
     endif()
   endforeach()
   set(${list} ${units} PARENT_SCOPE)
 endfunction()
 
-# millrace_part(NAME SOURCES ... PORTABLE ... CUDA ... USES ... PRIVATE ...)
-#   PORTABLE  sources that record functors, which nvcc compiles if the build has CUDA
+# millrace_part(NAME [COLD] SOURCES ... PORTABLE ... CUDA ... USES ... PRIVATE ...)
+#   COLD      the part spends its time in other parts, so it is optimised lightly
+#   PORTABLE  sources that record functors, which nvcc compiles if the build has CUDA; their loops repay -O3
 #   CUDA      sources that are left out of a build without it
 #   USES      parts whose headers this part's headers include
 #   PRIVATE   libraries and parts that only its sources use
 function(millrace_part name)
-  cmake_parse_arguments(PART "" "" "SOURCES;PORTABLE;CUDA;USES;PRIVATE" ${ARGN})
-  if(MILLRACE_HAS_CUDA AND CMAKE_UNITY_BUILD)
-    unite_sources(PART_PORTABLE ${name})
+  cmake_parse_arguments(PART "COLD" "" "SOURCES;PORTABLE;CUDA;USES;PRIVATE" ${ARGN})
+  if(CMAKE_UNITY_BUILD)
+    unite_sources(PART_PORTABLE ${name} ${portable_extension})
   endif()
   add_library(${name} STATIC ${PART_SOURCES} ${PART_PORTABLE})
+  set(level $<IF:$<BOOL:${PART_COLD}>,-O1,-O2>)
+  target_compile_options(${name} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:${level}>)
+  if(PART_PORTABLE)
+    set_source_files_properties(${PART_PORTABLE} PROPERTIES COMPILE_OPTIONS
+                                $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O3>)
+  endif()
   target_link_libraries(${name} PUBLIC millrace_kernels ${PART_USES} PRIVATE ${PART_PRIVATE})
   if(MILLRACE_HAS_CUDA)
     target_sources(${name} PRIVATE ${PART_CUDA})

@@ -66,6 +66,8 @@ set_source_files_properties(grid/wall_fit.cpp linear/poisson/axis_operator.cpp l
   linear/poisson/eigen_pass.cpp step/capacitance.cpp step/inflow_profile.cpp step/spectral_noise.cpp PROPERTIES
   COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-array-bounds>")
+set_property(SOURCE linear/poisson/eigen_pass.cpp linear/poisson/fftw_pass.cpp APPEND PROPERTY COMPILE_OPTIONS
+             $<$<CONFIG:Release>:-O3>)  # the CPU's step runs their loops
 
 # A new term needs no line here.
 file(GLOB_RECURSE terms CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} terms/*.cpp)
@@ -105,19 +107,19 @@ endif()
 
 target_link_libraries(millrace_case PRIVATE millrace_io)  # tables come from CSV files
 
-millrace_part(millrace_run
+millrace_part(millrace_run COLD
   SOURCES run/balance.cpp run/earlier_run.cpp run/gathering.cpp run/leaks.cpp run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp
           run/batch.cpp run/live_fields.cpp run/live_run.cpp run/output_queue.cpp run/stepper.cpp
           run/motion_watch.cpp run/stability.cpp run/start.cpp run/summary.cpp run/until.cpp run/wall_units.cpp
   USES millrace_step millrace_io
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
-millrace_part(millrace_sweep
+millrace_part(millrace_sweep COLD
   SOURCES sweep/convergence.cpp sweep/dataset.cpp sweep/member_frames.cpp sweep/members.cpp sweep/sweep.cpp sweep/sweep_table.cpp
   USES millrace_run
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 
-millrace_part(millrace_bench SOURCES bench/rows.cpp bench/timing.cpp USES millrace_sweep PRIVATE fmt::fmt)
+millrace_part(millrace_bench COLD SOURCES bench/rows.cpp bench/timing.cpp USES millrace_sweep PRIVATE fmt::fmt)
 
 if(MILLRACE_HAS_CUDA)
   # The static runtime looks for the driver only when asked, so the program starts on a machine without one.

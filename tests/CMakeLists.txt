@@ -18,6 +18,7 @@ add_executable(millrace_tests
   live/frames_test.cpp live/inputs_test.cpp live/steering_test.cpp
   run/spectra_test.cpp sweep/convergence_test.cpp terms/particles_test.cpp
   support/cases.cpp support/folders.cpp support/main.cpp support/meshes.cpp support/random_terms.cpp)
+set_target_properties(millrace_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 12)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(millrace_tests PRIVATE MILLRACE_CATCH_VERSION=${catch_version}
                                                   MILLRACE_SOURCE="${PROJECT_SOURCE_DIR}")

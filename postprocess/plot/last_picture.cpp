@@ -11,7 +11,7 @@
 namespace millrace {
 namespace {
 
-constexpr int pixels = 1000;
+constexpr int last_picture_pixels = 1000;
 
 void draw_slice(const fs::path& state, const Case& setup, const BodyGeometry* solid) {
   const FrameFile frame(state);
@@ -30,7 +30,8 @@ void draw_slice(const fs::path& state, const Case& setup, const BodyGeometry* so
   colours.settle();
   const auto moved = setup.problem.has_motion() ? bodies_in(frame.file(), setup.problem) : std::vector<PlacedBody>();
   draw_plane(plane, window, colours, solid != nullptr && moved.empty() ? solid->bodies : moved,
-             {fs::path(state).replace_extension(".png"), describe_plane(setup.name, plane, grid.dimensions()), pixels});
+             {fs::path(state).replace_extension(".png"), describe_plane(setup.name, plane, grid.dimensions()),
+              last_picture_pixels});
 }
 
 void draw_bodies(const fs::path& state, const Case& setup) {
@@ -40,9 +41,9 @@ void draw_bodies(const fs::path& state, const Case& setup) {
   ColourScale colours;
   for (const ScenePart& part : scene.parts) colours.include(part.values);
   colours.settle();
-  draw_scene(
-      scene, scene.bounds, {}, colours, field,
-      {fs::path(state).replace_extension(".png"), fmt::format("{}, t = {:.5g}", setup.name, frame.time()), pixels});
+  draw_scene(scene, scene.bounds, {}, colours, field,
+             {fs::path(state).replace_extension(".png"), fmt::format("{}, t = {:.5g}", setup.name, frame.time()),
+              last_picture_pixels});
 }
 
 }  // namespace

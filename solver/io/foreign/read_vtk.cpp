@@ -134,14 +134,14 @@ VtkData filtered(const VtkData& data) {
 void interpolate_to(const Grid& target, VtkData data, ForeignFrame& frame) {
   if (named_arrays(*data->GetPointData()).empty()) data = filtered<vtkCellDataToPointData>(data);
   data->GetCellData()->Initialize();
-  const vtkNew<vtkPoints> centres;
-  centres->SetDataTypeToDouble();
+  const vtkNew<vtkPoints> queries;
+  queries->SetDataTypeToDouble();
   const double middle = data->GetCenter()[2];
   for_each_index(target.cells(), [&](Int3 at) {
-    centres->InsertNextPoint((target.centre(at) + (target.dimensions() == 2 ? middle : 0) * unit_vector(2)).data());
+    queries->InsertNextPoint((target.centre(at) + (target.dimensions() == 2 ? middle : 0) * unit_vector(2)).data());
   });
   const vtkNew<vtkPolyData> places;
-  places->SetPoints(centres);
+  places->SetPoints(queries);
   const auto probe = [&](const VtkData& source) -> VtkData {
     const vtkNew<vtkProbeFilter> filter;
     filter->SetInputData(places);
