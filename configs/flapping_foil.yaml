@@ -22,7 +22,7 @@ bodies:
 time: {end: 4*period}
 output:
   history: {every_steps: 2}
-  fields: {write: [velocity, vorticity], every: period/8}
+  fields: {write: [velocity, vorticity], every: period/16}
 checks:
   - {history: foil.fx, reduce: mean, from: 2*period, value: -0.0805, rtol: 0.05}
   - {history: foil.power, reduce: mean, from: 2*period, value: 0.428, rtol: 0.05}

@@ -109,7 +109,7 @@ target_link_libraries(millrace_case PRIVATE millrace_io)  # tables come from CSV
 
 millrace_part(millrace_run COLD
   SOURCES run/balance.cpp run/earlier_run.cpp run/gathering.cpp run/leaks.cpp run/machine.cpp run/memory.cpp run/run.cpp run/schedule.cpp
-          run/batch.cpp run/live_fields.cpp run/live_run.cpp run/output_queue.cpp run/stepper.cpp
+          run/batch.cpp run/live_fields.cpp run/live_run.cpp run/output_queue.cpp run/rank_limits.cpp run/stepper.cpp
           run/motion_watch.cpp run/stability.cpp run/start.cpp run/summary.cpp run/until.cpp run/wall_units.cpp
   USES millrace_step millrace_io
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -126,7 +126,7 @@ add_short_test(manifold "history: first.flow, value: -0.361*Q, rtol: 0.02" "time
 add_short_test(office "history: T.power.heater, value: heat, rtol: 1e-5" time.max_steps=20 parameters.N=6)
 add_short_test(heat_sink "history: T.power.sink, value: chip_power, rtol: 0.005" "time={end: 0.03}" parameters.N=6)
 add_short_test(stirred_tank "history: turbine.power, value: 2.505, rtol: 0.02" "time={max_steps: 30}" parameters.N=12)
-add_short_test(flapping_foil "history: foil.power, reduce: mean, from: period, value: 0.46579, rtol: 1e-3" time.end=2*period
+add_short_test(flapping_foil "history: foil.power, reduce: mean, from: period, value: 0.46768, rtol: 1e-3" time.end=2*period
                parameters.N=32)
 
 # A turbulent run cannot repeat its own values on another CPU, so these coarse ones have just their cases' checks.

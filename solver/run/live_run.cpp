@@ -7,6 +7,7 @@
 #include "solver/geometry/report.hpp"
 #include "solver/run/earlier_run.hpp"
 #include "solver/run/memory.hpp"
+#include "solver/run/rank_limits.hpp"
 #include "solver/run/start.hpp"
 #include "solver/run/summary.hpp"
 #include "solver/runtime/host_memory.hpp"

@@ -31,11 +31,6 @@ void require_room_for_bodies(const Case& setup, int ranks = 1);
 /// Throws InputError if a rank would have too many values in one field.
 void require_supported_size(const Case& setup, int ranks = 1);
 
-/// Throws InputError that names a term which runs on one rank only.
-void require_terms_for_ranks(const Case& setup, int ranks);
-/// Throws InputError if a rank would have too few cells.
-void require_divisible(const Plan& plan, int ranks);
-
 std::string format_bytes(double bytes);
 
 }  // namespace millrace

@@ -49,3 +49,9 @@ def test_a_card_that_the_toolkit_cannot_serve_gives_a_build_for_the_cpu(machine,
     automatic = machine(configure, nvidia_smi=f"echo {card}")
     assert automatic.returncode == 0 and "building for the CPU only, because" in automatic.stderr
     assert "MILLRACE_CUDA is ON, but" in machine(configure + " -DMILLRACE_CUDA=ON").stderr
+
+
+def test_a_missing_library_gives_the_line_of_the_readme(machine, tmp_path):
+    result = machine(f"cmake -G Ninja -B {tmp_path}/build -DMILLRACE_CUDA=OFF -DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON")
+    line = (ROOT / "README.md").read_text().split("That needs `")[1].split("`")[0]
+    assert result.returncode != 0 and "fmt was not found" in result.stderr and line in result.stderr

@@ -52,6 +52,12 @@ def test_a_page_runs(page, tmp_path, monkeypatch):
             run([*{"sh": ["bash", "-euo", "pipefail"], "python": [sys.executable]}[language], "-c", text])
 
 
+def test_the_readme_shows_the_case_that_it_runs():
+    readme = (ROOT / "README.md").read_text()
+    case = (ROOT / re.search(r"scripts/run.sh (\S+)", readme)[1]).read_text()
+    assert re.search(r"(?s)```yaml\n(.*?)```", readme)[1] == case[case.index("parameters:") : case.index("checks:")]
+
+
 def test_links_lead_somewhere_and_pictures_stay_small():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for target, heading in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
@@ -62,7 +68,7 @@ def test_links_lead_somewhere_and_pictures_stay_small():
                 assert heading in {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}, (
                     page.name
                 )
-    assert 0 < sum(picture.stat().st_size for picture in ROOT.glob("docs/**/*.png")) < 3e6
+    assert 0 < sum(picture.stat().st_size for picture in ROOT.glob("docs/pictures/*")) < 3e6
 
 
 def test_each_shipped_case_has_checks_and_says_how_long_it_takes(millrace):
