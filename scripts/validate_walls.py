@@ -139,7 +139,7 @@ def list_cases(meshes: Path) -> Iterator[Case]:
         yield Case(f"rough pipe, Re {reynolds}", "configs/pipe.yaml", pipe(rough), (*flow, "parameters.sand=0.005"))
         heated = pipe(smooth, nusselt, float(reynolds))
         yield Case(f"heated pipe, Re {reynolds}", "configs/pipe.yaml", heated, (*flow, *HEAT, "time.end=70"))
-    for ratio, reference in (0.5, 29.8), (0.7, 4.34):
+    for ratio, reference in (0.5, 29.8), (0.6, 11.3), (0.7, 4.34):
         yield Case(
             f"orifice, ratio {ratio}", "tests/walls/orifice.yaml", orifice(reference), (f"parameters.beta={ratio}",)
         )

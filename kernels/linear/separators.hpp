@@ -26,9 +26,9 @@ struct Condensation {
     const T own = row_leak + leak.own;
     const T inverse_pivot = 1 / (tie + link + own);
     leak = {leak.before + tie * own * inverse_pivot, link * own * inverse_pivot};
-    // Subnormal numbers are slow on a CPU.
-    const T passed = tie * inverse_pivot;
-    tie = passed < T(sizeof(T) == 4 ? 1e-15 : 1e-60) ? 0 : link * passed;
+    // Subnormal numbers are slow on a CPU. A GPU minds only the length of the chain from one pivot to the next.
+    const bool is_negligible = !is_device_code() && tie * inverse_pivot < T(sizeof(T) == 4 ? 1e-15 : 1e-60);
+    tie = is_negligible ? 0 : link * tie * inverse_pivot;
     return inverse_pivot;
   }
 };
@@ -68,28 +68,17 @@ struct CondenseLines {
     std::array<Condensation<T>, Lanes> chains;
     std::array<SeparatorPair<T>, Lanes> sources{};
     for (int lane = 0; lane < lanes; ++lane) chains[lane] = {parts.rows[0].link};
-    const auto take_row = [&](int k, const T* row_values) {
+#ifdef __CUDA_ARCH__
+#pragma unroll 8  // so that the loads travel together
+#endif
+    for (int k = 1; k <= parts.length; ++k, values += parts.line_stride) {
       const TridiagonalRow<T> row = parts.rows[k];
       for (int lane = 0; lane < lanes; ++lane) {
         const T tie = chains[lane].tie;
         const T inverse_pivot = chains[lane].take(row.link, eigenvalues[lane] * row.width + row.leak);
-        pass_on(sources[lane], -parts.scale * row.width * row_values[lane], tie, row.link, inverse_pivot);
-      }
-    };
-    int k = 1;
-    if constexpr (Lanes == 1) {
-      // No load is moved past a division, so a batch is fetched first.
-      constexpr int batch = 16;
-      for (; k + batch <= parts.length + 1; k += batch) {
-        std::array<T, batch> fetched;
-        for (int i = 0; i < batch; ++i, values += parts.line_stride) fetched[i] = *values;
-#ifdef __CUDA_ARCH__
-#pragma unroll
-#endif
-        for (int i = 0; i < batch; ++i) take_row(k + i, &fetched[i]);
+        pass_on(sources[lane], -parts.scale * row.width * values[lane], tie, row.link, inverse_pivot);
       }
     }
-    for (; k <= parts.length; ++k, values += parts.line_stride) take_row(k, values);
     const T weight = -parts.scale * parts.rows[parts.length + 1].width;
     for (int lane = 0; lane < lanes; ++lane)
       parts.pairs[first + lane + at[1] * parts.across] = {sources[lane].before,

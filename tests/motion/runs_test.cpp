@@ -5,6 +5,7 @@
 #include "solver/error.hpp"
 #include "solver/io/frame.hpp"
 #include "solver/io/moving_surfaces.hpp"
+#include "solver/io/table.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/folders.hpp"
 #include "tests/support/motion.hpp"
@@ -34,6 +35,15 @@ TEST_CASE("A run with moving bodies resumes bit for bit", "[motion][device]") {
   halves.run(disc_yaml, settings + "time.max_steps=14");
   CHECK(halves.run(disc_yaml, settings + "time.max_steps=30").steps_taken == 16);
   check_same_run(halves, whole);
+}
+
+TEST_CASE("The pressure's level does not drift as a body moves", "[motion][device]") {
+  const Folder folder;
+  folder.run(disc_yaml, {"bodies.disc.motion={translate: [t*t, 0]}", "output.monitors.level={mean: p}",
+                         "output.monitors.peak={max: p}", GENERATE("solver.path=auto", "solver.path=general")});
+  const Table history = read_table(folder / "history.csv");
+  CHECK(history.column("peak").back() > 1);
+  for (const double level : history.column("level")) CHECK(std::abs(level) < 1e-10);
 }
 
 TEST_CASE("Frames show where a body has moved, also through a periodic face", "[motion]") {

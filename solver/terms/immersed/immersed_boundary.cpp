@@ -1,4 +1,5 @@
 // The immersed boundary method: what the bodies' surfaces do to the flow, and what the flow does to them.
+#include "kernels/step/surface.hpp"
 #include "solver/runtime/record.hpp"
 #include "solver/terms/immersed/body_tables.hpp"
 #include "solver/terms/term.hpp"
@@ -85,6 +86,7 @@ class ImmersedBoundary final : public Term<T, Dim> {
   void before_correction(Program& program, Moment moment) const override {
     if (moment.is_present()) return;
     const Fields<T>& f = this->fields();
+    follow_level(program, moment);
     note_drive_forces(program, moment);
     for_each(program, "forces", list_of(tables_.contacts.size + tables_.links.size),
              NoteForces<T, Dim>{f.geometry, tables_.contacts.items, tables_.contacts.size, tables_.links.items, values_,
@@ -169,6 +171,16 @@ class ImmersedBoundary final : public Term<T, Dim> {
     if (const double weight = this->context().projection.mean_weight(); weight != 0)
       reduce(program, "pressure levels", f.cells(),
              MeasureLevels<T, Dim>{f.geometry, f.flags, f.held_pressure, pressure, weight, levels_});
+  }
+
+  /// Moving bodies change the held pressure inside them, and so its mean. Every stage needs that for the forces on
+  /// fixed bodies, and a history row for its pressures.
+  void follow_level(Program& program, Moment moment) const {
+    const Context<T, Dim>& c = this->context();
+    const bool is_needed = moment.is_last_stage() || (moment.is_stage() && tables_.contacts.size > 0);
+    if (const double weight = c.projection.mean_weight(); weight != 0 && c.problem.has_motion() && is_needed)
+      reduce(program, "pressure level", c.fields.cells(),
+             FindFluidMean<T, Dim>{c.fields.geometry, c.fields.flags, c.fields.held_pressure, weight, levels_});
   }
 
   void bind_totals(Context<T, Dim>& c) {
