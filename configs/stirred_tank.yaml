@@ -1,8 +1,8 @@
 description: >-
   A Rushton turbine of diameter 1, which turns once a second in a baffled tank at Re 30,000. `turbine.power` is then the
   power number. A dye is released at t = `release`, and the tank is mixed once `square` / `mean`^2 is under 1.0025, which
-  is a scatter of 5%. N is the number of cells to the turbine's diameter. The power comes out low unless N is several
-  hundred, so the check holds it to its own value. Takes 40 s on an H100.
+  is a scatter of 5%. N is the number of cells to the turbine's diameter. The power comes out well below the
+  measured 5.4, so the check holds it to its own value. Takes 0.75 s a revolution on an H100.
 parameters: {Re: 3e4, N: 32, plate: 2/N, growth: 1 + 4/N, release: 10}
 domain:
   x: &across {range: [-1.55, 1.55], refine: {range: [-0.6, 0.6], spacing: 1/N, growth: growth}}
@@ -25,10 +25,10 @@ scalars:
     source: "(t > release)*(t < release + 0.25)*(hypot(hypot(x - 0.5, y - 0.5), z - 2.6) < 0.25)"
     scheme: bounded
 turbulence: {model: vreman, walls: modelled}
-time: {end: release + 60}
+time: {end: release + 80}
 solver: {precision: single}
 output:
   fields: {write: []}
   monitors: {mean: {mean: dye}, square: {mean: dye^2}}
 checks:
-  - {history: turbine.power, reduce: mean, from: release, value: 3.1, rtol: 0.1}
+  - {history: turbine.power, reduce: mean, from: release, value: 3, rtol: 0.1}

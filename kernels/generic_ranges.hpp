@@ -6,7 +6,6 @@
 namespace millrace {
 
 constexpr int generic_block_size = 256;
-constexpr int uneven_block_size = 32;
 constexpr int functor_alignment = 16;
 
 struct alignas(functor_alignment) CellRange {

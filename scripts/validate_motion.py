@@ -60,7 +60,7 @@ def list_cases() -> Iterator[Case]:
         fluid = {"oil": oil, "mu": viscosity, "fastest": fastest}
         yield Case(f"settling sphere, Re {reynolds}", "tests/motion/settling_sphere.yaml", fluid, measure)
     no_dye = ("scalars=null", "output.monitors=null", "time.end=20")
-    yield Case("stirred tank", "configs/stirred_tank.yaml", {"N": 96}, power_number, no_dye)
+    yield Case("stirred tank", "configs/stirred_tank.yaml", {"N": 96, "growth": 1.1}, power_number, no_dye)
 
 
 def run_case(case: Case, arguments: argparse.Namespace) -> str:

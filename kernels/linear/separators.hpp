@@ -26,9 +26,9 @@ struct Condensation {
     const T own = row_leak + leak.own;
     const T inverse_pivot = 1 / (tie + link + own);
     leak = {leak.before + tie * own * inverse_pivot, link * own * inverse_pivot};
-    // Subnormal numbers are slow on a CPU. A GPU minds only the length of the chain from one pivot to the next.
-    const bool is_negligible = !is_device_code() && tie * inverse_pivot < T(sizeof(T) == 4 ? 1e-15 : 1e-60);
-    tie = is_negligible ? 0 : link * tie * inverse_pivot;
+    // Subnormal numbers are slow on a CPU.
+    const T passed = tie * inverse_pivot;
+    tie = passed < T(sizeof(T) == 4 ? 1e-15 : 1e-60) ? 0 : link * passed;
     return inverse_pivot;
   }
 };

@@ -71,8 +71,6 @@ struct FeelerGroup {
 };
 
 struct BoundFeelers {
-  static constexpr bool is_uneven = true;  // which also spreads its few warps over the card
-
   const Feeler* feelers;
   int count;
   FeelerGroup* groups;

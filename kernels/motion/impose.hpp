@@ -39,7 +39,6 @@ MILLRACE_HD void add_screw(std::array<double, Count>& sums, int first, int c, co
 /// Finds the grips, which do not depend on how a free body will respond, and what it would take to keep to its course.
 template <class T, int Dim>
 struct FindGrips {
-  static constexpr bool is_uneven = true;
   using NeedsManyRegisters = void;
   using Sums = std::array<double, window_sum::of_trial>;
 
@@ -129,8 +128,6 @@ struct FindGrips {
 /// Turns `predicted` towards the bodies' velocities, and clears the grips. Its sums are the impulse.
 template <class T, int Dim>
 struct ImposeMotion {
-  static constexpr bool is_uneven = true;
-
   Windows<T, Dim> windows;
   StageFaces<T, Dim> faces;
   Moment moment;
@@ -178,8 +175,6 @@ struct SurfaceValue {
 /// the body uncovers it, and a scalar has no slope into an insulated one. Cells of one colour read only the other's.
 template <class T, int Dim>
 struct ExtendInwards {
-  static constexpr bool is_uneven = true;
-
   Windows<T, Dim> windows;
   const CellFlags* flags;
   const SurfaceValue* conditions;  ///< for each body; null for the pressure
@@ -223,8 +218,6 @@ struct ExtendInwards {
 /// Draws a scalar to the values of the bodies that give one, by backward Euler. Its one sum is what that adds.
 template <class T, int Dim>
 struct ImposeValue {
-  static constexpr bool is_uneven = true;
-
   Windows<T, Dim> windows;
   const CellFlags* flags;
   const SurfaceValue* conditions;

@@ -43,11 +43,11 @@ Int3 block_shape(Int3 extent) {
 
 int count_blocks(Int3 tiles) { return tiles[0] * tiles[1] * tiles[2]; }
 
-CellRange tile_cells(const Program& program, const Block& cells, Int3 block, MaxNorm* max_norm) {
+CellRange tile_cells(const Program& program, const Block& cells, MaxNorm* max_norm) {
   const Int3 extent = cells.extent;
+  const Int3 block = block_shape(extent);
   const Int3 tiles{divide_up(extent[0], block[0]), divide_up(extent[1], block[1]), divide_up(extent[2], block[2])};
-  const int resident = 2 * program.device().traits().multiprocessors * (generic_block_size / count_blocks(block));
-  const bool release_early = count_blocks(tiles) <= resident;
+  const bool release_early = count_blocks(tiles) <= 2 * program.device().traits().multiprocessors;
   return {cells.first, cells.first + extent, tiles, release_early, max_norm, program.skip_flag()};
 }
 
@@ -57,10 +57,9 @@ void record_block(Program& program, std::string_view name, const Block& block, c
                   MaxNorm* max_norm) {
   if (block.extent[0] == 0) return;
   if (program.on_gpu() && work.kernel != nullptr) {
-    const Int3 shape = work.is_uneven ? list_of(uneven_block_size) : block_shape(block.extent);
-    const CellRange range = tile_cells(program, block, shape, max_norm);
-    return record_kernel(program, name, work.kernel, {{count_blocks(range.tiles), 1, 1}, shape}, bytes_of(range),
-                         work.functor);
+    const CellRange range = tile_cells(program, block, max_norm);
+    return record_kernel(program, name, work.kernel, {{count_blocks(range.tiles), 1, 1}, block_shape(block.extent)},
+                         bytes_of(range), work.functor);
   }
   const int threads = program.device().traits().threads;
   program.add(Operation::Kind::kernel, std::string(name), [=, functor = copy_of(work.functor)](const Launch&) {
@@ -100,7 +99,7 @@ void reduce_on_gpu(Program& program, std::string_view name, const Block& block, 
                    double* share) {
   constexpr int enough_blocks = 512;  // fixed, so that the sum's order is the same on every card
   constexpr int most_rounds = 16;
-  CellRange cells = tile_cells(program, block, block_shape(block.extent), nullptr);
+  CellRange cells = tile_cells(program, block, nullptr);
   int axis = 2;
   while (axis > 0 && block.extent[axis] == 1) --axis;
   const int rounds = larger(1, smaller(count_blocks(cells.tiles) / enough_blocks, most_rounds));
@@ -136,8 +135,7 @@ void reduce_block(Program& program, std::string_view name, const Block& block, c
 void merge_shares(Program& program, const detail::ReductionWork& work, double* shares) {
   const int ranks = program.device().rank_count();
   if (program.on_gpu()) {
-    const ReductionRange range{
-        tile_cells(program, {{}, {1, 1, 1}}, {1, 1, 1}, nullptr), 0, 0, ranks, shares, nullptr, nullptr};
+    const ReductionRange range{tile_cells(program, {{}, {1, 1, 1}}, nullptr), 0, 0, ranks, shares, nullptr, nullptr};
     return record_kernel(program, "merge shares", work.kernel, {{1, 1, 1}, {generic_block_size, 1, 1}}, bytes_of(range),
                          work.functor);
   }

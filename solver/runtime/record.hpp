@@ -33,11 +33,6 @@ namespace detail {
 template <class Functor>
 constexpr bool is_gpu_only = requires { requires Functor::gpu_only; };
 
-/// A functor over a list says so if its warps take very unequal times. Each then gets a block of its own, so that none
-/// holds its registers while it waits for the slowest.
-template <class Functor>
-constexpr bool is_uneven = requires { requires Functor::is_uneven; };
-
 template <class Functor>
 struct SumRow {
   Functor functor;
@@ -79,7 +74,6 @@ struct CellWork {
   const void* kernel;
   MaxNorm (*run_row)(const void*, Int3, int);
   bool finds_max;
-  bool is_uneven = false;
 };
 
 struct ReductionWork {
@@ -103,8 +97,7 @@ void record_reduction(Program& program, std::string_view name, const Block& bloc
 
 template <bool FindsMax, class Functor>
 CellWork cell_work(const Functor& functor) {
-  CellWork work{bytes_of(functor), MILLRACE_KERNEL(for_each_kernel<Functor, FindsMax>), nullptr, FindsMax,
-                is_uneven<Functor>};
+  CellWork work{bytes_of(functor), MILLRACE_KERNEL(for_each_kernel<Functor, FindsMax>), nullptr, FindsMax};
   if constexpr (!is_gpu_only<Functor>) work.run_row = cpu::run_row<FindsMax, Functor>;
   return work;
 }
