@@ -11,7 +11,10 @@ domain:
 fluid: {viscosity: 1/Re}
 boundaries: {x: wall, y: wall, z_min: wall, z_max: slip}
 bodies:
-  tank: {type: implicit, expression: "min(1.5 - hypot(x, y), max(1.2 - hypot(x, y), min(abs(x), abs(y)) - 0.03))"}
+  tank:
+    type: implicit
+    expression: "max(hypot(x, y) - 1.5, min(hypot(x, y) - 1.2, 0.03 - min(abs(x), abs(y))))"
+    invert: true
   turbine:
     type: implicit
     expression: >-
@@ -29,6 +32,7 @@ time: {end: release + 39}
 solver: {precision: single}
 output:
   fields: {write: []}
+  slices: {middle: {y: 0.2}}
   monitors: {mean: {mean: dye}, square: {mean: dye^2}}
 checks:
   - {history: turbine.power, reduce: mean, from: release, value: 3, rtol: 0.1}
