@@ -38,8 +38,13 @@ def time_calls(device: str) -> None:
     case["time.end"] = 1e9
     case["output"] = None
     sim = mr.Simulation(case, device)
+
+    def step_singly() -> None:
+        for _ in range(count):
+            sim.step()
+
     together = seconds(lambda: sim.step(count), 5) / count
-    apart = seconds(lambda: [sim.step() for _ in range(count)], 5) / count
+    apart = seconds(step_singly, 5) / count
     print(
         f"a step of 256 x 256: {1e6 * together:.1f} us, and {1e6 * (apart - together):.1f} us more in a call of its own"
     )

@@ -13,7 +13,7 @@ class LoneLink final : public Link {
   void start(std::span<const Message> /*sent*/, std::span<const Message> received, void* /*stream*/) override {
     for (auto next = received.begin(); next != received.end();) {
       Message run = *next;
-      while (++next != received.end() && next->data == run.data + run.bytes) run.bytes += next->bytes;
+      for (++next; next != received.end() && next->data == run.data + run.bytes; ++next) run.bytes += next->bytes;
       device_.zero(run.data, run.bytes);
     }
   }

@@ -147,10 +147,11 @@ BenchRow moving_sphere() {
 BenchRow free_spheres(int count) {
   std::string bodies;
   for (int i = 0; i < count; ++i) {
+    const int layer = i / 25;
     bodies += fmt::format(
         "  ball{}: {{type: sphere, center: [{}, {}, {}], radius: 0.5, motion: {{free: all, density: 2, gravity: [0, 0, "
         "-1]}}}}\n",
-        i, 1 + 2.4 * (i % 5), 1 + 2.4 * (i / 5 % 5) + 0.1 * (i % 3), 4 + 3 * (i / 25) + 0.2 * (i % 7));
+        i, 1 + 2.4 * (i % 5), 1 + 2.4 * (i / 5 % 5) + 0.1 * (i % 3), 4 + 3 * layer + 0.2 * (i % 7));
   }
   return {fmt::format("free_spheres_{}_single", count), R"(domain:
   x: {range: [0, 12], cells: 192}

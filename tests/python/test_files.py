@@ -76,7 +76,14 @@ def test_an_installation_works_after_it_has_moved(millrace):
     assert "absent.yaml" in subprocess.run(["embed/embed", "absent.yaml"], capture_output=True, text=True).stderr
 
     library = next(prefix.glob("lib*/**/libmillrace.so"))
-    run("c++", ROOT / "tests/python/steer.cpp", f"-I{prefix}/include", library, f"-Wl,-rpath,{library.parent}", "-osteer")
+    run(
+        "c++",
+        ROOT / "tests/python/steer.cpp",
+        f"-I{prefix}/include",
+        library,
+        f"-Wl,-rpath,{library.parent}",
+        "-osteer",
+    )
     (forwards, before), (backwards, after) = np.loadtxt(io.StringIO(run("./steer")))
     assert (forwards, backwards) == (1, -1) and before > 0.2 and after < -0.2
 
