@@ -32,7 +32,7 @@ time: {end: release + 39}
 solver: {precision: single}
 output:
   fields: {write: []}
-  slices: {middle: {y: 0.2}}
+  slices: {middle: {y: 0.2, every: 7}}
   monitors: {mean: {mean: dye}, square: {mean: dye^2}}
 checks:
   - {history: turbine.power, reduce: mean, from: release, value: 3, rtol: 0.1}

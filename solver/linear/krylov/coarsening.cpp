@@ -13,7 +13,7 @@ namespace {
 constexpr int outside = -1;
 
 /// An open area between two nodes, or between one and a pressure face.
-struct Coupling {
+struct LevelLink {
   int from;
   int to;
   int axis;
@@ -24,7 +24,7 @@ struct Coupling {
 struct Graph {
   std::size_t names;  ///< nodes are named by numbers below this
   std::function<void(const std::function<void(int node, Int3 block)>&)> for_each_node;
-  std::function<void(const std::function<void(const Coupling&)>&)> for_each_link;
+  std::function<void(const std::function<void(const LevelLink&)>&)> for_each_link;
 };
 
 /// The widths of a level's blocks, and the block that holds each of the finer level's.
@@ -135,15 +135,15 @@ class Aggregation {
   void find_nodes(const Graph& fine, const Blocks& blocks) {
     std::vector<Int3> holders(fine.names);
     fine.for_each_node([&](int node, Int3 block) { holders[node] = blocks.holder(block); });
-    const auto is_inner = [&](const Coupling& link) {
+    const auto is_inner = [&](const LevelLink& link) {
       return link.to != outside && holders[link.from] == holders[link.to];
     };
     Groups parts(fine.names);
-    fine.for_each_link([&](const Coupling& link) {
+    fine.for_each_link([&](const LevelLink& link) {
       if (is_inner(link)) parts.join(link.from, link.to);
     });
     std::vector<bool> is_linked(fine.names);
-    fine.for_each_link([&](const Coupling& link) {
+    fine.for_each_link([&](const LevelLink& link) {
       if (!is_inner(link))
         is_linked[parts.find(link.from)] = is_linked[parts.find(link.to == outside ? link.from : link.to)] = true;
     });
@@ -158,7 +158,7 @@ class Aggregation {
   void find_links(const Graph& fine) {
     std::vector<int> latest(size(), -1);  // chains the links of each node
     std::vector<int> earlier;
-    fine.for_each_link([&](const Coupling& link) {
+    fine.for_each_link([&](const LevelLink& link) {
       const int from = level.parents[link.from];
       const int to = link.to == outside ? outside : level.parents[link.to];
       if (from == to) return;
@@ -175,7 +175,7 @@ class Aggregation {
 
   /// Area over the distance between the blocks' centres. On a uniform grid that is half of the Galerkin operator.
   void find_conductances(const Blocks& blocks) {
-    const auto conductance = [&](const Coupling& link) {
+    const auto conductance = [&](const LevelLink& link) {
       const auto width = [&](int node) {
         return node == outside ? 0 : blocks.widths[link.axis][places_[node][link.axis]];
       };
@@ -183,7 +183,7 @@ class Aggregation {
     };
     level.leaks.resize(size());
     level.diagonals.resize(size());
-    for (const Coupling& link : links_) {
+    for (const LevelLink& link : links_) {
       level.diagonals[link.from] -= conductance(link);
       if (link.to == outside) level.leaks[link.from] += conductance(link);
       if (link.to != outside) level.diagonals[link.to] -= conductance(link);
@@ -191,7 +191,7 @@ class Aggregation {
     level.first_link = bucket(
         size(),
         [&](const auto& visit) {
-          for (const Coupling& link : links_) {
+          for (const LevelLink& link : links_) {
             if (link.to == outside) continue;
             visit(link.from, link.to, conductance(link));
             visit(link.to, link.from, conductance(link));
@@ -206,7 +206,7 @@ class Aggregation {
   }
 
   std::vector<Int3> places_;
-  std::vector<Coupling> links_;
+  std::vector<LevelLink> links_;
 };
 
 }  // namespace
