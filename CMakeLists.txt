@@ -15,7 +15,7 @@ option(MILLRACE_WERROR "Treat warnings as errors" ${is_tested_compiler})
 option(MILLRACE_TESTS "Build the tests, which need Catch2" OFF)
 option(MILLRACE_PYTHON "Build the Python package, which needs nanobind" OFF)
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several sources at once, which reads the headers less often")
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 32 CACHE STRING "How many")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 40 CACHE STRING "How many")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <regex>
 
 #include "app/commands.hpp"
 #include "app/shipped.hpp"
+#include "solver/case/pattern.hpp"
 #include "solver/case/spelling.hpp"
 #include "solver/case/text.hpp"
 #include "solver/error.hpp"
@@ -17,7 +17,7 @@ namespace {
 /// So that the case works wherever it is saved.
 std::string with_whole_paths(const std::string& yaml, const fs::path& folder) {
   const std::string quotable = replaced(replaced(folder.string(), "'", "''"), "$", "$$");
-  return std::regex_replace(yaml, std::regex(R"(\b(sample|file|curve): ([\w/.]+))"), "$1: '" + quotable + "/$2'");
+  return replace_matches(yaml, R"(\b(sample|file|curve): ([\w/.]+))", "$1: '" + quotable + "/$2'");
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <cstring>
 
-// On the host the loops flatten their functors, and GCC does not flatten through a forced inline.
+// On the host the loops flatten their functors. GCC does not flatten through a forced inline.
 #if defined(__CUDA_ARCH__)
 #define MILLRACE_HD __host__ __device__ __forceinline__
 #elif defined(__CUDACC__)
@@ -16,11 +16,20 @@
 #define MILLRACE_HD inline
 #endif
 
-// For a large function that has many callers, and no loop to vectorise. Its copies would slow the build.
-#ifdef __CUDACC__
-#define MILLRACE_CALLED __host__ __device__ __attribute__((noinline)) inline
+// For a large constructor in a loop, which GCC's flattening leaves as a call.
+#if defined(__CUDA_ARCH__)
+#define MILLRACE_CONSTRUCTOR MILLRACE_HD
 #else
-#define MILLRACE_CALLED [[gnu::noinline]] inline
+#define MILLRACE_CONSTRUCTOR __attribute__((always_inline, flatten)) MILLRACE_HD
+#endif
+
+// For a large function that has many callers, and no loop to vectorise. Its copies would slow the build.
+#if defined(__CUDA_ARCH__)
+#define MILLRACE_CALLED __host__ __device__ __attribute__((noinline)) inline
+#elif defined(__CUDACC__)
+#define MILLRACE_CALLED __host__ __device__ __attribute__((noinline, flatten)) inline
+#else
+#define MILLRACE_CALLED [[gnu::noinline, gnu::flatten]] inline
 #endif
 
 namespace millrace {

@@ -1,10 +1,11 @@
 millrace_part(millrace_grid
-  SOURCES grid/axis.cpp grid/point.cpp grid/interpolation.cpp grid/wall_fit.cpp
-  PRIVATE fmt::fmt Eigen3::Eigen)
+  SOURCES grid/axis.cpp grid/point.cpp grid/interpolation.cpp
+  EIGEN grid/wall_fit.cpp
+  PRIVATE fmt::fmt)
 
-millrace_part(millrace_case
+millrace_part(millrace_case COLD
   SOURCES case/changes.cpp case/columns.cpp case/conflicts.cpp case/enclosure.cpp case/entry.cpp case/expression.cpp
-          case/parse_expression.cpp case/choose_domain.cpp case/problem.cpp case/read_checks.cpp case/read_particles.cpp
+          case/parse_expression.cpp case/pattern.cpp case/choose_domain.cpp case/problem.cpp case/read_checks.cpp case/read_particles.cpp
           case/read_curve.cpp case/read_inputs.cpp case/read_monitor.cpp case/read_motion.cpp case/read_zones.cpp
           case/read_bodies.cpp case/read_boundaries.cpp case/read_case.cpp case/read_domain.cpp case/read_output.cpp
           case/read_physics.cpp case/read_scalars.cpp case/spelling.cpp case/sampling.cpp case/text.cpp case/tree.cpp
@@ -51,23 +52,20 @@ if(MILLRACE_HAS_NCCL)
 endif()
 
 millrace_part(millrace_linear
-  SOURCES linear/krylov/coarsening.cpp linear/krylov/network_levels.cpp linear/poisson/axis_operator.cpp linear/poisson/eigen_pass.cpp
-          linear/poisson/fftw_pass.cpp linear/poisson/mirrored_modes.cpp linear/poisson/mixed_radix_plan.cpp
+  SOURCES linear/krylov/network_levels.cpp linear/poisson/fftw_pass.cpp linear/poisson/mirrored_modes.cpp
+          linear/poisson/mixed_radix_plan.cpp
+  EIGEN linear/krylov/coarsening.cpp linear/poisson/axis_operator.cpp linear/poisson/eigen_pass.cpp
   PORTABLE linear/helmholtz/helmholtz.cpp linear/krylov/iterative_solver.cpp linear/krylov/multigrid.cpp
            linear/krylov/network_solver.cpp
            linear/poisson/direct_solver.cpp linear/poisson/passes.cpp linear/poisson/separators.cpp
            linear/poisson/tridiagonal_solver.cpp
-  CUDA linear/poisson/cublas_pass.cpp linear/poisson/dense_panel_pass.cu linear/poisson/dense_rows_pass.cu
-       linear/poisson/gpu_transform_double.cu linear/poisson/gpu_transform_single.cu linear/poisson/mixed_radix_pass.cu
+  CUDA linear/poisson/cublas_pass.cpp linear/poisson/mixed_radix_pass.cu
+  CUDA_UNITED linear/poisson/dense_panel_pass.cu linear/poisson/dense_rows_pass.cu linear/poisson/gpu_transform_double.cu
+              linear/poisson/gpu_transform_single.cu
   USES millrace_grid millrace_runtime
-  PRIVATE Eigen3::Eigen FFTW::FFTW)
-# Threads share the products out themselves. GCC misjudges the vector intrinsics that Eigen inlines.
-set_source_files_properties(grid/wall_fit.cpp linear/poisson/axis_operator.cpp linear/krylov/coarsening.cpp
-  linear/poisson/eigen_pass.cpp step/capacitance.cpp step/inflow_profile.cpp step/spectral_noise.cpp PROPERTIES
-  COMPILE_DEFINITIONS EIGEN_DONT_PARALLELIZE
-  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-array-bounds>")
-set_property(SOURCE linear/poisson/eigen_pass.cpp linear/poisson/fftw_pass.cpp APPEND PROPERTY COMPILE_OPTIONS
-             $<$<CONFIG:Release>:-O3>)  # the CPU's step runs their loops
+  PRIVATE FFTW::FFTW)
+# The CPU's step runs its loops.
+set_source_files_properties(linear/poisson/fftw_pass.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 # A new term needs no line here.
 file(GLOB_RECURSE terms CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} terms/*.cpp)
@@ -77,18 +75,19 @@ list(REMOVE_ITEM terms ${term_tables})
 millrace_part(millrace_step
   SOURCES diagnostics/device_frame.cpp diagnostics/monitor_tables.cpp diagnostics/probe_tables.cpp
           state/history_log.cpp state/history_table.cpp state/inputs.cpp step/axis_order.cpp step/choose_levels.cpp
-          step/capacitance.cpp step/context.cpp step/eddy_field.cpp step/inflow_profile.cpp step/openings.cpp
+          step/context.cpp step/eddy_field.cpp step/openings.cpp
           step/fused/fused_steps.cpp step/general_step.cpp step/plan.cpp step/projection.cpp step/recording.cpp
           step/simulation.cpp step/step_limits.cpp step/tables.cpp step/timetable.cpp
-          step/viscous_matrix.cpp step/spectral_noise.cpp ${term_tables}
+          step/viscous_matrix.cpp ${term_tables}
+  EIGEN step/capacitance.cpp step/inflow_profile.cpp step/spectral_noise.cpp
   PORTABLE diagnostics/averages.cpp diagnostics/energy.cpp diagnostics/monitors.cpp diagnostics/opening_flows.cpp
            diagnostics/probes.cpp diagnostics/row_pressure.cpp diagnostics/wall_shear.cpp diagnostics/derive_frame.cpp diagnostics/spectra.cpp
            step/boundaries.cpp step/inflow_turbulence.cpp step/implicit_viscosity.cpp step/momentum.cpp step/noise.cpp step/tabulated.cpp
            step/surface_solver.cpp step/time_loop.cpp ${terms}
-  CUDA step/fused/march_double.cu step/fused/march_single.cu step/fused/strip_double.cu step/fused/strip_single.cu
-       step/fused/tile_step.cu step/fused/tiled_bodies.cu
+  CUDA step/fused/march_double.cu step/fused/march_single.cu
+  CUDA_UNITED step/fused/strip_double.cu step/fused/strip_single.cu step/fused/tile_step.cu step/fused/tiled_bodies.cu
   USES millrace_geometry millrace_io millrace_linear
-  PRIVATE fmt::fmt Eigen3::Eigen)
+  PRIVATE fmt::fmt)
 
 millrace_part(millrace_io
   SOURCES io/averages_file.cpp io/checksum.cpp io/csv.cpp io/derived.cpp io/files.cpp io/frame.cpp io/frame_series.cpp

@@ -89,7 +89,7 @@ struct EddiesOnFaces {
   std::array<std::array<T, 2>, Dim> values{};
 
   template <class Viscosity>
-  MILLRACE_HD EddiesOnFaces(bool is_modelled, const Viscosity& viscosity) {
+  MILLRACE_CONSTRUCTOR EddiesOnFaces(bool is_modelled, const Viscosity& viscosity) {
     if (!is_modelled) return;
     for_axes<Dim>([&](int d) {
       const auto mean = [&](int side) {

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <regex>
 
+#include "solver/case/pattern.hpp"
 #include "solver/case/spelling.hpp"
 #include "solver/case/text.hpp"
 #include "solver/error.hpp"
@@ -227,12 +227,12 @@ double Entry::duration() const {
   const std::string value = lower_case(text().substr(0, longest));
   const auto evaluate = [](const std::string& digits) { return digits.empty() ? 0 : parse_expression(digits, {})(); };
   double seconds = 0;
-  std::smatch parts;
-  if (std::regex_match(value, parts, std::regex(R"((?:(\d+)-)?(\d+):([0-5]?\d):([0-5]?\d))"))) {
-    seconds = evaluate(parts[1]) * day + evaluate(parts[2]) * hour + evaluate(parts[3]) * minute + evaluate(parts[4]);
-  } else if (std::regex_match(value, parts, std::regex(R"(((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?) *(s|min|h|d))"))) {
+  if (const auto clock = match_groups(value, R"((?:(\d+)-)?(\d+):([0-5]?\d):([0-5]?\d))")) {
+    const auto& parts = *clock;
+    seconds = evaluate(parts[0]) * day + evaluate(parts[1]) * hour + evaluate(parts[2]) * minute + evaluate(parts[3]);
+  } else if (const auto span = match_groups(value, R"(((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?) *(s|min|h|d))")) {
     const std::map<std::string, double> units{{"s", 1}, {"min", minute}, {"h", hour}, {"d", day}};
-    seconds = evaluate(parts[1]) * units.at(parts[2]);
+    seconds = evaluate(span->front()) * units.at(span->back());
   } else {
     fail(fmt::format("'{}' is not a duration: give a unit (s, min, h or d), or write [D-]HH:MM:SS", text()));
   }

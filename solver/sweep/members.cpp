@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <regex>
 
+#include "solver/case/pattern.hpp"
 #include "solver/case/spelling.hpp"
 #include "solver/error.hpp"
 #include "solver/io/inputs.hpp"
@@ -20,21 +20,22 @@ constexpr std::size_t most_members = 1000000;  // their folders have six digits
 
 std::vector<std::vector<std::string>> listed_values(const std::string& option, std::string_view list) {
   constexpr std::size_t longest_range = 40;
-  const std::regex range(R"(([-+]?\d{1,15}) *\.\. *([-+]?\d{1,15}))");
-  const std::regex other_range(R"([-+\d.e ]*\d *\.\. *[-+\d][-+\d.e ]*)");
+  constexpr auto whole_range = R"(([-+]?\d{1,15}) *\.\. *([-+]?\d{1,15}))";
+  constexpr auto any_range = R"([-+\d.e ]*\d *\.\. *[-+\d][-+\d.e ]*)";
   std::vector<std::vector<std::string>> rows;
   for (const std::string& value : split_cells(list, ',', Enclosing::yaml)) {
     if (value.empty()) throw InputError("--vary " + option + ": a value is empty");
-    std::smatch ends;
-    if (value.size() > longest_range || !std::regex_match(value, other_range)) {
+    if (value.size() > longest_range || !match_groups(value, any_range)) {
       rows.push_back({value});
-    } else if (!std::regex_match(value, ends, range) || std::stoll(ends[1]) > std::stoll(ends[2])) {
+      continue;
+    }
+    const auto ends = match_groups(value, whole_range);
+    if (!ends || std::stoll(ends->front()) > std::stoll(ends->back())) {
       throw InputError("--vary " + option + ": a range runs upwards between two whole numbers, as in 1..10");
-    } else {
-      for (long long next = std::stoll(ends[1]), last = std::stoll(ends[2]); next <= last; ++next) {
-        if (rows.size() == most_members) refuse_size();
-        rows.push_back({std::to_string(next)});
-      }
+    }
+    for (long long next = std::stoll(ends->front()), last = std::stoll(ends->back()); next <= last; ++next) {
+      if (rows.size() == most_members) refuse_size();
+      rows.push_back({std::to_string(next)});
     }
   }
   return rows;
@@ -44,7 +45,7 @@ std::vector<std::vector<std::string>> listed_values(const std::string& option, s
 std::vector<std::string> take_remarks(TextTable& table) {
   std::vector<std::string> remarks;
   const auto is_remark = [](const std::string& name) {
-    return !is_case_key(name) && !std::regex_match(name, std::regex(R"(\w+(\.\w+)+)"));
+    return !is_case_key(name) && !match_groups(name, R"(\w+(\.\w+)+)");
   };
   if (std::ranges::all_of(table.names, is_remark)) return {};  // the case's reader names the first
   for (auto column = std::ssize(table.names); column-- > 0;) {

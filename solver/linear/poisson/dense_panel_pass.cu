@@ -38,11 +38,11 @@ class DensePanelPass final : public PanelPass<T> {
         std::vector<Complex<T>> fragments;
         for_each_index({4 * warp_size, job_.term_tiles, job_.row_tiles}, [&](Int3 at) {
           const int lane = at[0] % warp_size;
-          const int half = at[0] / (2 * warp_size);
+          const int which_half = at[0] / (2 * warp_size);
           const int row = at[2] * Job::tile_rows + lane / 4;
           const int term = at[1] * Job::tile_terms + lane % 4 + at[0] / warp_size % 2 * 4;
-          fragments.push_back({T(weight_of(modes, direction, n, half, row, term)),
-                               T(weight_of(modes, direction, n, half, row + 8, term))});
+          fragments.push_back({T(weight_of(modes, direction, n, which_half, row, term)),
+                               T(weight_of(modes, direction, n, which_half, row + 8, term))});
         });
         return fragments;
       });
