@@ -140,6 +140,9 @@ set_tests_properties(gpu_validation PROPERTIES SKIP_REGULAR_EXPRESSION "no usabl
 
 add_test(NAME paraview COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/paraview/run.sh $<TARGET_FILE:millrace>)
 set_tests_properties(paraview PROPERTIES SKIP_RETURN_CODE 77)
+if(TEST ranks)
+  set_tests_properties(paraview PROPERTIES ENVIRONMENT MILLRACE_MPIRUN=${MPIEXEC_EXECUTABLE})
+endif()
 
 # These share one environment, so they take turns. Their cost starts them early, beside the others.
 foreach(part building datasets files images manual package pictures references schema)

@@ -6,6 +6,7 @@ Usage: pvpython open_runs.py MILLRACE
 import csv
 import io
 import math
+import os
 import subprocess
 import sys
 import tempfile
@@ -168,6 +169,50 @@ def check_surface_means(millrace, folder):
     expect(surface.GetCellData().GetArray("shear").GetNumberOfComponents() == 3, "means: the shear is no vector")
 
 
+def check_staggered(millrace, folder):
+    """A shear flow has the same vorticity on every inner corner, however it is coarsened."""
+    case = folder.with_suffix(".yaml")
+    case.write_text(
+        "domain: {x: {range: [0, 2], cells: 16}, y: {range: [0, 1], cells: 12}}\n"
+        "fluid: {viscosity: 1}\n"
+        "boundaries: {x: periodic, y_min: wall, y_max: {type: wall, velocity: [3, 0]}}\n"
+        "initial: {velocity: [3*y, 0]}\n"
+        "time: {end: 0.01}\n"
+        "output: {fields: {every: 0.01, write: [velocity, pressure, vorticity], location: faces, coarsen: 2}}\n"
+    )
+    subprocess.run([millrace, "run", case, "--output", folder, "--quiet"], check=True)
+    grid = fetch(simple.OpenDataFile(str(folder / "fields.xdmf")), 0.01)
+    expect(grid.GetNumberOfCells() == 8 * 6 and close(grid.GetBounds(), (0, 2, 0, 1, 0, 0)), "staggered: the wrong grid")
+    vorticity = grid.GetPointData().GetArray("vorticity").GetRange()
+    expect(all(abs(value + 3) < 1e-5 for value in vorticity), f"staggered: the vorticity spans {vorticity}")
+
+
+def check_conduction(millrace, folder):
+    """The hottest cell lies in the solid that is heated."""
+    block = "bodies.block={type: box, min: [1, 0.25, 0.25], max: [2, 0.75, 0.7]}"
+    heat = "scalars.T={conductivity: 0.02, heat_capacity: 1, solids: {block: {conductivity: 0.2, power: 1}}}"
+    run_duct(millrace, folder, block, heat, "scalars.T.boundaries.x_min={value: 0}")
+    cells = fetch(simple.OpenDataFile(str(folder / "fields.xdmf")), 1.5).GetCellData()
+    temperature = cells.GetArray("T")
+    hottest = max(range(temperature.GetNumberOfTuples()), key=temperature.GetValue)
+    expect(temperature.GetValue(hottest) > 1 and cells.GetArray("solid").GetValue(hottest) == 1, "the block is cold")
+
+
+def check_ranks(millrace, launcher, folder, alone):
+    """Two ranks each write their part of a frame, and ParaView must see one rank's whole."""
+    environment = os.environ | {
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    }
+    command = [launcher, "-n", "2", millrace, "run", CASES / "duct.yaml", "--output", folder, "--device", "cpu"]
+    subprocess.run([*command, "--quiet"], check=True, env=environment)
+    readers = [simple.OpenDataFile(str(run / "fields.xdmf")) for run in (folder, alone)]
+    arrays = [fetch(reader, 1.5).GetCellData().GetArray("velocity") for reader in readers]
+    values = [[array.GetValue(i) for i in range(array.GetNumberOfValues())] for array in arrays]
+    expect(close(*values) and max(values[0]) > 1, "two ranks' frame is not one rank's")
+
+
 def main():
     millrace = sys.argv[1]
     with tempfile.TemporaryDirectory() as scratch:
@@ -182,6 +227,10 @@ def main():
         check_export(millrace, Path(scratch) / "exported")
         check_what_moves(millrace, Path(scratch))
         check_surface_means(millrace, Path(scratch) / "modelled")
+        check_staggered(millrace, Path(scratch) / "staggered")
+        check_conduction(millrace, Path(scratch) / "conducting")
+        if launcher := os.environ.get("MILLRACE_MPIRUN"):
+            check_ranks(millrace, launcher, Path(scratch) / "ranks", Path(scratch) / "moved duct")
         for form, index in (("hdf5", "fields.xdmf"), ("vtk", "fields.pvd")):
             check_during_a_run(millrace, Path(scratch) / form, form, index)
         check_surface(
