@@ -182,7 +182,7 @@ def check_staggered(millrace, folder):
     )
     subprocess.run([millrace, "run", case, "--output", folder, "--quiet"], check=True)
     grid = fetch(simple.OpenDataFile(str(folder / "fields.xdmf")), 0.01)
-    expect(grid.GetNumberOfCells() == 8 * 6 and close(grid.GetBounds(), (0, 2, 0, 1, 0, 0)), "staggered: the wrong grid")
+    expect(grid.GetNumberOfCells() == 8 * 6 and close(grid.GetBounds(), (0, 2, 0, 1, 0, 0)), "staggered: wrong grid")
     vorticity = grid.GetPointData().GetArray("vorticity").GetRange()
     expect(all(abs(value + 3) < 1e-5 for value in vorticity), f"staggered: the vorticity spans {vorticity}")
 
