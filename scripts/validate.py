@@ -6,6 +6,7 @@ It takes about seven minutes on an H100, and the runs stay in out/validation.
 
 import argparse
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -147,7 +148,7 @@ def verify(millrace: str, case: str, setting: str = "") -> Table:
     for line in result.stdout.splitlines()[1:-1]:
         verdict, _, value, reference, error, allowed, check = line.split(maxsplit=6)
         if " against " in check:
-            check = f"{check.split(' against ')[0]} at the worst point"
+            check = re.sub(r" against [^ ,]+", "", check) + " at the worst point"
         elif value != "-":
             error = f"{float(value) / float(reference) - 1:+.2%}"
             allowed = f"{100 * float(allowed) / abs(float(reference)):.2g}%"

@@ -21,11 +21,12 @@ MILLRACE_HD T either(int bit, T first, T second) {
 }
 
 /// One bit for each of the cell's faces that is not solid, numbered as the faces of the box are, and two more.
-struct CellFlags {
+template <class Word>
+struct FlagsIn {
   static constexpr int active_bit = face_count;     ///< the cell has a pressure, though its centre may be solid
   static constexpr int fluid_bit = face_count + 1;  ///< its centre is fluid
 
-  std::uint8_t bits;
+  Word bits;
 
   MILLRACE_HD bool has(int bit) const { return (bits >> bit & 1) != 0; }
   MILLRACE_HD bool low(int c) const { return has(face_of(c, false)); }
@@ -43,5 +44,17 @@ struct CellFlags {
     return (bits | (Dim == 2 ? 3 << face_of(2, false) : 0)) == 0xff;
   }
 };
+
+using CellFlags = FlagsIn<std::uint8_t>;
+/// As a stencil takes its own cell's. A byte in a CPU's loop would make its vectors 32 cells long, and a large stencil
+/// then spills its registers and compiles slowly.
+using WideFlags = FlagsIn<int>;
+
+/// Of a functor that has `flags` and a `geometry`.
+template <class Functor>
+MILLRACE_HD WideFlags own_flags(const Functor& functor, Int3 at) {
+  const CellFlags stored = functor.flags[functor.geometry.layout(at)];
+  return WideFlags{stored.bits};
+}
 
 }  // namespace millrace

@@ -27,11 +27,12 @@ struct Accelerate {
   const Clock* clock;
   Moment moment;
 
-  MILLRACE_HD MaxNorm operator()(Int3 at) const {
+  MILLRACE_HD MaxNorm operator()(Int3 at) const { return with_flags(at, own_flags(*this, at)); }
+
+  MILLRACE_HD MaxNorm with_flags(Int3 at, WideFlags open) const {
     const Offset here = geometry.layout(at);
     const T step = T(clock->dt);
     const T dt = moment.is_stage() ? step : 1;
-    const CellFlags open = flags[here];
     MaxNorm largest = 0;
     std::array<T, Dim> sums;
     std::array<T, Dim> kept_sums;

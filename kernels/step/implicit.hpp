@@ -50,11 +50,12 @@ struct PredictChange {
   const Clock* clock;
   std::array<T, 3> explicit_viscosity, implicit_viscosity;  ///< along each axis
 
-  MILLRACE_HD MaxNorm operator()(Int3 at) const {
+  MILLRACE_HD MaxNorm operator()(Int3 at) const { return with_flags(at, own_flags(*this, at)); }
+
+  MILLRACE_HD MaxNorm with_flags(Int3 at, WideFlags open) const {
     const Offset here = geometry.layout(at);
     const LocalVelocity<T> u{velocity, geometry.layout, here};
     const LocalSpacing<T> spacing{geometry, at};
-    const CellFlags open = flags[here];
     const T dt = T(clock->dt);
     std::array<T, Dim> result;
     std::array<T, Dim> kept;

@@ -22,10 +22,9 @@ struct PredictAmongBodies {
   const Clock* clock;
   T viscosity;
 
-  MILLRACE_HD int flags_at(Int3 at) const { return flags[geometry.layout(at)].bits; }
-  MILLRACE_HD MaxNorm operator()(Int3 at) const { return with_flags(at, flags_at(at)); }
+  MILLRACE_HD MaxNorm operator()(Int3 at) const { return with_flags(at, own_flags(*this, at)); }
 
-  MILLRACE_HD MaxNorm with_flags(Int3 at, int bits) const {
+  MILLRACE_HD MaxNorm with_flags(Int3 at, WideFlags open) const {
     const Offset here = geometry.layout(at);
     const LocalVelocity<T> u{velocity, geometry.layout, here};
     const LocalSpacing<T> spacing{geometry, at};
@@ -34,7 +33,7 @@ struct PredictAmongBodies {
     std::array<T, Dim> kept;
     T largest_change = 0;
     for_axes<Dim>([&](int c) {
-      const int moves = static_cast<int>(geometry.is_interior_face(c, at)) & bits >> face_of(c, true);
+      const int moves = static_cast<int>(geometry.is_interior_face(c, at)) & open.bits >> face_of(c, true);
       const T change = dt * momentum_tendency<Dim>(c, u, spacing, viscosity);
       const T before = Stage == 0 ? 0 : carried[c][here];
       T after = before;

@@ -33,7 +33,8 @@ struct AdvanceFusedScalar {
       is_on_box |= around.is_beyond(d, -1) || around.is_beyond(d, 1);
     });
     const T own = scalar.values[here];
-    ScalarUpdate<T> update = scalar.update(at, [&](int d, Int3 shift = {}) { return on_faces[d][shift[d] + 1]; });
+    ScalarUpdate<T> update =
+        scalar.update(at, own_flags(scalar, at), [&](int d, Int3 shift = {}) { return on_faces[d][shift[d] + 1]; });
     if (is_on_box) {
       const auto for_sides = [](const auto& body) {
         for_axes<Dim>([&](int d) {

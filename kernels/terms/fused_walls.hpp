@@ -90,9 +90,11 @@ struct MeasureLevels {
     }
   };
 
-  MILLRACE_HD Value operator()(Int3 at) const {
+  MILLRACE_HD Value operator()(Int3 at) const { return with_flags(at, own_flags(*this, at)); }
+
+  MILLRACE_HD Value with_flags(Int3 at, WideFlags open) const {
     const Offset here = geometry.layout(at);
-    const double volume = flags[here].if_set(CellFlags::fluid_bit, geometry.template cell_volume<Dim>(at));
+    const double volume = open.if_set(CellFlags::fluid_bit, geometry.template cell_volume<Dim>(at));
     return {volume * held_pressure[here], volume * step_pressure(here)};
   }
 

@@ -129,7 +129,9 @@ struct FindEddyViscosity {
   T rate_factor;
   T* viscosity;
 
-  MILLRACE_HD MaxNorm operator()(Int3 at) const {
+  MILLRACE_HD MaxNorm operator()(Int3 at) const { return with_flags(at, own_flags(*this, at)); }
+
+  MILLRACE_HD MaxNorm with_flags(Int3 at, WideFlags open) const {
     const Offset here = geometry.layout(at);
     const LocalSpacing<T> spacing{geometry, at};
     std::array<T, 3> sides{};
@@ -141,7 +143,7 @@ struct FindEddyViscosity {
     const T result = eddy_viscosity_of<Dim, Model>(
         velocity_gradient<Dim, T>(LocalVelocity<T>{velocity, geometry.layout, here}, spacing), constant, filter, sides);
     const T rate = rate_factor * result * thinness<Dim, T>(spacing);
-    const bool is_clear = flags[here].template is_clear<Dim>();
+    const bool is_clear = open.is_clear<Dim>();
     viscosity[here] = is_clear ? result : no_eddies;
     return to_max_norm(rate) * static_cast<MaxNorm>(is_clear);  // a branch here would stop a CPU from vectorising
   }

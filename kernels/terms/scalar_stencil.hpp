@@ -59,7 +59,7 @@ struct ScalarStencil {
   /// One stage, or with `is_implicit` the right-hand side for its change. Nothing crosses a face that is not `open`.
   /// `c(shift)` is the scalar around the cell, and `eddies(d, side)` the eddy viscosity on one of its faces.
   template <int Dim, class Velocity, class Values, class Eddies, class Scheme, class Spacing>
-  MILLRACE_HD ScalarUpdate<T> advance(bool is_implicit, CellFlags open, const Velocity& u, const Values& c,
+  MILLRACE_HD ScalarUpdate<T> advance(bool is_implicit, WideFlags open, const Velocity& u, const Values& c,
                                       const Eddies& eddies, const Scheme& scheme, const Spacing& spacing, T rate, T dt,
                                       T carried) const {
     T spanned = 0;

@@ -45,15 +45,16 @@ struct AdvanceScalar {
   const Clock* clock;
   int stage;
 
-  MILLRACE_HD void operator()(Int3 at) const {
+  MILLRACE_HD void operator()(Int3 at) const { with_flags(at, own_flags(*this, at)); }
+
+  MILLRACE_HD void with_flags(Int3 at, WideFlags open) const {
     const Offset here = geometry.layout(at);
-    store(here, update(at, LocalVelocity<T>{velocity, geometry.layout, here}));
+    store(here, update(at, open, LocalVelocity<T>{velocity, geometry.layout, here}));
   }
 
   template <class Velocity>
-  MILLRACE_HD ScalarUpdate<T> update(Int3 at, const Velocity& u) const {
+  MILLRACE_HD ScalarUpdate<T> update(Int3 at, WideFlags open, const Velocity& u) const {
     const Offset here = geometry.layout(at);
-    const CellFlags open = flags[here];
     const auto around = [&](const T* field) {
       return [this, cell = field + here](Int3 shift) { return cell[geometry.layout(shift)]; };
     };

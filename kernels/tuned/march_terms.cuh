@@ -133,7 +133,7 @@ class MarchTerms {
                                        around(0, cell));
     const auto advance = [&](const auto& scheme) {
       return scalar.stencil.template advance<Dim>(
-          is_spanned, CellFlags{0xff}, u, values, eddies, scheme, spacing,
+          is_spanned, WideFlags{0xff}, u, values, eddies, scheme, spacing,
           shared_.profiles[3][cell.depth] * entry_or(job_.source_table, cell, 1), dt,
           entry_or(job_.carried_table, cell, 0));
     };

@@ -1,7 +1,7 @@
 // The loops that run portable functors on the CPU.
 #pragma once
 
-#include "kernels/portable.hpp"
+#include "kernels/grid/cell_flags.hpp"
 
 namespace millrace::cpu {
 
@@ -22,34 +22,45 @@ struct Pieces {
   int end(Int3 start) const { return smaller(first[0] + extent[0], start[0] + length); }
 };
 
+/// Widens the flags of a piece ahead of its loop, for a functor that takes them `with_flags`.
+template <class Functor>
+class RowFlags {
+ public:
+  RowFlags(const Functor& functor, Int3 start, int end) {
+    if constexpr (is_taken) {
+      for (int i = start[0]; i < end; ++i) bits_[i - start[0]] = own_flags(functor, Int3{i, start[1], start[2]}).bits;
+    }
+  }
+
+  auto call(const Functor& functor, Int3 at, int place) const {
+    if constexpr (is_taken) {
+      return functor.with_flags(at, WideFlags{bits_[place]});
+    } else {
+      return functor(at);
+    }
+  }
+
+ private:
+  static constexpr bool is_taken = requires { &Functor::with_flags; };
+
+  std::array<int, is_taken ? Pieces::length : 0> bits_;
+};
+
 /// No cell may read what another writes, which lets the compiler vectorise the row.
 template <bool FindsMax, class Functor>
 [[gnu::flatten, gnu::noinline]] MaxNorm run_row(const void* shared, Int3 start, int end) {
   const Functor functor = *static_cast<const Functor*>(shared);  // a local copy, which no store can alias
-  const int j = start[1];
-  const int k = start[2];
-  // A byte in the loop would make its vectors 32 cells long, and a large stencil then spills its registers.
-  constexpr bool takes_flags = requires { functor.with_flags(start, 0); };
-  std::array<int, takes_flags ? Pieces::length : 0> flags;
-  if constexpr (takes_flags) {
-    for (int i = start[0]; i < end; ++i) flags[i - start[0]] = functor.flags_at({i, j, k});
-  }
-  const auto run = [&](int i) {
-    if constexpr (takes_flags) {
-      return functor.with_flags(Int3{i, j, k}, flags[i - start[0]]);
-    } else {
-      return functor(Int3{i, j, k});
-    }
-  };
+  const RowFlags<Functor> flags(functor, start, end);
   MaxNorm max_norm = 0;
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC ivdep
 #endif
   for (int i = start[0]; i < end; ++i) {
+    const Int3 at{i, start[1], start[2]};
     if constexpr (FindsMax) {
-      max_norm = larger(max_norm, run(i));
+      max_norm = larger(max_norm, flags.call(functor, at, i - start[0]));
     } else {
-      run(i);
+      flags.call(functor, at, i - start[0]);
     }
   }
   return max_norm;
@@ -65,11 +76,12 @@ template <class Functor>
     Uninitialised() {}
     std::array<Value, Pieces::length + lanes> values;
   } row;
+  const RowFlags<Functor> flags(functor, start, end);
   const int count = end - start[0];
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC ivdep
 #endif
-  for (int i = 0; i < count; ++i) row.values[i] = functor(Int3{start[0] + i, start[1], start[2]});
+  for (int i = 0; i < count; ++i) row.values[i] = flags.call(functor, {start[0] + i, start[1], start[2]}, i);
   for (int lane = 0; lane < lanes; ++lane) row.values[count + lane] = {};
   std::array<Value, lanes> totals{};
   for (int i = 0; i < count; i += lanes) {
