@@ -1,7 +1,7 @@
 description: >-
   A NACA 2412 section at Re 1000 and 8 degrees of incidence. The flow separates and sheds vortices. The checks hold
   Millrace's own values at N = 256, where N is the number of cells to a chord.
-  Takes 3 s on an H100.
+  Takes 1 s on an H200.
 parameters: {Re: 1000, incidence: 8, N: 128}
 domain:
   x: {range: [-8, 12], refine: {range: [-0.1, 1.5], spacing: 1/N, growth: 1.04}}

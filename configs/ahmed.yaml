@@ -1,6 +1,6 @@
 description: >-
   The Ahmed body, a simplified car, at 60 m/s. The drag is that of Ahmed, Ramm & Faltin (1984) at a slant of 25 degrees,
-  and scripts/make_ahmed.py writes the file. Takes 49 s on an H100.
+  and scripts/make_ahmed.py writes the file. Takes 32 s on an H200.
 parameters: {U: 60, N: 8e6}
 domain: {around: car, cells: N, wind: x, ground: z_min}
 fluid: {density: 1.2, kinematic_viscosity: 1.5e-5}

@@ -1,7 +1,7 @@
 description: >-
   A gusty wind around a tower and its neighbours. Units are metres and seconds. The wind is U at 10 m, over ground of
   roughness z0. N is the number of cells in 10 m. averages.h5 has the mean speed, and bodies/ the pressures on each wall.
-  Takes 28 s on an H100.
+  Takes 9 s on an H200.
 parameters: {U: 5, z0: 0.3, N: 5, rise: U/log(1 + 10/z0)}
 domain:
   x: {range: [-160, 400], refine: {range: [-70, 110], spacing: 10/N, growth: 1.03}}

@@ -1,7 +1,7 @@
 description: >-
   The lid-driven cavity at Re 1000. It runs to its steady state, and is checked against the centrelines of Botella &
   Peyret (1998).
-  Takes 0.5 s on an H100, and 4 s on two CPU cores.
+  Takes 1 s on an H200, and 4 s on two CPU cores.
 parameters: {Re: 1000}
 domain:
   x: {range: [0, 1], cells: 128}

@@ -1,6 +1,6 @@
 description: >-
   The cavity on twice the cells along each axis. That brings it four times as close to the reference.
-  Takes 1 s on an H100.
+  Takes 1 s on an H200.
 parameters: {Re: 1000}
 domain:
   x: {range: [0, 1], cells: 256}

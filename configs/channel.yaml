@@ -1,7 +1,7 @@
 description: >-
   Direct simulation of a turbulent channel. It is that of Moser, Kim & Mansour (1999), whose Re_tau is 178.12. The mean
   profile and the Reynolds stresses end in profile.csv.
-  Takes 2.1 min or less on an H100.
+  Takes 84 s on an H200.
 parameters: {Re: 2793, Re_tau: 178.12}
 domain:
   x: {range: [0, 4*pi], cells: 256}

@@ -1,6 +1,6 @@
 description: >-
   Large-eddy simulation of that channel. It has a fortieth of the cells of channel.yaml.
-  Takes 4 s on an H100.
+  Takes 4 s on an H200.
 parameters: {Re: 2793, Re_tau: 178.12}
 domain:
   x: {range: [0, 4*pi], cells: 64}

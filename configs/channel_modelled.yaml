@@ -1,7 +1,7 @@
 description: >-
   A turbulent channel at Re_tau 5200, with modelled walls. `forcing.x` is the square of the friction velocity, here that
   of Lee & Moser (2015). N is the number of cells across.
-  Takes 3 s on an H200.
+  Takes 1 s on an H200.
 parameters: {nu: 8e-6, u_tau: 0.0414872, N: 32}
 domain:
   x: {range: [0, 2*pi], cells: 2*N}

@@ -1,7 +1,7 @@
 description: >-
   Steady flow around a cylinder that spans a square duct. This is case 3D-1Z of Schäfer & Turek (1996), at Re 20, with
   the value of Braack & Richter (2006). N is the number of cells to a diameter.
-  Takes 3 s on an H100.
+  Takes 2 s on an H200.
 parameters: {N: 20, D: 0.1, H: 0.41, U: 0.2}
 domain:
   x: {range: [0, 2.5], refine: {range: [0.4, 0.65], spacing: D/N, growth: 1 + 2/N}}

@@ -2,7 +2,7 @@ description: >-
   A cylinder in the open at Re 100. The drag is that of Park, Kwon & Choi (1998), and the Strouhal number that of
   Williamson (1989). It sits a little off the grid's line of symmetry, which is all that starts the shedding. N is the
   number of cells to a diameter.
-  Takes 2 s on an H100.
+  Takes 1 s on an H200.
 parameters: {Re: 100, N: 32}
 domain:
   x: {range: [-30, 40], refine: {range: [-0.75, 3], spacing: 1/N, growth: 1 + 1.6/N}}

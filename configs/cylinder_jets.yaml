@@ -2,7 +2,7 @@ description: >-
   A cylinder with two jets, for a program to control. It is that of cylinder_shedding, with the jets of Rabault et al.
   (2019): one blows as the other sucks. Q is their flow rate over the stream's through one diameter; left at 0, it
   changes nothing. N is the number of cells to a diameter.
-  Takes 5 s on two CPU cores.
+  Takes 2 s on an H200.
 parameters: {N: 20, D: 0.1, H: 0.41, U: 1, stream: 1.47*U*D}
 inputs:
   Q: {value: 0, range: [-0.06, 0.06], ramp: 0.025}

@@ -1,7 +1,7 @@
 description: >-
   Vortex shedding from a cylinder in a channel. This is case 2D-2 of Schäfer & Turek (1996), at Re 100, with the values
   of FeatFlow's finest published run. N is the number of cells to a diameter.
-  Takes 2 s on an H100.
+  Takes 1 s on an H200.
 parameters: {N: 40, D: 0.1, H: 0.41, U: 1}
 domain:
   x: {range: [0, 2.2], refine: {range: [0.1, 0.7], spacing: D/N, growth: 1 + 0.8/N}}

@@ -1,7 +1,7 @@
 description: >-
   Steady flow around a cylinder in a channel. This is case 2D-1 of Schäfer & Turek (1996), at Re 20, with the values of
   Nabh (1998). N is the number of cells to a diameter.
-  Takes 3 s on an H100.
+  Takes 1 s on an H200.
 parameters: {Re: 20, N: 40, D: 0.1, H: 0.41, U: 0.2}
 domain:
   x: {range: [0, 2.2], refine: {range: [0.1, 0.4], spacing: D/N, growth: 1 + 2/N}}

@@ -2,7 +2,7 @@ description: >-
   A foil that heaves and pitches, at Re 500 and a Strouhal number of 0.3. Its thrust is -`foil.fx`, and its efficiency that
   thrust over `foil.power`, since the stream's speed is 1. N is the number of cells to the chord. The checks hold it to
   its own values.
-  Takes 6 s on two CPU cores.
+  Takes 1 s on an H200, and 7 s on two CPU cores.
 parameters: {Re: 500, heave: 0.5, pitch: 25, St: 0.3, period: 2*heave/St, N: 64}
 domain:
   x: {range: [-6, 12], refine: {range: [-0.2, 2.5], spacing: 1/N, growth: 1.04}}

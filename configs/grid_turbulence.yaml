@@ -2,7 +2,7 @@ description: >-
   Turbulence that decays behind a grid. It is a large-eddy simulation of the experiment of Comte-Bellot & Corrsin (1971),
   in cm and s. It starts from their spectrum at tU/M = 42, and is checked against the later two, from k = 0.3, in the
   box's fourth shell, to the grid's highest wavenumber. N is the cells to a side.
-  Takes 14 s on one CPU core.
+  Takes 1 s on an H200.
 parameters: {N: 96, M: 5.08, U: 1000, L: 16*M, first: (98 - 42)*M/U, second: (171 - 42)*M/U}
 tables:
   measured: [  # in logarithms, so that powers of k join the points

@@ -1,7 +1,7 @@
 description: >-
   A chip of 15 W under an aluminium heat sink, in a duct with a fan. `T.max.chip` is the hottest point, in degrees Celsius.
   The solids are quasi-steady, so they settle as fast as the air. N is the number of cells to a fin's pitch. The checks hold
-  it to its own values. Takes 37 s on an H100.
+  it to its own values. Takes 36 s on an H200.
 parameters: {N: 24, pitch: 0.007, fin: 0.0015, chip_power: 15}
 domain:
   x: {range: [-0.05, 0.07], cells: 4*N}

@@ -2,7 +2,7 @@ description: >-
   Natural convection in a square with a hot and a cold side. The Nusselt numbers are those of Hortmann, Perić &
   Scheuerer (1990) for Ra 1e4, 1e5 and 1e6. The diffusivity is 1, so the flux is the Nusselt number. N is the cells to a
   side.
-  Takes 2 s on an H100.
+  Takes 2 s on an H200.
 parameters:
   Ra: 1e5
   Pr: 0.71

@@ -1,7 +1,7 @@
 description: >-
   The heated cavity in 3D, at Ra 1e5. The Nusselt number is that of Tric, Labrosse & Betrouni (2000). N is the cells to
   a side.
-  Takes 3 s on an H100.
+  Takes 3 s on an H200.
 parameters: {Ra: 1e5, Pr: 0.71, N: 64}
 domain:
   x: {range: [0, 1], cells: N, stretch: {tanh: 1}}

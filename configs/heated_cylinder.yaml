@@ -1,7 +1,7 @@
 description: >-
   A hot cylinder in a stream at Re 40. Its flux times Re Pr is the Nusselt number. The check holds Millrace's own value
   at N = 48, where N is the number of cells to a diameter.
-  Takes 4 s on an H100, and 13 s on two CPU cores.
+  Takes 1 s on an H200.
 parameters: {Re: 40, Pr: 0.71, N: 24}
 domain:
   x: {range: [-15, 25], refine: {range: [-0.75, 2], spacing: 1/N, growth: 1.07}}

@@ -1,7 +1,7 @@
 description: >-
   Two-dimensional turbulence under a sinusoidal force. Drag slows it, as in Kochkov et al. (2021), and each seed gives
   another sample of it. The check holds Millrace's own mean over four seeds. N is the cells to a side.
-  Takes 1 s on an H100.
+  Takes 1 s on an H200.
 parameters: {Re: 1000, k: 4, N: 256, seed: 1}
 domain:
   x: {range: [0, 2*pi], cells: N}

@@ -1,7 +1,7 @@
 description: >-
   Water at 20 litres a minute, through a header of 20 mm into three branches of 12 mm. The history has each branch's flow,
   and the pressure drop as `x_min.p`. The mesh is the bore, from scripts/make_manifold.py. N is the number of cells across
-  the header. The checks hold it to its own values. Takes 15 s on an H100.
+  the header. The checks hold it to its own values. Takes 6 s on an H200.
 parameters: {Q: 20/60000, N: 24, h: 0.02/N}
 domain:
   x: {range: [0, 0.12], cells: 6*N}

@@ -1,7 +1,7 @@
 description: >-
   An office in winter, in metres, seconds, watts and degrees Celsius. Air enters under the ceiling and leaves by the floor,
   and a panel heater stands under the window. `occupied` is the mean temperature where people are. N is the number of cells
-  to a metre. Takes 21 s on an H100.
+  to a metre. Takes 12 s on an H200.
 parameters: {N: 12, Q: 0.1, supplied: 18, heat: 600}
 domain:
   x: {range: [0, 4], cells: 4*N}

@@ -1,7 +1,7 @@
 description: >-
   Turbulent flow in a round pipe, with a modelled wall. `forcing.x` is the pressure gradient, half of Darcy's friction
   factor f, which Colebrook's formula gives. N is the number of cells to a diameter, and `sand` the roughness.
-  Takes 4 s on an H100.
+  Takes 4 s on an H200.
 parameters: {Re: 1e5, f: 0.018, sand: 0, N: 40, side: 1 + 2/N}
 domain:
   x: {range: [0, 4], cells: 3*N}

@@ -1,7 +1,7 @@
 description: >-
   A round pipe with a right-angled bend, at Re 200. The bend sets up Dean vortices, and before it the flow is
   Poiseuille's. The pipe is an implicit body turned inside out. N is the number of cells to a diameter.
-  Takes 5 s on an H100.
+  Takes 4 s on an H200.
 parameters: {Re: 200, N: 32, bend: 1.5}
 domain:
   x: {range: [-1, bend + 0.625], cells: round(N*(bend + 1.625))}

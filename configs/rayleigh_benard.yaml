@@ -2,7 +2,7 @@ description: >-
   Convection rolls in a layer heated from below. It is one critical wavelength wide, and rolls grow above Ra 1707.76.
   The diffusivity is 1, so the flux is the Nusselt number. The check holds Millrace's own value at N = 96, where N is
   the cells across the layer.
-  Takes 1 s on an H100.
+  Takes 1 s on an H200.
 parameters: {Ra: 1e4, Pr: 0.71, N: 48, k: 3.117}
 domain:
   x: {range: [0, 2*pi/k], cells: round(4*N/3)}

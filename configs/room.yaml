@@ -2,7 +2,7 @@ description: >-
   A ventilated room with a warm cabinet. Units are metres, seconds and degrees Celsius. Cool air enters under the
   ceiling and leaves by the floor. The scalar `age` is the time that the air has spent inside. N is the cells to a
   metre. It warns that its walls are not resolved, so take their friction and heat transfer as rough.
-  Takes 38 s on an H100.
+  Takes 38 s on an H200.
 parameters: {N: 20, U: 0.5, flow: U*2*0.3, heat: 300/1200}
 domain:
   x: {range: [0, 4], cells: 4*N}

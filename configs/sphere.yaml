@@ -1,7 +1,7 @@
 description: >-
   A sphere at Re 100, read from an STL. The drag is that of Clift, Grace & Weber's correlation (1978), and
   scripts/make_sphere.py writes the file. N is the number of cells to a diameter.
-  Takes 2 s on an H100.
+  Takes 3 s on an H200.
 parameters: {Re: 100, N: 24}
 domain:
   x: {range: [-8, 14], refine: {range: [-0.7, 1.5], spacing: 1/N, growth: 1 + 2.4/N}}

@@ -1,7 +1,7 @@
 description: >-
   A square cylinder at Re 22,000, with modelled walls. The drag and the frequency are those of Lyn et al. (1995) and
   Trias et al. (2015). N is the number of cells to a side.
-  Takes 20 s on an H200.
+  Takes 17 s on an H200.
 parameters: {Re: 22000, N: 32}
 domain:
   x: {range: [-10, 20], refine: {range: [-0.75, 2.5], spacing: 1/N, growth: 1.06}}

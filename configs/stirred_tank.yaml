@@ -2,7 +2,7 @@ description: >-
   A Rushton turbine of diameter 1, which turns once a second in a baffled tank at Re 30,000. `turbine.power` is then the
   power number. A dye is released at t = `release`. Its scatter, sqrt(`square` / `mean`^2 - 1), comes to decay
   exponentially, and the mixing time is that in which it falls to 5%. N is the number of cells to the turbine's diameter.
-  The power comes out well below the measured 5.4, so the check holds it to its own value. Takes 45 s on an H100.
+  The power comes out well below the measured 5.4, so the check holds it to its own value. Takes 43 s on an H200.
 parameters: {Re: 3e4, N: 32, plate: 2/N, growth: 1 + 4/N, release: 10}
 domain:
   x: &across {range: [-1.55, 1.55], refine: {range: [-0.6, 0.6], spacing: 1/N, growth: growth}}

@@ -1,7 +1,7 @@
 description: >-
   The Taylor-Green vortex at Re 1600. The peak dissipation is checked against the 512^3 spectral result of the 1st
   International Workshop on High-Order CFD Methods (case C3.5).
-  Takes 5 s on an H100.
+  Takes 11 s on an H200, with its 21 frames.
 parameters: {Re: 1600, N: 256}
 domain:
   x: {range: [0, 2*pi], cells: N}

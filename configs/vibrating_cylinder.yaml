@@ -1,7 +1,7 @@
 description: >-
   A cylinder on a spring, which its own vortices shake across the stream, at Re 150: the case of Ahn & Kallinderis (2006).
   Ur is U / (f D), with the spring's frequency f in a vacuum, and N the number of cells to a diameter.
-  Takes 16 s on two CPU cores.
+  Takes 2 s on an H200.
 parameters: {Re: 150, Ur: 4, amplitude: 0.562, N: 32, mass: 2}
 domain:
   x: {range: [-10, 20], refine: {range: [-0.75, 2], spacing: 1/N, growth: 1.06}}

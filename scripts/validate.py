@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the shipped cases, and remakes the results in docs/validation.md with their pictures.
 
-It takes about seven minutes on an H100, and the runs stay in out/validation.
+It takes about six minutes on an H200, and the runs stay in out/validation.
 """
 
 import argparse
